@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(topicconf VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Per-topic broker configuration, kept in ZooKeeper and applied without a restart")
+
+option(TOPICCONF_BUILD_PROGRAMS "Build the daemon, the command and the example broker" ${PROJECT_IS_TOP_LEVEL})
+option(TOPICCONF_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TOPICCONF_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endif()
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Warnings)
+
+add_subdirectory(lib)
