@@ -1,0 +1,163 @@
+#include "zk/client.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace topicconf::zk {
+namespace {
+
+constexpr async::Duration kRedialPause = std::chrono::milliseconds(500);
+
+/// The C client corrupts its heap on a multi with a bad path, and an oversized request looks like an outage.
+bool is_sendable(const Request& request) {
+  return is_valid_path(request.path) && request.bytes(0) <= kMaxRequestBytes &&
+         std::ranges::all_of(request.steps, [](const Request& step) { return is_valid_path(step.path); });
+}
+
+}  // namespace
+
+Client::Client(async::Loop& loop, std::unique_ptr<Dialer> dialer, Ensemble ensemble,
+               std::chrono::milliseconds session_timeout)
+    : loop_(loop),
+      dialer_(std::move(dialer)),
+      ensemble_(std::move(ensemble)),
+      session_timeout_(session_timeout) {
+  dial();
+}
+
+async::Future<Reply> Client::send(Request request) {
+  // The chroot is ours to apply: the C client's own makes a failed multi crash in more cases.
+  if (!ensemble_.chroot.empty()) {
+    request.path = full_path(request.path);
+    for (Request& step : request.steps) step.path = full_path(step.path);
+  }
+  return send_unrooted(request);
+}
+
+async::Future<Reply> Client::send_unrooted(const Request& request) {
+  const async::Promise<Reply> promise;
+  if (!is_sendable(request)) {
+    promise.set({.status = Status::kRejected});
+  } else if (!connected_) {
+    promise.set({.status = Status::kNotSent});
+  } else {
+    pending_.emplace_hint(pending_.end(), ++last_id_, promise);
+    expect_answer();
+    session_->send(last_id_, request);
+  }
+  return promise.future();
+}
+
+async::Task<bool> Client::wait_connected(async::Duration timeout) {
+  if (connected_) co_return true;
+  const async::Promise<bool> waiter;
+  waiting_.push_back(waiter);
+  const async::Timer timer = loop_.after(timeout, [waiter] { waiter.set(false); });
+  co_return co_await waiter.future();
+}
+
+Error Client::unreachable() const {
+  return {ErrorCode::kUnavailable,
+          fmt::format("cannot reach ZooKeeper at {}: {}", ensemble_.to_string(),
+                      last_failure_.empty() ? "no server answered" : last_failure_),
+          "check the address, and that the ensemble is running and has a quorum"};
+}
+
+Error Client::denied(std::string_view right, std::string_view path) const {
+  return {ErrorCode::kPermissionDenied, fmt::format("no {} permission on {}", right, full_path(path)),
+          "use credentials that its ACL allows (--digest-file)"};
+}
+
+Error Client::no_tree(std::string_view path) const {
+  return {ErrorCode::kWrongCluster, fmt::format("{} does not exist at {}", path, ensemble_.to_string()),
+          "check the address and the chroot; on a new ensemble, run `topicconf init`"};
+}
+
+std::string Client::full_path(std::string_view path) const {
+  return path == "/" && !ensemble_.chroot.empty() ? ensemble_.chroot : ensemble_.chroot + std::string(path);
+}
+
+std::string Client::unrooted(const std::string& path) const {
+  if (!path.starts_with(ensemble_.chroot)) return path;
+  return path == ensemble_.chroot ? "/" : path.substr(ensemble_.chroot.size());
+}
+
+void Client::restart(std::string reason) {
+  session_.reset();
+  last_failure_ = std::move(reason);
+  silent_since_.reset();
+  const async::Duration pause = session_announced_ ? async::Duration() : loop_.jittered(kRedialPause);
+  redial_timer_ = loop_.after(pause, [this] { dial(); });
+  session_announced_ = false;
+  if (std::exchange(connected_, false) && observer_.link) observer_.link(Link::kDown);
+  for (const auto& [id, promise] : std::exchange(pending_, {})) {
+    loop_.post([promise] { promise.set({.status = Status::kLost}); });
+  }
+}
+
+void Client::dial() {
+  expect_answer();  // First, so that a dial which throws is tried again.
+  session_ = dialer_->dial(*this);
+}
+
+void Client::on_connected(std::chrono::milliseconds timeout) {
+  session_timeout_ = timeout;
+  probe_id_ = ++last_id_;
+  session_->send(probe_id_, stat("/"));
+}
+
+void Client::on_disconnected() {
+  expect_answer();
+  if (std::exchange(connected_, false) && observer_.link) observer_.link(Link::kDown);
+}
+
+void Client::on_ended(std::string reason) { restart(std::move(reason)); }
+
+void Client::on_reply(std::uint64_t id, Reply reply) {
+  auto request = pending_.extract(id);
+  if (reply.answered()) {
+    if (id == probe_id_) come_up();
+    silent_since_.reset();
+    if (!pending_.empty() || !connected_) expect_answer();
+  }
+  if (request.empty()) return;
+  if (!ensemble_.chroot.empty()) {
+    for (std::string& name : reply.names) name = unrooted(name);  // A child's name never starts with '/'.
+  }
+  request.mapped().set(std::move(reply));
+}
+
+void Client::on_watch(std::string path) {
+  if (observer_.watch) observer_.watch(unrooted(path));
+}
+
+void Client::come_up() {
+  connected_ = true;
+  last_failure_.clear();
+  const bool resumed = std::exchange(session_announced_, true);
+  if (observer_.link) observer_.link(resumed ? Link::kResumed : Link::kNewSession);
+  for (const auto& waiter : std::exchange(waiting_, {})) loop_.post([waiter] { waiter.set(true); });
+}
+
+// A client that is cut off never hears that its session expired, and a server that was restored or wiped
+// turns it away for ever without a word. So silence for a whole session timeout ends the session here.
+
+void Client::expect_answer() {
+  if (!silent_since_) silent_since_ = loop_.now();
+  if (!silence_timer_) silence_timer_ = loop_.after(session_timeout_, [this] { check_silence(); });
+}
+
+void Client::check_silence() {
+  silence_timer_.reset();
+  if (!silent_since_) return;
+  const async::Duration left = *silent_since_ + session_timeout_ - loop_.now();
+  if (left > async::Duration()) {
+    silence_timer_ = loop_.after(left, [this] { check_silence(); });
+  } else {
+    restart("no server answered");
+  }
+}
+
+}  // namespace topicconf::zk

@@ -1,0 +1,101 @@
+// A ZooKeeper client that keeps itself alive: it replaces a session that has expired or fallen silent, and
+// answers every request exactly once.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <topicconf/ensemble.h>
+#include <topicconf/result.h>
+
+#include "async/future.h"
+#include "async/loop.h"
+#include "async/task.h"
+#include "zk/protocol.h"
+#include "zk/session.h"
+
+namespace topicconf::zk {
+
+enum class Link {
+  kDown,
+  kResumed,     ///< Up again in the same session, with its watches.
+  kNewSession,  ///< Up with no watches and no ephemeral nodes, and perhaps on other data.
+};
+
+/// Lives on the loop's thread. Paths are relative to the ensemble's chroot.
+class Client final : private SessionListener {
+ public:
+  struct Observer {
+    std::function<void(Link)> link;
+    std::function<void(const std::string& path)> watch;
+  };
+
+  Client(async::Loop& loop, std::unique_ptr<Dialer> dialer, Ensemble ensemble,
+         std::chrono::milliseconds session_timeout);
+
+  void observe(Observer observer) { observer_ = std::move(observer); }
+
+  /// Sends at once. Replies come in the order of the requests.
+  async::Future<Reply> send(Request request);
+  /// As `send`, for a path that is not below the chroot.
+  async::Future<Reply> send_unrooted(const Request& request);
+
+  /// True from the first reply on a connection; a handshake alone proves nothing.
+  [[nodiscard]] bool connected() const { return connected_; }
+  /// False if `timeout` passed first.
+  async::Task<bool> wait_connected(async::Duration timeout);
+  /// Gives up the session, and starts another.
+  void restart(std::string reason);
+
+  [[nodiscard]] async::Loop& loop() const { return loop_; }
+  [[nodiscard]] const Ensemble& ensemble() const { return ensemble_; }
+  /// `path` as the server knows it, for messages.
+  [[nodiscard]] std::string full_path(std::string_view path) const;
+
+  /// Names the address and the last known cause.
+  [[nodiscard]] Error unreachable() const;
+  /// For kNoAuth. `right` is read, write, create or delete; the last two are rights over a parent.
+  [[nodiscard]] Error denied(std::string_view right, std::string_view path) const;
+  /// For kNoNode, where the tree should have had `path`.
+  [[nodiscard]] Error no_tree(std::string_view path) const;
+
+ private:
+  void on_connected(std::chrono::milliseconds timeout) override;
+  void on_disconnected() override;
+  void on_ended(std::string reason) override;
+  void on_reply(std::uint64_t id, Reply reply) override;
+  void on_watch(std::string path) override;
+
+  void dial();
+  void come_up();
+  void expect_answer();
+  void check_silence();
+  [[nodiscard]] std::string unrooted(const std::string& path) const;
+
+  async::Loop& loop_;
+  std::unique_ptr<Dialer> dialer_;
+  Ensemble ensemble_;
+  std::chrono::milliseconds session_timeout_;
+  Observer observer_;
+
+  std::unique_ptr<Session> session_;
+  bool connected_ = false;
+  bool session_announced_ = false;
+  std::string last_failure_;
+  std::uint64_t last_id_ = 0;
+  std::uint64_t probe_id_ = 0;
+  std::map<std::uint64_t, async::Promise<Reply>> pending_;
+  std::vector<async::Promise<bool>> waiting_;
+
+  std::optional<async::Instant> silent_since_;  ///< Set while an answer is owed.
+  async::Timer silence_timer_;
+  async::Timer redial_timer_;
+};
+
+}  // namespace topicconf::zk

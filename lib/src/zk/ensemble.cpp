@@ -1,0 +1,79 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <topicconf/ensemble.h>
+
+#include "base/text.h"
+#include "zk/protocol.h"
+
+namespace topicconf {
+namespace {
+
+constexpr std::uint16_t kZooKeeperPort = 2181;
+
+bool is_host(std::string_view host, std::string_view punctuation) {
+  return !host.empty() && std::ranges::all_of(to_lower(host), [&](char c) {
+    return is_digit(c) || (c >= 'a' && c <= 'z') || punctuation.find(c) != std::string_view::npos;
+  });
+}
+
+}  // namespace
+
+Result<Endpoint> Endpoint::parse(std::string_view text, std::uint16_t default_port) {
+  const auto malformed = [&](std::string_view cause) {
+    return Error(ErrorCode::kInvalidArgument, fmt::format("{} {}", quote(text), cause),
+                 "write HOST:PORT, with an IPv6 address in brackets");
+  };
+  const std::size_t colon = text.ends_with(']') ? std::string_view::npos : text.rfind(':');
+  std::string_view host = text.substr(0, colon);
+  const bool bracketed = host.starts_with('[') && host.ends_with(']');
+  if (bracketed) host = host.substr(1, host.size() - 2);
+  if (!is_host(host, bracketed ? ":.%" : "._-")) return malformed("has no valid host");
+
+  const std::uint16_t port = colon == std::string_view::npos
+                                 ? default_port
+                                 : to_integer<std::uint16_t>(text.substr(colon + 1)).value_or(0);
+  if (port == 0) return malformed("has no port from 1 to 65535");
+  return Endpoint{.host = std::string(host), .port = port};
+}
+
+std::string Endpoint::to_string() const {
+  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port)
+                                             : fmt::format("[{}]:{}", host, port);
+}
+
+Result<Ensemble> Ensemble::parse(std::string_view text) {
+  text = trim(text);
+  const auto malformed = [&](std::string_view cause) {
+    return Error(ErrorCode::kInvalidArgument, fmt::format("the connect string {} {}", quote(text), cause),
+                 "write HOST:PORT,HOST:PORT with an optional /chroot at the very end");
+  };
+  if (text.empty()) return malformed("is empty");
+  if (text.find("://") != std::string_view::npos) return malformed("is a URL");
+
+  Ensemble ensemble;
+  const std::size_t slash = std::min(text.find('/'), text.size());
+  for (const std::string_view server : split(text.substr(0, slash), ',')) {
+    if (trim(server).empty()) return malformed("has an empty server");
+    Result<Endpoint> endpoint = Endpoint::parse(trim(server), kZooKeeperPort);
+    if (!endpoint) return endpoint.error();
+    ensemble.servers.push_back(std::move(*endpoint));
+  }
+
+  const std::string_view chroot = text.substr(slash);
+  if (chroot.find(',') != std::string_view::npos) return malformed("has a server after its chroot");
+  if (chroot.size() > 1) {
+    if (!zk::is_valid_path(chroot)) return malformed("has a chroot that is no valid path, or ends in '/'");
+    ensemble.chroot = chroot;
+  }
+  return ensemble;
+}
+
+std::string Ensemble::to_string() const {
+  std::string text;
+  for (const Endpoint& server : servers) text += (text.empty() ? "" : ",") + server.to_string();
+  return text + chroot;
+}
+
+}  // namespace topicconf

@@ -1,0 +1,31 @@
+// One handle of the ZooKeeper C client. handle.cpp is the only file that sees that library.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <topicconf/result.h>
+
+#include "zk/protocol.h"
+#include "zk/session.h"
+
+namespace topicconf::zk {
+
+/// Carries a call to the session's listener over to the loop's thread. Called from any thread.
+using Courier = std::function<void(std::function<void(SessionListener&)>)>;
+
+class Handle {
+ public:
+  /// `addresses` comes from `resolve`. `digest` is `user:password`, or empty. Does not block.
+  static Result<std::unique_ptr<Handle>> open(const std::string& addresses, std::chrono::milliseconds timeout,
+                                              std::string digest, Courier courier);
+  /// Blocks for up to five seconds, and may leave requests unanswered.
+  virtual ~Handle() = default;
+
+  virtual void send(std::uint64_t id, const Request& request) = 0;
+};
+
+}  // namespace topicconf::zk

@@ -1,0 +1,128 @@
+// ZooKeeper's requests and replies as plain values.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace topicconf::zk {
+
+enum class Status {
+  // The server's answers.
+  kOk,
+  kNoNode,
+  kNodeExists,
+  kNotEmpty,
+  kBadVersion,
+  kNoAuth,
+  kRejected,  ///< A malformed path, a request that is too large, or another refusal that a retry cannot cure.
+  // Transport faults.
+  kNotSent,  ///< There was no connection, so the request had no effect.
+  kLost,     ///< The connection failed, and the request may have taken effect.
+};
+
+struct Stat {
+  std::int64_t czxid = 0;
+  std::int64_t mzxid = 0;
+  std::int64_t pzxid = 0;
+  std::int64_t ctime = 0;  ///< Milliseconds, on the leader's wall clock.
+  std::int64_t mtime = 0;
+  std::int64_t owner = 0;  ///< The session that holds an ephemeral node, else 0.
+  std::int32_t version = 0;
+  std::int32_t cversion = 0;
+  std::int32_t children = 0;
+
+  /// How many children were ever created, which is the next sequential number. `cversion` counts creates and
+  /// deletes, and turns negative near 2^30 creates, hence the unsigned sum.
+  [[nodiscard]] std::uint32_t creates() const {
+    return (static_cast<std::uint32_t>(cversion) + static_cast<std::uint32_t>(children)) / 2;
+  }
+  [[nodiscard]] std::uint32_t deletes() const { return creates() - static_cast<std::uint32_t>(children); }
+};
+
+struct Grant {
+  static constexpr int kRead = 1, kWrite = 2, kCreate = 4, kDelete = 8, kAll = 31;
+
+  int permissions = kAll;
+  std::string scheme = "world";
+  std::string id = "anyone";
+  bool operator==(const Grant&) const = default;
+};
+using Acl = std::vector<Grant>;
+
+enum class Op {
+  kGet,
+  kStat,
+  kList,
+  kGetAcl,
+  kSync,
+  kUnwatch,
+  kCreate,
+  kSet,
+  kSetAcl,
+  kRemove,
+  kCheck,
+  kMulti
+};
+enum class Mode { kPersistent, kSequential, kEphemeral };
+enum class Watch { kNo, kYes };
+inline constexpr std::int32_t kAnyVersion = -1;
+
+/// A server drops the connection, with no error, on a request of 1 MiB; Java clients read a little less.
+inline constexpr std::size_t kMaxRequestBytes = 1'000'000;
+
+struct Request {
+  Op op = Op::kGet;
+  std::string path;
+  std::optional<std::string> data;  ///< Null data is what Kafka puts in parents and markers.
+  std::int32_t version = kAnyVersion;
+  Watch watch = Watch::kNo;
+  Mode mode = Mode::kPersistent;
+  Acl acl;
+  std::vector<Request> steps;  ///< Of a multi: creates, sets, removes and checks.
+
+  /// An upper bound on the size on the wire, if each path gains a prefix of `prefix_bytes`.
+  [[nodiscard]] std::size_t bytes(std::size_t prefix_bytes) const;
+};
+
+Request get(std::string path);
+/// With a watch, reports the node's creation, change or deletion.
+Request stat(std::string path, Watch watch = Watch::kNo);
+/// With a watch, reports a new or deleted child, if the node exists.
+Request list(std::string path, Watch watch = Watch::kNo);
+Request get_acl(std::string path);
+/// Makes this client's server catch up with the leader before it answers later requests.
+Request sync();
+/// Frees a watch that `stat` set, in the client and in the server.
+Request unwatch(std::string path);
+Request create(std::string path, std::optional<std::string> data, Acl acl, Mode mode = Mode::kPersistent);
+Request set(std::string path, std::optional<std::string> data, std::int32_t version = kAnyVersion);
+Request set_acl(std::string path, Acl acl);
+Request remove(std::string path, std::int32_t version = kAnyVersion);
+/// Only within a multi.
+Request check(std::string path, std::int32_t version);
+Request multi(std::vector<Request> steps);
+
+struct Reply {
+  Status status = Status::kOk;
+  std::string data;  ///< Null data reads as empty.
+  Stat stat;
+  /// The children of a listing; or the paths that a create, or a multi's creates, made.
+  std::vector<std::string> names;
+  Acl acl;
+  std::size_t failed_step = 0;  ///< Of a multi that the server refused.
+
+  [[nodiscard]] bool ok() const { return status == Status::kOk; }
+  [[nodiscard]] bool missing() const { return status == Status::kNoNode; }
+  /// False after a transport fault, when the request is worth repeating.
+  [[nodiscard]] bool answered() const { return status != Status::kNotSent && status != Status::kLost; }
+};
+
+/// Whether ZooKeeper accepts `path`.
+bool is_valid_path(std::string_view path);
+std::string_view parent_of(std::string_view path);
+
+}  // namespace topicconf::zk

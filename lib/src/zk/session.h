@@ -1,0 +1,46 @@
+// The narrow seam between our logic and a ZooKeeper: the C client is behind it, and so is the tests' fake.
+// Everything here happens on the loop's thread.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "zk/protocol.h"
+
+namespace topicconf::zk {
+
+/// Called in the order in which things came off the wire, and never from within a call to the Session.
+class SessionListener {
+ public:
+  virtual ~SessionListener() = default;
+
+  /// `timeout` is the session timeout that the server granted.
+  virtual void on_connected(std::chrono::milliseconds timeout) = 0;
+  virtual void on_disconnected() = 0;
+  /// The session expired, or could not begin. Nothing follows.
+  virtual void on_ended(std::string reason) = 0;
+  virtual void on_reply(std::uint64_t id, Reply reply) = 0;
+  virtual void on_watch(std::string path) = 0;
+};
+
+/// One session, which reconnects by itself until it ends. Once destroyed it calls its listener no more, not
+/// even for requests that are still unanswered.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  /// Only after the first `on_connected`. Every path in `request` must be valid.
+  virtual void send(std::uint64_t id, const Request& request) = 0;
+};
+
+/// Starts sessions, and outlives them.
+class Dialer {
+ public:
+  virtual ~Dialer() = default;
+
+  virtual std::unique_ptr<Session> dial(SessionListener& listener) = 0;
+};
+
+}  // namespace topicconf::zk
