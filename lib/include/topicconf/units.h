@@ -1,0 +1,27 @@
+// Times and sizes as people type and read them. The arithmetic is exact, and overflow is an error.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <topicconf/key.h>
+#include <topicconf/result.h>
+
+namespace topicconf {
+
+/// Reads `500ms`, `18s`, `10m`, `1.5h`, `7d`, `2w` or `1h30m`. The unit is required, except for 0.
+Result<std::chrono::milliseconds> parse_duration(std::string_view text);
+
+/// Reads `512`, `512B`, `100GB` (powers of 1,000) or `10GiB` (powers of 1,024).
+Result<std::int64_t> parse_size(std::string_view text);
+
+/// In the largest unit that divides the amount exactly, so the parsers above give it back: `7d`, `1GiB`.
+std::string format_duration(std::chrono::milliseconds time);
+std::string format_size(std::int64_t bytes);
+
+/// A gloss for a stored value, such as `7d` or `unlimited`; empty where the digits say it all.
+std::string gloss(const KeySpec& key, std::string_view value);
+
+}  // namespace topicconf

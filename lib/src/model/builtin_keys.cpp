@@ -1,0 +1,27 @@
+#include <utility>
+
+#include <topicconf/key.h>
+
+namespace topicconf {
+namespace {
+
+Check make_check(std::int64_t min, std::int64_t max, std::optional<std::int64_t> also_valid,
+                 std::vector<std::string> choices, Syntax syntax) {
+  Check check = between(min, max);
+  check.also_valid = also_valid;
+  check.choices = std::move(choices);
+  check.syntax = syntax;
+  return check;
+}
+
+}  // namespace
+
+std::span<const KeySpec> builtin_keys() {
+  // Never destroyed: a host's agent may still be running while statics are torn down.
+  static const auto* const kKeys = new std::vector<KeySpec>{
+#include "builtin_keys.inc"
+  };
+  return *kKeys;
+}
+
+}  // namespace topicconf

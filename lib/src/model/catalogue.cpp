@@ -1,0 +1,112 @@
+#include "model/catalogue.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include <topicconf/keys.h>
+#include <topicconf/topic_name.h>
+
+#include "base/text.h"
+
+namespace topicconf::model {
+namespace {
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (c == to[i - 1] ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({row[i] + 1, row[i - 1] + 1, replaced}));
+    }
+  }
+  return row.back();
+}
+
+std::optional<std::size_t> look_up(const std::map<std::string_view, std::size_t>& indexes,
+                                   std::string_view name) {
+  const auto found = indexes.find(name);
+  if (found == indexes.end()) return std::nullopt;
+  return found->second;
+}
+
+}  // namespace
+
+Result<std::shared_ptr<const Catalogue>> Catalogue::make(const std::vector<CustomKey>& custom_keys) {
+  auto catalogue = std::make_shared<Catalogue>();
+  catalogue->custom_keys_ = custom_keys;
+  for (const KeySpec& key : builtin_keys()) {
+    if (const Result<void> added = catalogue->add(key); !added) return added.error().at(key.name);
+  }
+  for (const CustomKey& key : custom_keys) {
+    if (const Result<void> added = catalogue->add(key.spec()); !added) {
+      return added.error().at("custom key " + quote(key.spec().name));
+    }
+  }
+  for (Entry& entry : catalogue->entries_) entry.stand_in = catalogue->find(entry.key->falls_back_to);
+  return catalogue;
+}
+
+Result<void> Catalogue::add(const KeySpec& key) {
+  if (!is_topic_name(key.name)) {
+    return Error(ErrorCode::kInvalidArgument, "the name is malformed",
+                 "use ASCII letters, digits, '.', '_' and '-'");
+  }
+  if (find(key.name) || find_synonym(key.name)) {
+    return Error(ErrorCode::kInvalidArgument, "the name is taken", "give it a prefix of your own");
+  }
+  const bool real_bounds = key.check.real_min != Check().real_min || key.check.real_max != Check().real_max;
+  const bool whole_bounds = key.check.min != Check().min || key.check.max != Check().max;
+  if (key.since.empty() && key.type != ValueType::kDouble && real_bounds && !whole_bounds) {
+    return Error(ErrorCode::kInvalidArgument, "its bounds are fractional, but its type is not",
+                 "give whole numbers to between()");
+  }
+  Result<Value> value = parse_value(key, key.default_value);
+  if (!value) return value.error().at("its default");
+
+  by_name_.emplace(key.name, entries_.size());
+  for (const BrokerSynonym& synonym : key.synonyms) by_synonym_.emplace(synonym.name, entries_.size());
+  entries_.push_back({.key = &key, .default_value = std::move(*value)});
+  return {};
+}
+
+std::optional<std::size_t> Catalogue::find(std::string_view name) const noexcept {
+  return look_up(by_name_, name);
+}
+
+std::optional<std::size_t> Catalogue::find_synonym(std::string_view broker_name) const noexcept {
+  return look_up(by_synonym_, broker_name);
+}
+
+std::optional<std::size_t> Catalogue::find_custom(const KeySpec& spec) const noexcept {
+  for (std::size_t index = keys::kCount; index < size(); ++index) {
+    if (&key(index) == &spec) return index;
+  }
+  const std::optional<std::size_t> namesake = find(spec.name);
+  return namesake && key(*namesake).type == spec.type ? namesake : std::nullopt;
+}
+
+std::optional<std::string> Catalogue::suggestion(std::string_view name) const {
+  if (const std::optional<std::size_t> index = find_synonym(name)) {
+    return fmt::format("that is a broker setting, and the topic key is {}", key(*index).name);
+  }
+  if (name.size() > 100) return std::nullopt;
+
+  const std::string typed = to_lower(name);
+  std::size_t best_distance = typed.size() / 3 + 1;
+  std::optional<std::size_t> best;
+  for (const auto* names : {&by_name_, &by_synonym_}) {
+    for (const auto& [known, index] : *names) {
+      // `retention.hours` is nearer to `log.retention.hours` than to any topic key.
+      const std::size_t distance = edit_distance(typed, known);
+      if (distance < best_distance) std::tie(best_distance, best) = std::pair(distance, index);
+    }
+  }
+  if (!best) return std::nullopt;
+  return fmt::format("did you mean {}?", key(*best).name);
+}
+
+}  // namespace topicconf::model

@@ -1,0 +1,58 @@
+// The keys that one agent or admin knows: Kafka's, then the host's. A key's index is its place here.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <topicconf/key.h>
+#include <topicconf/result.h>
+
+#include "model/value.h"
+
+namespace topicconf::model {
+
+class Catalogue {
+ public:
+  /// Refuses a custom key whose name is malformed or taken, or whose default fails its own check.
+  static Result<std::shared_ptr<const Catalogue>> make(const std::vector<CustomKey>& custom_keys = {});
+
+  [[nodiscard]] std::size_t size() const noexcept { return entries_.size(); }
+  [[nodiscard]] const KeySpec& key(std::size_t index) const noexcept { return *entries_[index].key; }
+  [[nodiscard]] const Value& default_value(std::size_t index) const noexcept {
+    return entries_[index].default_value;
+  }
+  /// See KeySpec::falls_back_to.
+  [[nodiscard]] std::optional<std::size_t> stand_in(std::size_t index) const noexcept {
+    return entries_[index].stand_in;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const noexcept;
+  /// The custom key that is `spec`, or that has its name and type.
+  [[nodiscard]] std::optional<std::size_t> find_custom(const KeySpec& spec) const noexcept;
+  /// The key that a broker property gives a default to.
+  [[nodiscard]] std::optional<std::size_t> find_synonym(std::string_view broker_name) const noexcept;
+
+  /// For a name that `find` does not know: what was probably meant, as a remedy.
+  [[nodiscard]] std::optional<std::string> suggestion(std::string_view name) const;
+
+ private:
+  struct Entry {
+    const KeySpec* key;
+    Value default_value;
+    std::optional<std::size_t> stand_in;
+  };
+
+  Result<void> add(const KeySpec& key);
+
+  std::vector<CustomKey> custom_keys_;
+  std::vector<Entry> entries_;
+  std::map<std::string_view, std::size_t> by_name_;
+  std::map<std::string_view, std::size_t> by_synonym_;
+};
+
+}  // namespace topicconf::model

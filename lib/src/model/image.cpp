@@ -1,0 +1,100 @@
+#include "model/image.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace topicconf {
+namespace model {
+
+Overrides Overrides::parse(const Catalogue& catalogue, const Settings& stored,
+                           std::vector<std::string>& faults) {
+  Overrides overrides;
+  overrides.values_.reserve(std::min(stored.size(), catalogue.size()));
+  Settings verbatim;
+  for (const auto& [name, text] : stored) {
+    const std::optional<std::size_t> index = catalogue.find(name);
+    if (!index) {
+      verbatim.emplace(name, text);
+      continue;
+    }
+    Result<Value> value = parse_value(catalogue.key(*index), text);
+    if (!value) {
+      faults.push_back(value.error().at(name).message());
+      continue;
+    }
+    if (to_text(catalogue.key(*index), *value) != text) verbatim.emplace(name, text);
+    overrides.values_.emplace_back(*index, std::move(*value));
+  }
+  if (!verbatim.empty()) overrides.verbatim_ = std::make_shared<const Settings>(std::move(verbatim));
+  return overrides;
+}
+
+const Value* Overrides::find(std::size_t key) const noexcept {
+  for (const auto& [index, value] : values_) {
+    if (index == key) return &value;
+  }
+  return nullptr;
+}
+
+Settings Overrides::stored(const Catalogue& catalogue) const {
+  Settings settings = verbatim_ ? *verbatim_ : Settings();
+  for (const auto& [index, value] : values_) {
+    settings.emplace(catalogue.key(index).name, to_text(catalogue.key(index), value));
+  }
+  return settings;
+}
+
+std::vector<std::string> Overrides::remarks(const Catalogue& catalogue) const {
+  std::vector<std::string> remarks;
+  if (!verbatim_) return remarks;
+  for (const auto& [name, text] : *verbatim_) {
+    const std::optional<std::size_t> index = catalogue.find(name);
+    if (!index) {
+      remarks.push_back(fmt::format("the unknown key {} is kept, and has no effect here", quote(name)));
+    } else if (catalogue.key(*index).type == ValueType::kList) {
+      const std::vector<std::string_view> items = list_items(text);
+      if (std::set(items.begin(), items.end()).size() < items.size()) {
+        remarks.push_back(fmt::format("{}: {} repeats an item, which counts once", name, quote(text)));
+      }
+    }
+  }
+  return remarks;
+}
+
+bool Overrides::operator==(const Overrides& other) const {
+  return values_ == other.values_ &&
+         (verbatim_ && other.verbatim_ ? *verbatim_ == *other.verbatim_ : verbatim_ == other.verbatim_);
+}
+
+}  // namespace model
+
+detail::TopicImage::Lookup detail::TopicImage::look_up(std::size_t key) const noexcept {
+  const auto layered = [this](std::size_t index) -> Lookup {
+    if (const model::Value* value = overrides.find(index)) return {value, Source::kTopic};
+    return {&defaults->values[index].value, defaults->values[index].source};
+  };
+  const Lookup own = layered(key);
+  const std::optional<std::size_t> stand_in = catalogue().stand_in(key);
+  if (!stand_in || *own.value != catalogue().default_value(key)) return own;
+  const Lookup other = layered(*stand_in);
+  return *other.value == *own.value ? own : other;
+}
+
+bool detail::TopicImage::reads_like(const TopicImage& other) const {
+  if (exists != other.exists || revision.born != other.revision.born || state != other.state ||
+      faults != other.faults || overrides != other.overrides || defaults->known != other.defaults->known) {
+    return false;
+  }
+  for (std::size_t key = 0; defaults != other.defaults && key < catalogue().size(); ++key) {
+    const Lookup ours = look_up(key);
+    const Lookup theirs = other.look_up(key);
+    if (*ours.value != *theirs.value || ours.source != theirs.source) return false;
+  }
+  return true;
+}
+
+}  // namespace topicconf

@@ -1,0 +1,78 @@
+// A topic's config, already parsed. An image never changes once it is shared, and is kept small: an agent
+// holds one for every topic of the cluster.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <topicconf/settings.h>
+#include <topicconf/snapshot.h>
+
+#include "model/catalogue.h"
+#include "model/layer.h"
+#include "model/value.h"
+
+namespace topicconf {
+namespace model {
+
+/// A topic's stored overrides, every declared one of which is valid.
+class Overrides {
+ public:
+  /// Leaves out the invalid values, and describes each in `faults`.
+  static Overrides parse(const Catalogue& catalogue, const Settings& stored,
+                         std::vector<std::string>& faults);
+
+  [[nodiscard]] bool empty() const noexcept { return values_.empty() && !verbatim_; }
+  [[nodiscard]] const Value* find(std::size_t key) const noexcept;
+  [[nodiscard]] Settings stored(const Catalogue& catalogue) const;
+  /// What is legal but odd: unknown keys, repeated list items.
+  [[nodiscard]] std::vector<std::string> remarks(const Catalogue& catalogue) const;
+  bool operator==(const Overrides& other) const;
+
+ private:
+  std::vector<std::pair<std::size_t, Value>> values_;
+  /// The rare entries that `values_` cannot reproduce: unknown keys and unusual spellings.
+  std::shared_ptr<const Settings> verbatim_;
+};
+
+/// Where in ZooKeeper's history a topic was last read.
+struct Revision {
+  std::int64_t born = 0;     ///< Tells a topic from an earlier one of the same name.
+  std::int64_t created = 0;  ///< The czxid of the config znode; 0 if it is missing.
+  std::int64_t changed = 0;  ///< Its mzxid; if it is missing, a zxid by which it was gone.
+  bool operator==(const Revision&) const = default;
+};
+
+}  // namespace model
+
+struct detail::TopicImage {
+  struct Lookup {
+    const model::Value* value;
+    Source source;
+  };
+
+  /// The effective value of a key.
+  [[nodiscard]] Lookup look_up(std::size_t key) const noexcept;
+  [[nodiscard]] const model::Catalogue& catalogue() const noexcept { return *defaults->catalogue; }
+  /// Whether a reader could tell the two apart, the version aside.
+  [[nodiscard]] bool reads_like(const TopicImage& other) const;
+
+  std::string name;
+  std::shared_ptr<const model::Defaults> defaults;
+  model::Overrides overrides;       ///< The last good ones.
+  std::vector<std::string> faults;  ///< Why the state is not kOk.
+  model::Revision revision;
+  std::int32_t version = -1;
+  TopicState state = TopicState::kOk;
+  bool exists = false;
+};
+
+namespace model {
+using Image = detail::TopicImage;
+using ImagePtr = std::shared_ptr<const Image>;
+}  // namespace model
+
+}  // namespace topicconf

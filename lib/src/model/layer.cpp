@@ -1,0 +1,95 @@
+#include "model/layer.h"
+
+#include <fmt/core.h>
+
+#include <topicconf/keys.h>
+
+#include "base/text.h"
+#include "model/java_number.h"
+
+namespace topicconf::model {
+namespace {
+
+Result<Value> parse_synonym(const KeySpec& key, const BrokerSynonym& synonym, std::string_view text) {
+  const bool is_retention = key.name == keys::kRetentionTime.name;
+  if (synonym.multiplier == 1 && !is_retention) return parse_value(key, text);
+
+  const KeySpec own_unit{.type = synonym.multiplier == 1 ? ValueType::kLong : ValueType::kInt,
+                         .check = is_retention ? Check() : at_least(key.check.min)};
+  Result<Value> value = parse_value(own_unit, text);
+  if (!value) return value;
+  value->bits *= synonym.multiplier;
+  if (is_retention && value->bits == 0) {
+    return Error(ErrorCode::kInvalidArgument, "0 is not a valid retention for a broker",
+                 "use 1 or more, or -1 for unlimited");
+  }
+  value->bits = std::max<std::int64_t>(value->bits, -1);
+  return value;
+}
+
+}  // namespace
+
+BrokerSettings read_broker_settings(const Catalogue& catalogue, const Settings& properties,
+                                    Synonyms synonyms) {
+  BrokerSettings settings;
+  for (std::size_t index = 0; index < catalogue.size(); ++index) {
+    const KeySpec& key = catalogue.key(index);
+    for (const BrokerSynonym& synonym : key.synonyms) {
+      const auto property = properties.find(synonym.name);
+      if (property == properties.end()) continue;
+      if (synonyms == Synonyms::kDynamicOnly && !synonym.dynamic) {
+        settings.ignored.push_back(synonym.name);
+        continue;
+      }
+      const bool shadowed = settings.values.contains(index);
+      // Kafka checks only the type of a property that a finer one overrides.
+      if (shadowed && parse_java_long(trim(property->second))) continue;
+      if (Result<Value> value = parse_synonym(key, synonym, property->second); !value) {
+        settings.faults.push_back({synonym.name, index, value.error().at(synonym.name)});
+      } else {
+        settings.values.emplace(index, std::move(*value));
+      }
+    }
+  }
+  return settings;
+}
+
+Result<Layer> read_host_defaults(const Catalogue& catalogue, const Settings& defaults) {
+  Settings properties;
+  Layer layer;
+  for (const auto& [name, text] : defaults) {
+    if (const std::optional<std::size_t> index = catalogue.find(name)) {
+      Result<Value> value = parse_value(catalogue.key(*index), text);
+      if (!value) return value.error().at(name);
+      layer.emplace(*index, std::move(*value));
+    } else if (catalogue.find_synonym(name)) {
+      properties.emplace(name, text);
+    } else {
+      return Error(ErrorCode::kInvalidArgument, fmt::format("{} is not a known key", quote(name)),
+                   catalogue.suggestion(name).value_or("declare it as a custom key"));
+    }
+  }
+  BrokerSettings settings = read_broker_settings(catalogue, properties, Synonyms::kAll);
+  if (!settings.faults.empty()) return settings.faults.front().error;
+  layer.merge(settings.values);
+  return layer;
+}
+
+Defaults::Defaults(std::shared_ptr<const Catalogue> keys, const Layer& file, const Layer& cluster,
+                   const Layer& broker)
+    : catalogue(std::move(keys)) {
+  for (std::size_t index = 0; index < catalogue->size(); ++index)
+    values.push_back({catalogue->default_value(index)});
+  for (const auto& [layer, source] : {std::pair(&file, Source::kFile), std::pair(&cluster, Source::kCluster),
+                                      std::pair(&broker, Source::kBroker)}) {
+    for (const auto& [index, value] : *layer) values[index] = {value, source};
+  }
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const std::optional<std::size_t> stand_in = catalogue->stand_in(index);
+    const Value& unset = catalogue->default_value(index);
+    if (stand_in && values[index].value == unset && values[*stand_in].value != unset)
+      values[index] = values[*stand_in];
+  }
+}
+
+}  // namespace topicconf::model

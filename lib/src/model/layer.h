@@ -1,0 +1,59 @@
+// Layers of values, and the broker defaults that the lower four add up to.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <topicconf/result.h>
+#include <topicconf/settings.h>
+#include <topicconf/snapshot.h>
+
+#include "model/catalogue.h"
+#include "model/value.h"
+
+namespace topicconf::model {
+
+/// Values by key index.
+using Layer = std::map<std::size_t, Value>;
+
+/// What a broker's properties say about topic defaults. Nothing else in them is kept, or quoted in a fault.
+struct BrokerSettings {
+  struct Fault {
+    std::string property;
+    std::size_t key;
+    Error error;
+  };
+
+  Layer values;
+  std::vector<Fault> faults;
+  std::vector<std::string> ignored;  ///< Properties that only count in server.properties.
+};
+
+enum class Synonyms { kAll, kDynamicOnly };
+BrokerSettings read_broker_settings(const Catalogue& catalogue, const Settings& properties,
+                                    Synonyms synonyms);
+
+/// Defaults that a host gives in code, by topic key or by broker property. An unknown name is an error.
+Result<Layer> read_host_defaults(const Catalogue& catalogue, const Settings& defaults);
+
+struct Resolved {
+  Value value;
+  Source source = Source::kDefault;
+  bool operator==(const Resolved&) const = default;
+};
+
+/// What a topic without overrides gets. Immutable, and shared by every topic.
+struct Defaults {
+  Defaults(std::shared_ptr<const Catalogue> keys, const Layer& file, const Layer& cluster,
+           const Layer& broker);
+
+  std::shared_ptr<const Catalogue> catalogue;
+  std::vector<Resolved> values;  ///< By key index.
+  std::vector<std::string> problems;
+  bool known = true;  ///< False if a layer was unusable and nothing good of it is remembered.
+};
+
+}  // namespace topicconf::model

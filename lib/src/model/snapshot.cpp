@@ -1,0 +1,80 @@
+#include <topicconf/snapshot.h>
+
+#include "model/image.h"
+
+namespace topicconf {
+namespace {
+
+EffectiveValue effective_value(const model::Image& image, std::size_t index) {
+  const KeySpec& key = image.catalogue().key(index);
+  const auto [value, source] = image.look_up(index);
+  return {.key = &key, .value = model::to_text(key, *value), .source = source};
+}
+
+}  // namespace
+
+std::string_view to_string(Source source) noexcept {
+  switch (source) {
+    case Source::kTopic:
+      return "topic";
+    case Source::kBroker:
+      return "broker";
+    case Source::kCluster:
+      return "cluster";
+    case Source::kFile:
+      return "file";
+    case Source::kDefault:
+      break;
+  }
+  return "default";
+}
+
+std::string_view to_string(TopicState state) noexcept {
+  if (state == TopicState::kOk) return "ok";
+  return state == TopicState::kInvalid ? "invalid" : "untrusted";
+}
+
+const std::string& TopicSnapshot::name() const noexcept { return image_->name; }
+bool TopicSnapshot::exists() const noexcept { return image_->exists; }
+TopicState TopicSnapshot::state() const noexcept { return image_->state; }
+std::int32_t TopicSnapshot::version() const noexcept { return image_->version; }
+
+bool TopicSnapshot::trusted() const noexcept {
+  return exists() && state() != TopicState::kUntrusted && image_->defaults->known && !stale_;
+}
+
+std::vector<std::string> TopicSnapshot::problems() const {
+  std::vector<std::string> problems = image_->faults;
+  for (std::string& remark : image_->overrides.remarks(image_->catalogue()))
+    problems.push_back(std::move(remark));
+  problems.insert(problems.end(), image_->defaults->problems.begin(), image_->defaults->problems.end());
+  return problems;
+}
+
+std::optional<EffectiveValue> TopicSnapshot::find(std::string_view key) const {
+  const std::optional<std::size_t> index = image_->catalogue().find(key);
+  if (!index) return std::nullopt;
+  return effective_value(*image_, *index);
+}
+
+std::vector<EffectiveValue> TopicSnapshot::effective() const {
+  std::vector<EffectiveValue> values;
+  values.reserve(image_->catalogue().size());
+  while (values.size() < image_->catalogue().size())
+    values.push_back(effective_value(*image_, values.size()));
+  return values;
+}
+
+Settings TopicSnapshot::overrides() const { return image_->overrides.stored(image_->catalogue()); }
+
+std::optional<std::size_t> TopicSnapshot::index_of(const KeySpec& custom) const noexcept {
+  return image_->catalogue().find_custom(custom);
+}
+
+std::int64_t TopicSnapshot::bits_at(std::size_t index) const noexcept {
+  return image_->look_up(index).value->bits;
+}
+
+std::string TopicSnapshot::text_at(std::size_t index) const { return effective_value(*image_, index).value; }
+
+}  // namespace topicconf

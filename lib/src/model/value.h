@@ -1,0 +1,37 @@
+// Stored values: what Kafka accepts when it loads one, and its one normal spelling.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <topicconf/key.h>
+#include <topicconf/result.h>
+
+namespace topicconf::model {
+
+struct Value {
+  /// A number, a boolean, a double's bits, a choice's index, or a bit for each choice in a list.
+  std::int64_t bits = 0;
+  /// The normal spelling of a string or a list.
+  std::shared_ptr<const std::string> text;
+
+  bool operator==(const Value& other) const {
+    return bits == other.bits && (text && other.text ? *text == *other.text : text == other.text);
+  }
+};
+
+/// Accepts exactly what Kafka 3.9 does. The error quotes the text but does not name the key.
+Result<Value> parse_value(const KeySpec& key, std::string_view text);
+
+std::string to_text(const KeySpec& key, const Value& value);
+
+/// Splits as Kafka does: on commas, dropping white space beside them. Empty text has no items.
+std::vector<std::string_view> list_items(std::string_view text);
+
+/// What the key accepts, in words: "a whole number from 1 to 9".
+std::string accepted_values(const KeySpec& key);
+
+}  // namespace topicconf::model
