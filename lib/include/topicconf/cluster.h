@@ -1,0 +1,34 @@
+// Brokers, and where a topic's partitions lie.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace topicconf {
+
+using BrokerId = std::int32_t;
+
+/// The replicas of each partition, from partition 0 on. The first replica is the preferred leader.
+using Assignment = std::vector<std::vector<BrokerId>>;
+
+/// A registration under /brokers/ids.
+struct BrokerInfo {
+  BrokerId id = 0;
+  std::string host{};  ///< Of its first listener.
+  std::int32_t port = -1;
+  std::string rack{};
+  /// The registration's format, which bounds Kafka's version from below: 1 is 0.8, 2 is 0.9, 3 is 0.10.0,
+  /// 4 is 0.10.2 and 5 is 2.7.
+  std::int32_t format = 0;
+  bool is_kafka = true;  ///< False for a broker that registered through this library.
+};
+
+struct PartitionState {
+  std::optional<BrokerId> leader{};
+  std::vector<BrokerId> isr{};
+  bool operator==(const PartitionState&) const = default;
+};
+
+}  // namespace topicconf
