@@ -1,0 +1,151 @@
+#include "cache/table.h"
+
+#include <array>
+#include <map>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+namespace topicconf::cache {
+namespace {
+
+constexpr std::size_t kShards = 64;
+
+/// A name with its hash, which picks the shard and is then used again within it.
+struct Name {
+  explicit Name(std::string_view name) : text(name), hash(boost::hash<std::string_view>()(name)) {}
+  [[nodiscard]] std::size_t shard() const { return hash % kShards; }
+
+  std::string_view text;
+  std::size_t hash;
+};
+
+/// The key of the map: it points into the image beside it.
+struct Entry {
+  mutable std::string_view name;
+};
+
+struct ByName {
+  using is_transparent = void;
+  std::size_t operator()(const Name& name) const { return name.hash; }
+  std::size_t operator()(const Entry& entry) const { return Name(entry.name).hash; }
+  bool operator()(const Name& name, const Entry& entry) const { return name.text == entry.name; }
+  bool operator()(const Entry& left, const Entry& right) const { return left.name == right.name; }
+};
+
+}  // namespace
+
+struct alignas(64) Table::Shard {
+  std::mutex mutex;
+  boost::unordered_flat_map<Entry, model::ImagePtr, ByName, ByName> images;
+  std::map<std::string, Mirror, std::less<>> mirrors;
+};
+
+struct Table::State {
+  std::array<Shard, kShards> shards;
+  std::mutex defaults_mutex;
+  std::shared_ptr<const model::Defaults> defaults;
+};
+
+Table::Table(std::shared_ptr<const model::Defaults> defaults) : state_(std::make_unique<State>()) {
+  set_defaults(std::move(defaults));
+}
+
+Table::~Table() = default;
+
+model::ImagePtr Table::find(std::string_view name) const noexcept {
+  const Name key(name);
+  Shard& shard = state_->shards[key.shard()];
+  const std::lock_guard lock(shard.mutex);
+  const auto found = shard.images.find(key);
+  return found == shard.images.end() ? nullptr : found->second;
+}
+
+model::ImagePtr Table::absent(std::string_view name) const {
+  return std::make_shared<const model::Image>(
+      model::Image{.name = std::string(name), .defaults = defaults()});
+}
+
+std::vector<model::ImagePtr> Table::all() const {
+  std::vector<model::ImagePtr> images;
+  images.reserve(size());
+  for (Shard& shard : state_->shards) {
+    const std::lock_guard lock(shard.mutex);
+    for (const auto& [name, image] : shard.images) images.push_back(image);
+  }
+  return images;
+}
+
+std::vector<model::ImagePtr> Table::awaited() const {
+  std::vector<model::ImagePtr> images;
+  for (Shard& shard : state_->shards) {
+    const std::lock_guard lock(shard.mutex);
+    for (const auto& [name, mirror] : shard.mirrors) {
+      if (!mirror.image_->exists) images.push_back(mirror.image_);
+    }
+  }
+  return images;
+}
+
+void Table::put(const model::ImagePtr& image) {
+  const Name key(image->name);
+  Shard& shard = state_->shards[key.shard()];
+  const std::lock_guard lock(shard.mutex);
+  const auto found = shard.images.find(key);
+  if (found == shard.images.end()) {
+    if (image->exists) {
+      shard.images.emplace(Entry{image->name}, image);
+      ++size_;
+    }
+  } else if (image->exists) {
+    found->first.name = image->name;
+    found->second = image;
+  } else {
+    shard.images.erase(found);
+    --size_;
+  }
+  if (const auto mirror = shard.mirrors.find(key.text); mirror != shard.mirrors.end()) {
+    mirror->second.image_ = image;
+    mirror->second.current_ = image.get();
+  }
+}
+
+std::shared_ptr<const model::Defaults> Table::defaults() const {
+  const std::lock_guard lock(state_->defaults_mutex);
+  return state_->defaults;
+}
+
+void Table::set_defaults(std::shared_ptr<const model::Defaults> defaults) {
+  const std::lock_guard lock(state_->defaults_mutex);
+  state_->defaults = std::move(defaults);
+}
+
+Mirror& Table::attach(std::string_view name) {
+  const Name key(name);
+  Shard& shard = state_->shards[key.shard()];
+  const std::lock_guard lock(shard.mutex);
+  const auto found = shard.images.find(key);
+  model::ImagePtr image = found == shard.images.end() ? absent(name) : found->second;
+  Mirror& mirror = shard.mirrors[std::string(name)];
+  if (mirror.users_++ == 0) {
+    mirror.shard_ = key.shard();
+    mirror.current_ = image.get();
+    mirror.image_ = std::move(image);
+  }
+  return mirror;
+}
+
+void Table::detach(Mirror& mirror) noexcept {
+  Shard& shard = state_->shards[mirror.shard_];
+  const std::lock_guard lock(shard.mutex);
+  if (--mirror.users_ == 0) shard.mirrors.erase(shard.mirrors.find(mirror.image_->name));
+}
+
+model::ImagePtr Table::read(const Mirror& mirror) const noexcept {
+  const std::lock_guard lock(state_->shards[mirror.shard_].mutex);
+  return mirror.image_;
+}
+
+}  // namespace topicconf::cache

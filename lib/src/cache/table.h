@@ -1,0 +1,66 @@
+// The published images, by topic name. One thread writes; any number read.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "model/image.h"
+
+namespace topicconf::cache {
+
+/// Where the handles of one topic look for its current image.
+class Mirror {
+ public:
+  [[nodiscard]] const std::atomic<const model::Image*>& current() const noexcept { return current_; }
+
+ private:
+  friend class Table;
+
+  std::atomic<const model::Image*> current_{nullptr};
+  model::ImagePtr image_;  ///< Guarded by the shard's lock, as is `users_`.
+  std::size_t users_ = 0;
+  std::size_t shard_ = 0;
+};
+
+/// Sharded, so that readers rarely meet and a rehash touches few topics.
+class Table {
+ public:
+  explicit Table(std::shared_ptr<const model::Defaults> defaults);
+  ~Table();
+  Table(const Table&) = delete;
+  Table& operator=(const Table&) = delete;
+
+  /// Null if the topic does not exist.
+  [[nodiscard]] model::ImagePtr find(std::string_view name) const noexcept;
+  /// The image of a topic that does not exist.
+  [[nodiscard]] model::ImagePtr absent(std::string_view name) const;
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  /// The topics that exist, in no order.
+  [[nodiscard]] std::vector<model::ImagePtr> all() const;
+  /// The topics that do not exist, but have a mirror.
+  [[nodiscard]] std::vector<model::ImagePtr> awaited() const;
+
+  /// Replaces a topic's image, or removes the topic if the image says that it does not exist.
+  void put(const model::ImagePtr& image);
+
+  [[nodiscard]] std::shared_ptr<const model::Defaults> defaults() const;
+  /// For absent images from now on. The caller renews the images that are already here.
+  void set_defaults(std::shared_ptr<const model::Defaults> defaults);
+
+  /// Each `attach` needs one `detach`.
+  Mirror& attach(std::string_view name);
+  void detach(Mirror& mirror) noexcept;
+  [[nodiscard]] model::ImagePtr read(const Mirror& mirror) const noexcept;
+
+ private:
+  struct Shard;
+  struct State;
+
+  std::unique_ptr<State> state_;
+  std::atomic<std::size_t> size_{0};
+};
+
+}  // namespace topicconf::cache
