@@ -1,0 +1,100 @@
+// The agent keeps a local, parsed copy of every topic's config equal to ZooKeeper's.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <topicconf/handle.h>
+#include <topicconf/key.h>
+#include <topicconf/keys.h>
+#include <topicconf/log.h>
+#include <topicconf/result.h>
+#include <topicconf/settings.h>
+#include <topicconf/snapshot.h>
+#include <topicconf/status.h>
+#include <topicconf/subscription.h>
+
+namespace topicconf {
+
+struct AgentOptions {
+  /// `host:port,host:port/chroot`. If empty, `zookeeper.connect` from `server_properties`.
+  std::string ensemble{};
+  /// The broker's own file, for its defaults.
+  std::filesystem::path server_properties{};
+  /// Selects the layer /config/brokers/<id>. If absent, `broker.id` from `server_properties`.
+  std::optional<std::int32_t> broker_id{};
+  /// The host's defaults, by topic key or broker property. They beat those in `server_properties`.
+  Settings defaults{};
+  std::vector<CustomKey> custom_keys{};
+  /// If not empty, all other topics are ignored.
+  std::vector<std::string> only_topics{};
+
+  /// How long `open` waits for the first load. With zero it returns at once, and the agent keeps trying.
+  std::chrono::milliseconds ready_timeout = std::chrono::seconds(30);
+  std::chrono::milliseconds session_timeout = std::chrono::seconds(18);
+  /// The pause between two sweeps for edits that nobody announced. Zero leaves only those that a sign of
+  /// trouble brings on.
+  std::chrono::milliseconds sweep_interval = std::chrono::minutes(5);
+
+  /// Whether to delete change entries older than `change_expiry`. Stock Kafka brokers count on 15 minutes.
+  bool collect = true;
+  std::chrono::milliseconds change_expiry = std::chrono::minutes(10);
+  std::chrono::milliseconds collect_interval = std::chrono::minutes(1);
+
+  /// `user:password` for ZooKeeper's digest scheme, or empty. It is never logged.
+  std::string digest{};
+  LogSink log{};
+};
+
+/// Any thread may call any method, at any time but during a move or the destructor. Only `open`, `refresh`
+/// and `wait_until_in_sync` wait for ZooKeeper. An agent does not survive `fork`.
+class Agent {
+ public:
+  /// Fails on bad options; and, unless `ready_timeout` is zero, if the tree is missing (kWrongCluster),
+  /// cannot be listed (kPermissionDenied), or does not load in time (kUnavailable).
+  static Result<Agent> open(const AgentOptions& options);
+
+  Agent(Agent&& other) noexcept;
+  Agent& operator=(Agent&& other) noexcept;
+  /// Waits for a running callback, unless called from it, and for the session to close.
+  ~Agent();
+
+  /// A handle for any legal name, whether or not the topic exists yet.
+  [[nodiscard]] Result<TopicHandle> topic(std::string_view name) const;
+  /// Nothing if the topic is not known to exist.
+  [[nodiscard]] std::optional<TopicSnapshot> find(std::string_view name) const noexcept;
+  /// Every topic, by name.
+  [[nodiscard]] std::vector<TopicSnapshot> topics() const;
+
+  /// Reads the topic from the ensemble's leader now, and publishes it. Call this before creating a log:
+  /// Kafka does not announce a new topic, so the agent may learn of it a moment after the broker does.
+  /// If the topic does not exist, the snapshot says so.
+  Result<TopicSnapshot> refresh(std::string_view name,
+                                std::chrono::milliseconds timeout = std::chrono::seconds(10));
+
+  /// Calls `callback` with each change to any topic.
+  Subscription subscribe(ChangeCallback callback, Replay replay = Replay::kCurrentState);
+
+  [[nodiscard]] AgentStatus status() const;
+  /// `status().in_sync`, at the cost of one atomic load.
+  [[nodiscard]] bool in_sync() const noexcept;
+  /// Fails as `open` does.
+  [[nodiscard]] Result<void> wait_until_in_sync(std::chrono::milliseconds timeout) const;
+
+  /// After the status has reported another cluster's tree: follow that one, and drop what is not in it.
+  void accept_cluster();
+
+ private:
+  class Impl;
+  explicit Agent(std::unique_ptr<Impl> impl) noexcept;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace topicconf

@@ -1,0 +1,67 @@
+// Which topics exist. Kafka announces neither a create nor a delete, so the two parents are listed whenever
+// their children change; a resync and a sweep start from the same listing.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "async/task.h"
+#include "async/wait.h"
+#include "follow/context.h"
+#include "follow/reader.h"
+#include "follow/tree.h"
+
+namespace topicconf::follow {
+
+/// Topics to read, from one listing.
+struct Roll {
+  std::vector<std::string> topics;
+  zk::Stat assignments;
+  std::uint64_t doubts = 0;
+};
+
+class Census {
+ public:
+  Census(Context& context, Tree& tree, Reader& reader)
+      : context_(context), tree_(tree), reader_(reader), wake_(context.loop()) {}
+
+  /// Every topic that is listed or cached. Nothing if it must be tried again later.
+  async::Task<std::optional<Roll>> take_all() { return take(true); }
+  /// To be called once every topic of a roll from `take_all` has been read.
+  void settle(const Roll& roll);
+  async::Task<bool> read(const Roll& roll, Cause cause);
+
+  /// Reads the topics that come and go, for as long as the session lasts.
+  async::Task<> run();
+  void on_watch(const std::string& path);
+
+ private:
+  /// Enough of a listing to tell how many names of the next one are new.
+  struct Memory {
+    zk::Stat stat;
+    std::vector<std::size_t> hashes;  ///< Sorted.
+
+    /// Remembers `listing`, and says whether children came and went unseen since the last one.
+    bool replace(const zk::Reply& listing);
+  };
+
+  async::Task<std::optional<Roll>> take(bool all);
+  [[nodiscard]] std::vector<std::string> choose(std::vector<std::string> configs,
+                                                std::vector<std::string> assignments, bool all) const;
+  void keep_topics(std::vector<std::string>& names, const char* parent);
+
+  Context& context_;
+  Tree& tree_;
+  Reader& reader_;
+  async::Signal wake_;
+  Memory configs_;
+  Memory assignments_;
+  // A doubt is a listing that hid a re-created topic. Only reading every topic settles it.
+  std::uint64_t doubts_ = 0;
+  std::uint64_t doubts_settled_ = 0;
+};
+
+}  // namespace topicconf::follow

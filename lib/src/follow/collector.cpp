@@ -1,0 +1,109 @@
+#include "follow/collector.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <topicconf/units.h>
+
+#include "async/wait.h"
+#include "base/text.h"
+#include "znodes/expiry.h"
+#include "wire/cluster_payloads.h"
+#include "wire/paths.h"
+
+namespace topicconf::follow {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr const char* kPermissionSubject = "collector";
+constexpr const char* kStraySubject = "stray";
+constexpr const char* kExpirySubject = "expiry";
+
+}  // namespace
+
+async::Task<> Collector::run() {
+  for (;;) {
+    co_await check_for_kafka();
+    co_await pass();
+    co_await async::sleep(context_.loop(), context_.loop().jittered(context_.options.collect_interval));
+  }
+}
+
+async::Task<> Collector::pass() {
+  zk::Client& client = context_.client;
+  const zk::Reply listing = co_await client.send(zk::list(wire::kChanges));
+  if (listing.status == zk::Status::kNoAuth) {
+    context_.board.report(kPermissionSubject,
+                          client.denied("read", wire::kChanges).at("cannot collect old entries"));
+  }
+  if (!listing.ok()) co_return;
+  tail_.audit(listing);
+  report_strays(listing);
+
+  const std::vector<std::uint32_t> numbers = znodes::entry_numbers(listing.names);
+  if (std::exchange(log_, listing.stat.czxid) != log_ || numbers.empty()) landmarks_.clear();
+  if (numbers.empty()) co_return;
+  landmarks_.erase(landmarks_.begin(), landmarks_.lower_bound(numbers.front()));
+  if (!landmarks_.contains(numbers.back())) {
+    const zk::Reply newest = co_await client.send(zk::stat(wire::entry_path(numbers.back())));
+    if (newest.ok()) landmarks_[numbers.back()] = {.ctime = newest.stat.ctime, .seen = context_.loop().now()};
+  }
+
+  const auto is_expired = [this](std::uint32_t number, const zk::Stat& entry) {
+    return expired(number, entry);
+  };
+  const znodes::Collected collected = co_await znodes::delete_expired(client, numbers, is_expired);
+  context_.board.update([&](AgentStatus& status) { status.entries_collected += collected.deleted; });
+  if (collected.denied) {
+    landmarks_.erase(std::next(landmarks_.begin()), landmarks_.end());  // They would pile up for ever.
+    context_.board.report(kPermissionSubject,
+                          client.denied("delete", wire::kChanges).at("cannot collect old entries"));
+  } else if (collected.deleted > 0) {
+    context_.board.clear(kPermissionSubject);
+  }
+}
+
+bool Collector::expired(std::uint32_t number, const zk::Stat& entry) const {
+  const auto landmark = landmarks_.lower_bound(number);
+  if (landmark == landmarks_.end()) return false;
+  // A ctime is rounded down, so the difference of two may be up to a millisecond too large.
+  const milliseconds head_start(landmark->second.ctime - entry.ctime - 1);
+  const auto waited = std::chrono::floor<milliseconds>(context_.loop().now() - landmark->second.seen);
+  return head_start + waited >= std::chrono::ceil<milliseconds>(context_.options.change_expiry);
+}
+
+void Collector::report_strays(const zk::Reply& listing) {
+  const auto stray =
+      std::ranges::find_if(listing.names, [](const std::string& name) { return !wire::entry_number(name); });
+  if (stray == listing.names.end()) return context_.board.clear(kStraySubject);
+  context_.board.report(
+      kStraySubject,
+      Error(ErrorCode::kBadData,
+            fmt::format("{} has the stray child {}, which can stop Kafka brokers from applying changes",
+                        context_.client.full_path(wire::kChanges), quote(*stray)),
+            "delete that znode"));
+}
+
+async::Task<> Collector::check_for_kafka() {
+  const auto expiry = std::chrono::ceil<milliseconds>(context_.options.change_expiry);
+  if (expiry >= wire::kKafkaChangeExpiry) co_return;
+  const zk::Reply ids = co_await context_.client.send(zk::list(wire::kBrokerIds));
+  if (ids.names.empty()) co_return;
+  // Our own brokers never share a tree with Kafka's, so one registration tells.
+  const zk::Reply first =
+      co_await context_.client.send(zk::get(wire::child_path(wire::kBrokerIds, ids.names.front())));
+  const Result<BrokerInfo> broker = wire::decode_broker(0, first.data);
+  if (!broker || !broker->is_kafka) co_return;
+  context_.board.report(
+      kExpirySubject,
+      Error(
+          ErrorCode::kRefused,
+          fmt::format(
+              "change entries expire after {}, but the Kafka brokers here count on 15m to ride out an outage",
+              format_duration(expiry)),
+          "set --change-expiry 15m"));
+}
+
+}  // namespace topicconf::follow

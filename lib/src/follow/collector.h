@@ -1,0 +1,42 @@
+// Deletes old change entries on a timer, without writing anything else and without the local wall clock.
+//
+// No request returns the server's time. But an entry that was there at some moment is at least as old as the
+// monotonic time since, and an earlier entry is older still by the difference of their ctimes. So each pass
+// notes the newest entry as a landmark, and an entry's age is reckoned from the first landmark at or after
+// it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+#include "async/task.h"
+#include "follow/context.h"
+#include "follow/tail.h"
+
+namespace topicconf::follow {
+
+/// Landmarks hold for one change log and one session, so make a new collector for each session.
+class Collector {
+ public:
+  Collector(Context& context, Tail& tail) : context_(context), tail_(tail) {}
+
+  async::Task<> run();
+
+ private:
+  struct Landmark {
+    std::int64_t ctime;
+    async::Instant seen;
+  };
+
+  async::Task<> pass();
+  async::Task<> check_for_kafka();
+  [[nodiscard]] bool expired(std::uint32_t number, const zk::Stat& entry) const;
+  void report_strays(const zk::Reply& listing);
+
+  Context& context_;
+  Tail& tail_;
+  std::int64_t log_ = 0;
+  std::map<std::uint32_t, Landmark> landmarks_;
+};
+
+}  // namespace topicconf::follow

@@ -1,0 +1,60 @@
+// What the parts of the follower share. All of them live on one loop, and own no thread, clock or socket.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+
+#include <topicconf/result.h>
+#include <topicconf/status.h>
+
+#include "async/loop.h"
+#include "base/logger.h"
+#include "follow/board.h"
+#include "follow/replica.h"
+#include "zk/client.h"
+
+namespace topicconf::follow {
+
+struct Options {
+  std::optional<std::int32_t> broker_id;
+  std::set<std::string, std::less<>> only_topics;
+  async::Duration sweep_interval{};
+  bool collect = false;
+  async::Duration change_expiry{};
+  async::Duration collect_interval{};
+};
+
+/// How a part tells the follower that something is amiss. Each call returns before anything is done about it.
+class Alarms {
+ public:
+  virtual ~Alarms() = default;
+
+  /// Changes were certainly missed.
+  virtual void want_resync(ResyncCause cause) = 0;
+  /// A change may have been missed.
+  virtual void want_sweep() = 0;
+  /// The tree is not the one that was verified, so nothing read from it may be published.
+  virtual void tree_changed() = 0;
+};
+
+struct Context {
+  zk::Client& client;
+  Replica& replica;
+  Board& board;
+  Alarms& alarms;
+  Options options;
+  Logger log;
+
+  [[nodiscard]] async::Loop& loop() const { return client.loop(); }
+  [[nodiscard]] bool follows(std::string_view topic) const {
+    return options.only_topics.empty() || options.only_topics.contains(topic);
+  }
+};
+
+/// How often the change log's Stat is read, and how long to wait before repeating a failed request.
+inline constexpr async::Duration kPollInterval = std::chrono::seconds(1);
+
+}  // namespace topicconf::follow

@@ -1,0 +1,205 @@
+#include "follow/follower.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "base/guard.h"
+#include "follow/collector.h"
+
+namespace topicconf::follow {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr async::Duration kFirstBackoff = 100ms;
+constexpr async::Duration kLongestBackoff = 60s;
+/// A resync this long after the last one is not a repeat.
+constexpr async::Duration kCalm = 2 * kLongestBackoff;
+
+}  // namespace
+
+Follower::Follower(zk::Client& client, Replica& replica, Board& board, Options options, Logger log)
+    : context_{client, replica, board, *this, std::move(options), std::move(log)}, wake_(client.loop()) {
+  client.observe({.link = [this](zk::Link link) { on_link(link); },
+                  .watch =
+                      [this](const std::string& path) {
+                        tail_.on_watch(path);
+                        census_.on_watch(path);
+                      }});
+  outage_timer_ = client.loop().after(kPollInterval, [this] { report_outage(); });
+}
+
+Follower::~Follower() { context_.client.observe({}); }
+
+void Follower::on_link(zk::Link link) {
+  if (link == zk::Link::kDown) {
+    report_outage();
+  } else {
+    outage_timer_.reset();
+    context_.board.clear_obstacle();
+    context_.log.info("connected to {} in {} session", context_.client.ensemble().to_string(),
+                      link == zk::Link::kResumed ? "the same" : "a new");
+  }
+  if (link == zk::Link::kNewSession) {
+    want_resync(ResyncCause::kNewSession);
+    tail_.on_new_session();
+    restart({});
+  } else if (link == zk::Link::kResumed) {
+    resumed_ = true;
+    wake_.raise();
+  }
+  post_sync_state();
+}
+
+void Follower::report_outage() {
+  context_.board.report_obstacle(context_.client.unreachable());
+  outage_timer_ = context_.loop().after(kPollInterval, [this] { report_outage(); });
+}
+
+void Follower::want_resync(ResyncCause cause) {
+  if (!wanted_) wanted_ = cause;
+  wake_.raise();
+  post_sync_state();
+}
+
+void Follower::tree_changed() {
+  if (!std::exchange(verified_, false)) return;
+  want_resync(ResyncCause::kNewLog);
+  // The caller is one of the coroutines that a restart destroys.
+  restart_timer_ = context_.loop().after({}, [this] { restart({}); });
+}
+
+void Follower::accept_cluster() {
+  if (verified_) return;
+  tree_.accept_next();
+  wake_.raise();
+}
+
+void Follower::restart(async::Duration pause) {
+  main_ = {};
+  verified_ = false;
+  resyncing_ = false;
+  restart_timer_ = context_.loop().after(pause, [this] { main_ = spawn(follow()); });
+}
+
+async::Job Follower::spawn(async::Task<> task) {
+  // None of these tasks returns, so one that ends has thrown.
+  return {std::move(task), [this](const std::exception_ptr& exception) {
+            context_.log.error("following failed, and starts again: {}", describe(exception));
+            want_resync(ResyncCause::kGap);
+            restart_timer_ = context_.loop().after({}, [this] { restart(kPollInterval); });
+          }};
+}
+
+void Follower::post_sync_state() {
+  const bool connected = context_.client.connected();
+  const bool in_sync = connected && verified_ && !resumed_ && !resyncing_ && !wanted_;
+  if (in_sync) context_.board.clear_obstacle();
+  context_.replica.set_in_sync(in_sync);
+  context_.board.set_sync(connected, in_sync);
+}
+
+async::Task<> Follower::follow() {
+  for (;;) {
+    co_await context_.client.wait_connected(async::kForever);
+    const bool found = co_await find_our_place();
+    if (found) break;
+    co_await wake_.wait(kPollInterval);
+  }
+  verified_ = true;
+  resumed_ = false;
+
+  Collector collector(context_, tail_);
+  std::vector<async::Job> parts;
+  parts.push_back(spawn(tail_.run()));
+  parts.push_back(spawn(census_.run()));
+  parts.push_back(spawn(sweeper_.run()));
+  if (context_.options.collect) parts.push_back(spawn(collector.run()));
+
+  for (;;) {
+    wake_.clear();
+    bool done = true;
+    if (resumed_) done = co_await check_after_outage();
+    if (done && wanted_) done = co_await resync();
+    post_sync_state();
+    if (!done || (!resumed_ && !wanted_)) co_await wake_.wait(done ? async::kForever : kPollInterval);
+  }
+}
+
+/// The position is taken before any topic is read, so that no change can fall between the two. The layers
+/// come before any topic too, or it would first be published over the wrong defaults.
+async::Task<bool> Follower::find_our_place() {
+  const bool ours = co_await tree_.verify();
+  if (!ours) co_return false;
+  if (!loaded_) {
+    const Hint hint;
+    const bool layers_read = co_await reader_.read_layers(hint);
+    if (!layers_read) co_return false;
+  }
+  co_return co_await tail_.catch_up();
+}
+
+async::Task<bool> Follower::check_after_outage() {
+  const bool ours = co_await tree_.verify();
+  if (!ours) co_return false;
+  co_await tail_.look_again();
+  resumed_ = false;
+  co_return true;
+}
+
+async::Task<bool> Follower::resync() {
+  async::Loop& loop = context_.loop();
+  if (loop.now() - last_resync_ > kCalm) backoff_ = {};
+  co_await async::sleep(loop, last_resync_ + loop.jittered(backoff_) - loop.now());
+
+  const ResyncCause cause = std::exchange(wanted_, std::nullopt).value_or(ResyncCause::kGap);
+  resyncing_ = true;
+  const async::Instant start = loop.now();
+  const Hint hint{.origin = {.cause = loaded_ ? Cause::kResync : Cause::kLoad}};
+  bool done = true;
+  if (loaded_) done = co_await tree_.verify();
+  if (loaded_ && done) done = co_await reader_.read_layers(hint);
+  std::optional<Roll> roll;
+  if (done) roll = co_await census_.take_all();
+  done = roll.has_value();
+  if (roll) done = co_await census_.read(*roll, hint.origin.cause);
+  resyncing_ = false;
+  last_resync_ = loop.now();
+  backoff_ = next_backoff(last_resync_ - start);
+
+  if (!done || !roll) {
+    wanted_ = cause;
+    co_return false;
+  }
+  census_.settle(*roll);
+  tree_.finish_load();
+  loaded_ = true;
+  context_.board.update([&](AgentStatus& status) { ++status.resyncs[cause]; });
+  context_.log.info("read {} topics in {} ms ({})", roll->topics.size(), (last_resync_ - start) / 1ms,
+                    to_string(cause));
+  co_return true;
+}
+
+/// Doubles with each repeat, up to a bound that grows with the cost of a resync.
+async::Duration Follower::next_backoff(async::Duration took) {
+  const async::Duration bound = std::clamp<async::Duration>(took * 10, kPollInterval, kLongestBackoff);
+  return std::clamp(backoff_ * 2, kFirstBackoff, bound);
+}
+
+async::Task<bool> Follower::refresh(std::string topic, async::Duration timeout) {
+  async::Loop& loop = context_.loop();
+  const async::Instant deadline = loop.now() + timeout;
+  const Hint hint{.origin = {.cause = Cause::kRefresh}};
+  while (loop.now() < deadline) {
+    const zk::Reply synced = co_await context_.client.send(zk::sync());
+    if (synced.answered() && verified_ && !resumed_) {
+      const bool read = co_await reader_.read_topic(topic, hint);
+      if (read) co_return true;
+    }
+    co_await async::sleep(loop, 20ms);
+  }
+  co_return false;
+}
+
+}  // namespace topicconf::follow

@@ -1,0 +1,70 @@
+// Keeps a replica equal to ZooKeeper: it runs the parts in this folder, and reads everything again whenever
+// one of them may have missed something.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "async/task.h"
+#include "async/wait.h"
+#include "follow/census.h"
+#include "follow/context.h"
+#include "follow/reader.h"
+#include "follow/sweeper.h"
+#include "follow/tail.h"
+#include "follow/tree.h"
+
+namespace topicconf::follow {
+
+class Follower final : private Alarms {
+ public:
+  /// Starts when `client` connects. The three references must outlive the follower.
+  Follower(zk::Client& client, Replica& replica, Board& board, Options options, Logger log);
+  ~Follower() override;
+  Follower(const Follower&) = delete;
+  Follower& operator=(const Follower&) = delete;
+
+  /// Syncs with the leader and reads one topic. False if `timeout` passed first.
+  async::Task<bool> refresh(std::string topic, async::Duration timeout);
+  void accept_cluster();
+
+ private:
+  void want_resync(ResyncCause cause) override;
+  void want_sweep() override { sweeper_.bring_forward(); }
+  void tree_changed() override;
+
+  void on_link(zk::Link link);
+  void report_outage();
+  /// Cancels all that is running, and begins again after `pause`.
+  void restart(async::Duration pause);
+  async::Job spawn(async::Task<> task);
+  void post_sync_state();
+
+  async::Task<> follow();
+  async::Task<bool> find_our_place();
+  async::Task<bool> check_after_outage();
+  async::Task<bool> resync();
+  async::Duration next_backoff(async::Duration took);
+
+  Context context_;
+  Tree tree_{context_};
+  Reader reader_{context_, tree_};
+  Tail tail_{context_, reader_};
+  Census census_{context_, tree_, reader_};
+  Sweeper sweeper_{context_, tree_, census_, reader_};
+
+  async::Signal wake_;
+  bool verified_ = false;  ///< Whether what this session reads may be published.
+  bool loaded_ = false;
+  bool resumed_ = false;  ///< Set from a reconnection until it is known that nothing was missed.
+  bool resyncing_ = false;
+  std::optional<ResyncCause> wanted_ = ResyncCause::kStart;
+  async::Duration backoff_{};
+  async::Instant last_resync_;
+
+  async::Timer outage_timer_;
+  async::Timer restart_timer_;
+  async::Job main_;
+};
+
+}  // namespace topicconf::follow

@@ -1,0 +1,263 @@
+#include "follow/tail.h"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "wire/change_entry.h"
+#include "wire/paths.h"
+
+namespace topicconf::follow {
+namespace {
+
+/// The server's counter sticks here, and reuses this name and the negative ones.
+constexpr std::uint32_t kLastNumber = std::numeric_limits<std::int32_t>::max();
+constexpr std::uint32_t kBatch = 1000;
+constexpr const char* kEntriesSubject = "entries";
+/// Further behind than this, a resync is the cheaper way to catch up.
+constexpr std::uint32_t kMostReplayed = 50'000;
+
+bool counter_explains(const zk::Reply& listing) {
+  return listing.stat.creates() < kLastNumber &&
+         std::ranges::none_of(
+             listing.names,
+             [&](const std::string& name) { return wire::entry_number(name) >= listing.stat.creates(); });
+}
+
+}  // namespace
+
+async::Task<> Tail::run() {
+  for (;;) {
+    const bool stepped = co_await step();
+    if (!stepped) {
+      next_poll_ = {};
+      co_await wake_.wait(kPollInterval);
+    } else if (!fired_ && !looker_) {
+      co_await wake_.wait(next_poll_ - context_.loop().now());
+    }
+  }
+}
+
+async::Task<bool> Tail::step() {
+  wake_.clear();
+  if (std::exchange(fired_, false) && position_) {
+    // The entry first: the Stat stays off the path of a change.
+    const std::vector<std::uint32_t> next(1, position_->next);
+    std::size_t absent = 0;
+    const bool applied = co_await apply(next, absent);
+    if (!applied) co_return false;
+    if (absent == 0) {
+      move_to(position_->next + 1);
+    } else {
+      next_poll_ = {};
+    }
+  }
+  if (looker_) {
+    const bool checked = co_await check_last_entry();
+    if (!checked) co_return false;
+  }
+  if (looker_ || context_.loop().now() >= next_poll_) {
+    const bool caught_up = co_await catch_up();
+    if (!caught_up) co_return false;
+    if (looker_) context_.loop().post([looker = *std::exchange(looker_, std::nullopt)] { looker.set(true); });
+  }
+  co_return co_await watch_next();
+}
+
+async::Task<> Tail::look_again() {
+  if (listed_) context_.alarms.want_resync(ResyncCause::kGap);  // Listings cannot show what came and went.
+  const async::Promise<bool> looked;
+  looker_ = looked;
+  wake_.raise();
+  co_await looked.future();
+}
+
+async::Task<bool> Tail::watch_next() {
+  if (!position_ || listed_) co_return true;
+  const std::string path = wire::entry_path(position_->next);
+  if (watched_ == path) co_return true;
+
+  // Watches left behind would add up until the client could no longer reconnect.
+  if (watched_) std::ignore = context_.client.send(zk::unwatch(*watched_));
+  watched_ = path;
+  const zk::Reply next = co_await context_.client.send(zk::stat(path, zk::Watch::kYes));
+  if (!next.answered()) watched_.reset();
+  if (!next.missing()) next_poll_ = {};  // It is there already, and more may be.
+  co_return next.answered();
+}
+
+void Tail::on_watch(const std::string& path) {
+  if (path == watched_) {
+    watched_.reset();
+    fired_ = position_ && path == wire::entry_path(position_->next);
+  } else if (path == wire::kChanges) {
+    next_poll_ = {};
+  } else {
+    return;
+  }
+  wake_.raise();
+}
+
+async::Task<bool> Tail::catch_up() {
+  next_poll_ = context_.loop().now() + kPollInterval;
+  const zk::Reply parent = co_await context_.client.send(zk::stat(wire::kChanges, zk::Watch::kYes));
+  if (!parent.answered()) co_return false;
+  const bool first = !std::exchange(begun_, true);
+  if (!parent.ok()) {
+    const Error problem = parent.missing() ? context_.client.no_tree(wire::kChanges)
+                                           : context_.client.denied("read", wire::kChanges);
+    context_.board.report(wire::kChanges, problem.at("only sweeps can find changes"));
+    if (std::exchange(position_, std::nullopt)) context_.alarms.want_resync(ResyncCause::kNewLog);
+    context_.board.update([](AgentStatus& status) { status.position.reset(); });
+    co_return true;
+  }
+  context_.board.clear(wire::kChanges);
+  context_.board.update([&](AgentStatus& status) { status.backlog = parent.stat.children; });
+
+  const std::uint32_t end = parent.stat.creates();
+  if (first) {
+    start_over(parent.stat, std::nullopt);
+  } else if (!position_ || position_->log != parent.stat.czxid) {
+    start_over(parent.stat, ResyncCause::kNewLog);
+  } else if ((end < position_->next && end < kLastNumber) || parent.stat.pzxid < parent_pzxid_) {
+    start_over(parent.stat, ResyncCause::kRollback);
+  } else if (end > position_->next && end - position_->next > kMostReplayed) {
+    start_over(parent.stat, ResyncCause::kBacklog);
+  }
+  parent_pzxid_ = parent.stat.pzxid;
+  if (listed_ || end >= kLastNumber) co_return co_await read_listed();
+
+  while (position_ && position_->next < end) {
+    std::vector<std::uint32_t> numbers(std::min(end - position_->next, kBatch));
+    std::iota(numbers.begin(), numbers.end(), position_->next);
+    std::size_t absent = 0;
+    const bool applied = co_await apply(numbers, absent);
+    if (!applied) co_return false;
+    if (absent > 0) context_.alarms.want_resync(ResyncCause::kGap);
+    move_to(numbers.back() + 1);
+  }
+  co_return true;
+}
+
+/// A restored server may have counted past our position again, with other entries.
+async::Task<bool> Tail::check_last_entry() {
+  if (!position_ || last_entry_zxid_ == 0 || listed_) co_return true;
+  const zk::Reply last = co_await context_.client.send(zk::stat(wire::entry_path(position_->next - 1)));
+  if (last.ok() && last.stat.czxid != last_entry_zxid_) {
+    last_entry_zxid_ = 0;
+    context_.alarms.want_resync(ResyncCause::kRollback);
+  }
+  co_return last.answered();
+}
+
+void Tail::start_over(const zk::Stat& parent, std::optional<ResyncCause> cause) {
+  if (cause) context_.alarms.want_resync(*cause);
+  position_ = Position{.log = parent.czxid};
+  last_entry_zxid_ = 0;
+  listed_.reset();
+  move_to(parent.creates());
+}
+
+void Tail::move_to(std::uint32_t next) {
+  if (position_) position_->next = next;
+  fired_ = false;
+  context_.board.update([&](AgentStatus& status) { status.position = position_; });
+}
+
+void Tail::audit(const zk::Reply& listing) {
+  if (listed_ || counter_explains(listing)) return;
+  context_.log.warn("the names under {} run ahead of its counter; following it by listing, which is slower",
+                    wire::kChanges);
+  listed_.emplace();
+  next_poll_ = {};
+  wake_.raise();
+}
+
+async::Task<bool> Tail::read_listed() {
+  const zk::Reply listing = co_await context_.client.send(zk::list(wire::kChanges, zk::Watch::kYes));
+  if (!listing.ok() || !position_) co_return listing.answered();
+
+  std::set<std::uint32_t> present;
+  std::vector<std::uint32_t> fresh;
+  for (const std::string& name : listing.names) {
+    const std::optional<std::uint32_t> number = wire::entry_number(name);
+    if (!number) continue;
+    if (*number < kLastNumber) present.insert(*number);
+    if (!listed_ || !listed_->contains(*number)) fresh.push_back(*number);
+  }
+  std::size_t absent = 0;
+  const bool applied = co_await apply(fresh, absent);
+  if (!applied) co_return false;
+
+  const std::uint32_t end = std::min(listing.stat.creates(), kLastNumber);
+  const auto found = std::distance(present.lower_bound(position_->next),
+                                   present.lower_bound(std::max(end, position_->next)));
+  if (absent > 0 || position_->next + found < end) context_.alarms.want_resync(ResyncCause::kGap);
+  listed_ = counter_explains(listing) ? std::nullopt : std::optional(std::move(present));
+  last_entry_zxid_ = 0;
+  move_to(end);
+  co_return true;
+}
+
+async::Task<bool> Tail::apply(const std::vector<std::uint32_t>& numbers, std::size_t& absent) {
+  using Entity = wire::ChangeEntry::Entity;
+  // Repeats are merged. Broker layers sort last, and are few.
+  std::map<std::pair<Entity, std::string>, Hint> named;
+  std::uint64_t unreadable = 0;
+  std::int64_t last_zxid = 0;
+
+  const auto read_entry = [&](std::size_t i) -> async::Task<bool> {
+    const std::string path = wire::entry_path(numbers[i]);
+    const zk::Reply reply = co_await context_.client.send(zk::get(path));
+    last_zxid = reply.stat.czxid;
+    if (!reply.answered()) co_return false;
+    if (reply.missing()) {
+      ++absent;
+      co_return true;
+    }
+    std::optional<wire::ChangeEntry> entry = wire::decode_entry(reply.data);
+    if (!entry) {
+      if (unreadable++ == 0) note_unreadable(path, reply);
+    } else if (entry->entity == Entity::kBroker ||
+               (entry->entity == Entity::kTopic && context_.follows(entry->name))) {
+      Hint& hint = named[{entry->entity, entry->name}];
+      hint.origin = {
+          .cause = Cause::kEntry, .author = std::move(entry->author), .reason = std::move(entry->reason)};
+      hint.entry_zxid = reply.stat.czxid;
+    }
+    co_return true;
+  };
+  const bool read = co_await async::pipeline(context_.loop(), numbers.size(), read_entry);
+  if (!read) co_return false;
+
+  auto next = named.begin();
+  const auto read_named = [&](std::size_t /*i*/) {
+    const auto& [entity, hint] = *next++;
+    return entity.first == Entity::kTopic ? reader_.read_topic(entity.second, hint)
+                                          : reader_.read_layer(entity.second, hint);
+  };
+  const bool applied = co_await async::pipeline(context_.loop(), named.size(), read_named);
+  if (!applied) co_return false;
+
+  last_entry_zxid_ = last_zxid;
+  if (unreadable == 0 && !named.empty()) context_.board.clear(kEntriesSubject);
+  context_.board.update([&](AgentStatus& status) {
+    status.entries_read += numbers.size() - absent;
+    status.entries_unreadable += unreadable;
+  });
+  co_return true;
+}
+
+void Tail::note_unreadable(const std::string& path, const zk::Reply& reply) {
+  context_.alarms.want_sweep();
+  if (reply.ok()) {
+    context_.log.warn("{} names no topic in any known form; sweeping for the change that it may stand for",
+                      context_.client.full_path(path));
+  } else {
+    context_.board.report(kEntriesSubject, context_.client.denied("read", path));
+  }
+}
+
+}  // namespace topicconf::follow

@@ -1,0 +1,66 @@
+// Follows /config/changes.
+//
+// Entries are numbered by their parent's count of children ever created, so the tail watches the one name
+// that comes next: a change costs three requests, however many entries are retained. That watch stays silent
+// if a foreign child takes the number, or an entry comes and goes during an outage, so the parent's Stat is
+// also polled. Listing is the fallback for a counter that has run out or does not match the names.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "async/task.h"
+#include "async/wait.h"
+#include "follow/context.h"
+#include "follow/reader.h"
+
+namespace topicconf::follow {
+
+class Tail {
+ public:
+  Tail(Context& context, Reader& reader) : context_(context), reader_(reader), wake_(context.loop()) {}
+
+  /// Applies every entry up to the parent's counter. The first call only takes the position.
+  async::Task<bool> catch_up();
+  /// Follows for as long as the session lasts. Nothing else may call `catch_up` meanwhile.
+  async::Task<> run();
+  /// As `catch_up`, while `run` is running: returns once it has been round.
+  async::Task<> look_again();
+
+  void on_watch(const std::string& path);
+  void on_new_session() { watched_.reset(); }
+  /// Compares the counter with a listing that somebody else took.
+  void audit(const zk::Reply& listing);
+
+ private:
+  async::Task<bool> step();
+  async::Task<bool> watch_next();
+  async::Task<bool> check_last_entry();
+  async::Task<bool> read_listed();
+  /// Reads the entries, then what they name. `absent` counts those that are gone.
+  async::Task<bool> apply(const std::vector<std::uint32_t>& numbers, std::size_t& absent);
+  void note_unreadable(const std::string& path, const zk::Reply& reply);
+  void start_over(const zk::Stat& parent, std::optional<ResyncCause> cause);
+  void move_to(std::uint32_t next);
+
+  Context& context_;
+  Reader& reader_;
+  async::Signal wake_;
+
+  bool begun_ = false;
+  std::optional<Position> position_;  ///< Absent while /config/changes is.
+  std::int64_t parent_pzxid_ = 0;
+  std::int64_t last_entry_zxid_ = 0;  ///< Of the entry before the position, if we read it.
+
+  std::optional<std::string> watched_;
+  bool fired_ = false;
+  async::Instant next_poll_;
+  std::optional<async::Promise<bool>> looker_;
+
+  std::optional<std::set<std::uint32_t>> listed_;  ///< Set in the fallback: the entries already applied.
+};
+
+}  // namespace topicconf::follow

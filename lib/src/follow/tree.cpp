@@ -1,0 +1,115 @@
+#include "follow/tree.h"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "wire/cluster_payloads.h"
+#include "wire/paths.h"
+
+namespace topicconf::follow {
+namespace {
+
+constexpr const char* kKeptRemedy =
+    "the last good configs stay in force. Check the address and the chroot. If the ensemble was wiped, "
+    "restore it "
+    "before restarting anything; to follow the tree that is there now, start with --accept-cluster";
+
+std::string label(const Identity& identity) {
+  return identity.cluster_id.empty() ? fmt::format("the tree made at zxid {:#x}", identity.czxid)
+                                     : "cluster " + quote(identity.cluster_id);
+}
+
+}  // namespace
+
+async::Task<bool> Tree::verify() {
+  zk::Client& client = context_.client;
+  const auto synced = client.send(zk::sync());  // A lagging server would show an old tree, or none.
+  const auto id_reply = client.send(zk::get(wire::kClusterId));
+  const auto assignments_reply = client.send(zk::stat(wire::kBrokerTopics));
+  const auto configs_reply = client.send(zk::stat(wire::kConfigTopics));
+  const zk::Reply sync = co_await synced;
+  const zk::Reply id = co_await id_reply;
+  const zk::Reply assignments = co_await assignments_reply;
+  const zk::Reply configs = co_await configs_reply;
+  if (!sync.answered() || !id.answered() || !assignments.answered() || !configs.answered()) co_return false;
+
+  Identity found{.cluster_id = wire::decode_cluster_id(id.data),
+                 .czxid = configs.stat.czxid,
+                 .ctime = configs.stat.ctime,
+                 .has_assignments = !assignments.missing()};
+  std::optional<Error> obstacle;
+  if (configs.missing()) {
+    obstacle = missing(wire::kConfigTopics);
+  } else if (!configs.ok()) {
+    obstacle = client.denied("read", wire::kConfigTopics);
+  } else {
+    obstacle = objection(found);
+    if (std::exchange(accept_, false) && obstacle) {
+      context_.log.warn("following {} from now on, as asked", label(found));
+      obstacle.reset();
+      newly_accepted_ = true;
+      horizon_ = {};
+      configs_pzxid_ = 0;
+    }
+  }
+  if (obstacle) {
+    context_.board.report_obstacle(*obstacle);
+    context_.alarms.tree_changed();
+    co_return false;
+  }
+
+  if (found.cluster_id.empty() && identity_ && !newly_accepted_) found.cluster_id = identity_->cluster_id;
+  if (identity_ && identity_->czxid != found.czxid) context_.alarms.want_resync(ResyncCause::kNewLog);
+  context_.board.update([&](AgentStatus& status) { status.cluster_id = found.cluster_id; });
+  identity_ = std::move(found);
+  co_return confirm(configs, assignments);
+}
+
+std::optional<Error> Tree::objection(const Identity& found) const {
+  if (!identity_) return std::nullopt;
+  const bool same = !identity_->cluster_id.empty() && !found.cluster_id.empty()
+                        ? identity_->cluster_id == found.cluster_id
+                        : identity_->czxid == found.czxid && identity_->ctime == found.ctime;
+  if (!same) {
+    return Error(ErrorCode::kWrongCluster,
+                 fmt::format("{} holds a different cluster: {}, where the cache came from {}",
+                             context_.client.ensemble().to_string(), label(found), label(*identity_)),
+                 kKeptRemedy);
+  }
+  if (identity_->has_assignments && !found.has_assignments) return missing(wire::kBrokerTopics);
+  return std::nullopt;
+}
+
+Error Tree::missing(std::string_view path) const {
+  Error error = context_.client.no_tree(path);
+  return identity_ ? Error(error.code(), error.cause(), kKeptRemedy) : error;
+}
+
+bool Tree::confirm(const zk::Reply& configs, const zk::Reply& assignments) {
+  if (!identity_ || !configs.ok() || configs.stat.czxid != identity_->czxid ||
+      (identity_->has_assignments && assignments.missing())) {
+    context_.alarms.tree_changed();
+    return false;
+  }
+  identity_->has_assignments = !assignments.missing();
+  if (configs.stat.pzxid < std::exchange(configs_pzxid_, configs.stat.pzxid)) {
+    horizon_ = {};
+    context_.alarms.want_resync(ResyncCause::kRollback);
+  }
+  return true;
+}
+
+bool Tree::is_newer_topic(const zk::Stat& assignment, const zk::Stat& parent, std::int64_t born) const {
+  // Kafka writes a new topic's config before its assignment, so a young assignment proves nothing by itself.
+  const bool parent_is_new = horizon_.pzxid != 0 && parent.czxid > horizon_.pzxid;
+  return assignment.czxid > std::max(horizon_.pzxid, born) &&
+         (parent.deletes() != horizon_.deletes || parent_is_new);
+}
+
+void Tree::advance_horizon(const zk::Stat& parent) {
+  if (parent.pzxid > horizon_.pzxid) horizon_ = {.pzxid = parent.pzxid, .deletes = parent.deletes()};
+}
+
+}  // namespace topicconf::follow
