@@ -1,8 +1,10 @@
 find_package(Boost 1.81 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZooKeeper REQUIRED)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 set(catalogue "${PROJECT_SOURCE_DIR}/proto-config/topic-keys.json")
@@ -23,5 +25,5 @@ set_target_properties(topicconf PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(topicconf PUBLIC cxx_std_20)
 target_include_directories(topicconf PUBLIC include "${generated}/include" PRIVATE src "${generated}/src")
 target_link_libraries(topicconf PRIVATE
-  Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ZooKeeper::mt)
+  Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::RE2 Threads::Threads ZooKeeper::mt)
 topicconf_warnings(topicconf)

@@ -17,9 +17,10 @@ enum class ErrorCode {
   kWrongCluster,      ///< The tree is missing, or belongs to another cluster.
   kBadData,           ///< What is stored cannot be read.
   kRefused,           ///< The request is well formed, but unsafe in the cluster's present state.
-  kConflict,          ///< Other writers kept winning. Nothing was written.
-  kOutcomeUnknown,    ///< A write was sent, and whether it took effect could not be established.
-  kInternal,          ///< The system denied a resource, such as memory or a thread.
+  kMigrated,        ///< The cluster is moving to KRaft, or has, so ZooKeeper is no longer the place to write.
+  kConflict,        ///< Other writers kept winning. Nothing was written.
+  kOutcomeUnknown,  ///< A write was sent, and whether it took effect could not be established.
+  kInternal,        ///< The system denied a resource, such as memory or a thread.
 };
 
 /// What went wrong: `code()` is for programs, `message()` for people.

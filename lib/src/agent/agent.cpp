@@ -5,24 +5,48 @@
 #include <topicconf/topic_name.h>
 
 #include "agent/publisher.h"
-#include "agent/setup.h"
 #include "async/loop_thread.h"
 #include "base/guard.h"
 #include "follow/follower.h"
+#include "wire/setup.h"
 #include "zk/connect.h"
 
 namespace topicconf {
+namespace {
+
+Result<follow::Options> follow_options(const AgentOptions& options, const ServerProperties& server) {
+  if (const Result<void> sound = zk::check_session(options.session_timeout, options.digest); !sound)
+    return sound.error();
+  const std::chrono::milliseconds zero{};
+  if (options.change_expiry <= zero || options.collect_interval <= zero || options.sweep_interval < zero ||
+      options.ready_timeout < zero) {
+    return Error(ErrorCode::kInvalidArgument,
+                 "a time is negative, or the change expiry or collect interval is zero",
+                 "give positive times; to stop collecting, turn it off");
+  }
+  for (const std::string& topic : options.only_topics) {
+    if (const Result<void> legal = check_topic_name(topic); !legal) return legal.error();
+  }
+  return follow::Options{.broker_id = options.broker_id ? options.broker_id : server.broker_id,
+                         .only_topics = {options.only_topics.begin(), options.only_topics.end()},
+                         .sweep_interval = async::bounded(options.sweep_interval),
+                         .collect = options.collect,
+                         .change_expiry = async::bounded(options.change_expiry),
+                         .collect_interval = async::bounded(options.collect_interval)};
+}
+
+}  // namespace
 
 class Agent::Impl {
  public:
-  Impl(const AgentOptions& options, const agent::Setup& setup)
+  Impl(const AgentOptions& options, const wire::Setup& setup, const follow::Options& follow)
       : log(options.log),
-        only_topics(setup.follow.only_topics),
+        only_topics(follow.only_topics),
         board(setup.ensemble.to_string(), log),
         publisher(setup.catalogue, setup.file, setup.ensemble.chroot, log),
         thread(log),
         client(zk::connect(thread.loop(), setup.ensemble, options.session_timeout, options.digest)),
-        follower(*client, publisher, board, setup.follow, log) {
+        follower(*client, publisher, board, follow, log) {
     thread.start("topicconf");
   }
   Impl(const Impl&) = delete;
@@ -62,9 +86,12 @@ Agent::~Agent() = default;
 
 Result<Agent> Agent::open(const AgentOptions& options) {
   return guarded([&]() -> Result<Agent> {
-    const Result<agent::Setup> setup = agent::make_setup(options);
+    const Result<wire::Setup> setup =
+        wire::make_setup(options.ensemble, options.server_properties, options.defaults, options.custom_keys);
     if (!setup) return setup.error();
-    Agent agent(std::make_unique<Impl>(options, *setup));
+    const Result<follow::Options> follow = follow_options(options, setup->server);
+    if (!follow) return follow.error();
+    Agent agent(std::make_unique<Impl>(options, *setup, *follow));
     if (options.ready_timeout.count() == 0) return agent;
     if (const Result<void> ready = agent.wait_until_in_sync(options.ready_timeout); !ready)
       return ready.error();

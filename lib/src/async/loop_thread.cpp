@@ -11,7 +11,7 @@ void LoopThread::start(const char* name) {
       try {
         loop_->run_one();
       } catch (...) {
-        report(std::current_exception());
+        log_.error("internal error: {}", describe(std::current_exception()));
       }
     }
   });
@@ -26,13 +26,7 @@ void LoopThread::stop() {
 
 void LoopThread::adopt(Task<> task) {
   calls_.remove_if([](const Job& call) { return call.done(); });
-  calls_.emplace_back(std::move(task), [this](const std::exception_ptr& exception) {
-    if (exception) report(exception);
-  });
-}
-
-void LoopThread::report(const std::exception_ptr& exception) const {
-  log_.error("internal error: {}", describe(exception));
+  calls_.emplace_back(std::move(task), [](const std::exception_ptr& /*none*/) {});
 }
 
 }  // namespace topicconf::async

@@ -44,11 +44,14 @@ class LoopThread {
  private:
   template <class T>
   static Task<> deliver(std::function<Task<T>()> make, std::shared_ptr<std::promise<T>> result) {
-    T value = co_await make();
-    result->set_value(std::move(value));
+    try {
+      T value = co_await make();
+      result->set_value(std::move(value));
+    } catch (...) {
+      result->set_exception(std::current_exception());
+    }
   }
   void adopt(Task<> task);
-  void report(const std::exception_ptr& exception) const;
 
   Logger log_;
   std::unique_ptr<Loop> loop_ = make_event_loop();

@@ -10,8 +10,6 @@
 namespace topicconf::wire {
 namespace {
 
-constexpr std::size_t kLongestRemark = 1024;
-
 std::optional<ChangeEntry> entry_for(std::string_view type, std::string_view name) {
   if (type == "topics" && is_topic_name(name)) return ChangeEntry{.name = std::string(name)};
   // "topic" is a slip that hides a real change; any other type is somebody else's business.

@@ -1,11 +1,15 @@
 // The data of /config/changes/config_change_NNNNNNNNNN.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace topicconf::wire {
+
+/// Of an author or a reason, in bytes.
+inline constexpr std::size_t kLongestRemark = 1024;
 
 struct ChangeEntry {
   enum class Entity { kTopic, kBroker, kOther };

@@ -14,6 +14,10 @@ std::string config_path(std::string_view topic) { return child_path(kConfigTopic
 
 std::string assignment_path(std::string_view topic) { return child_path(kBrokerTopics, topic); }
 
+std::string state_path(std::string_view topic, std::size_t partition) {
+  return fmt::format("{}/partitions/{}/state", assignment_path(topic), partition);
+}
+
 std::string entry_path(std::uint32_t number) {
   return fmt::format("{}/{}{:010}", kChanges, kEntryPrefix, static_cast<std::int32_t>(number));
 }

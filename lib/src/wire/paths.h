@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -26,12 +27,14 @@ inline constexpr const char* kOwnRoot = "/topicconf";
 /// The child of /config/brokers that holds the whole cluster's defaults.
 inline constexpr const char* kDefaultEntity = "<default>";
 inline constexpr std::string_view kEntryPrefix = "config_change_";
+inline constexpr std::chrono::minutes kChangeExpiry{10};
 /// How long Kafka's own brokers keep a change entry. It is not configurable there.
 inline constexpr std::chrono::minutes kKafkaChangeExpiry{15};
 
 std::string child_path(std::string_view parent, std::string_view name);
 std::string config_path(std::string_view topic);
 std::string assignment_path(std::string_view topic);
+std::string state_path(std::string_view topic, std::size_t partition);
 std::string entry_path(std::uint32_t number);
 
 /// The number of a change entry; nothing for any other child. The negative suffixes of a counter that has

@@ -65,8 +65,8 @@ Error Client::unreachable() const {
           "check the address, and that the ensemble is running and has a quorum"};
 }
 
-Error Client::denied(std::string_view right, std::string_view path) const {
-  return {ErrorCode::kPermissionDenied, fmt::format("no {} permission on {}", right, full_path(path)),
+Error denied(std::string_view right, std::string_view full_path) {
+  return {ErrorCode::kPermissionDenied, fmt::format("no {} permission on {}", right, full_path),
           "use credentials that its ACL allows (--digest-file)"};
 }
 

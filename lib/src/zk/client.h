@@ -28,6 +28,9 @@ enum class Link {
   kNewSession,  ///< Up with no watches and no ephemeral nodes, and perhaps on other data.
 };
 
+/// For kNoAuth. `right` is read, write, create, delete or admin; create and delete are rights over a parent.
+Error denied(std::string_view right, std::string_view full_path);
+
 /// Lives on the loop's thread. Paths are relative to the ensemble's chroot.
 class Client final : private SessionListener {
  public:
@@ -60,8 +63,9 @@ class Client final : private SessionListener {
 
   /// Names the address and the last known cause.
   [[nodiscard]] Error unreachable() const;
-  /// For kNoAuth. `right` is read, write, create or delete; the last two are rights over a parent.
-  [[nodiscard]] Error denied(std::string_view right, std::string_view path) const;
+  [[nodiscard]] Error denied(std::string_view right, std::string_view path) const {
+    return zk::denied(right, full_path(path));
+  }
   /// For kNoNode, where the tree should have had `path`.
   [[nodiscard]] Error no_tree(std::string_view path) const;
 

@@ -1,0 +1,98 @@
+// Creating, changing, deleting and describing topics.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <topicconf/cluster.h>
+#include <topicconf/key.h>
+#include <topicconf/result.h>
+#include <topicconf/settings.h>
+#include <topicconf/topic_selector.h>
+#include <topicconf/write.h>
+
+namespace topicconf {
+
+struct AdminOptions {
+  /// The next four are as in AgentOptions. Writes are judged on the effective config, so without the broker's
+  /// defaults a warning may be missing or needless; the report says when built-in ones were assumed.
+  std::string ensemble{};
+  std::filesystem::path server_properties{};
+  Settings defaults{};
+  std::vector<CustomKey> custom_keys{};
+
+  /// How long one call keeps trying while ZooKeeper is away or other writers win.
+  std::chrono::milliseconds timeout = std::chrono::seconds(10);
+  std::string digest{};
+};
+
+struct TopicListing {
+  std::string name;
+  bool marked_for_deletion = false;
+};
+
+/// What /config/topics/<name> holds, valid or not.
+struct StoredConfig {
+  std::string topic;
+  bool exists = false;   ///< Whether the topic has this znode or an assignment.
+  bool readable = true;  ///< If not, `overrides` is empty.
+  Settings overrides{};
+  std::vector<std::string> problems{};
+};
+
+struct TopicDescription {
+  std::string name;
+  std::string topic_id{};
+  bool marked_for_deletion = false;
+  Assignment assignment{};
+  std::vector<PartitionState> states{};  ///< By partition. No leader and no ISR until a controller has acted.
+  StoredConfig config{};
+  std::int32_t min_insync_replicas = 1;  ///< The effective value.
+  bool min_insync_assumed = false;       ///< Whether that is only the built-in default.
+  std::optional<Error> error{};          ///< Why the assignment or a state could not be read.
+};
+
+/// Every call blocks, on the caller's thread; one thread at a time may use an Admin.
+///
+/// A write is one transaction, version-checked: all of its topics change, with their change entries, or none
+/// does. If another writer gets in first, it is planned again from what that writer left. After any error but
+/// kOutcomeUnknown, it has not happened and will not.
+class Admin {
+ public:
+  /// Fails with kUnavailable if no server answers within the timeout.
+  static Result<Admin> connect(const AdminOptions& options);
+
+  Admin(Admin&& other) noexcept;
+  Admin& operator=(Admin&& other) noexcept;
+  ~Admin();
+
+  /// Creates the chroot and Kafka's tree, or the parts of them that are missing. Returns those paths.
+  Result<std::vector<std::string>> init(bool dry_run = false);
+
+  Result<WriteReport> create_topics(const std::vector<NewTopic>& topics, const WriteOptions& options = {});
+  Result<WriteReport> alter_topics(const std::vector<TopicEdit>& edits, const WriteOptions& options = {});
+  /// Marks topics under /admin/delete_topics. Kafka's controller, or a Broker, does the rest.
+  Result<WriteReport> delete_topics(const std::vector<std::string>& topics, const WriteOptions& options = {});
+
+  /// The topics that have an assignment, by name.
+  Result<std::vector<TopicListing>> list_topics(const TopicSelector& selector = {});
+  /// Leaves out those that have no assignment.
+  Result<std::vector<TopicDescription>> describe_topics(const std::vector<std::string>& topics);
+  /// With no names, every child of /config/topics.
+  Result<std::vector<StoredConfig>> read_configs(const std::vector<std::string>& topics = {});
+  /// The registered brokers, by id.
+  Result<std::vector<BrokerInfo>> brokers();
+
+ private:
+  class Impl;
+  explicit Admin(std::unique_ptr<Impl> impl) noexcept;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace topicconf

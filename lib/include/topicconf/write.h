@@ -1,0 +1,91 @@
+// What to ask of an Admin, and what it reports back.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <topicconf/cluster.h>
+#include <topicconf/result.h>
+#include <topicconf/settings.h>
+#include <topicconf/status.h>
+
+namespace topicconf {
+
+inline constexpr std::int32_t kMaxPartitions = 100'000;
+
+/// Reads `1:2,2:3`: commas part the partitions, colons their replicas.
+Result<Assignment> parse_assignment(std::string_view text);
+
+/// Config values may be typed as `7d`, `10GiB`, `unlimited` or `[compact,delete]`. They are stored in Kafka's
+/// plain form.
+struct NewTopic {
+  std::string name{};
+  /// Either the two counts, or an assignment.
+  std::int32_t partitions = 0;
+  std::int32_t replication_factor = 0;
+  Assignment assignment{};
+  bool rack_aware = true;
+  Settings config{};
+  bool if_not_exists = false;  ///< Leave an existing topic as it is, rather than fail.
+};
+
+struct TopicEdit {
+  std::string name{};
+  Settings set{};
+  std::vector<std::string> remove{};  ///< Beats `set`.
+  /// Start from no overrides, not from the stored ones. Only this overwrites a znode that cannot be read.
+  bool replace = false;
+  bool remove_must_exist = false;  ///< Fail if a key in `remove` is not set.
+
+  std::optional<std::int32_t> partitions{};  ///< The new total.
+  /// For all `partitions`; the rows of existing ones are ignored. If empty, the new ones are placed.
+  Assignment assignment{};
+  bool rack_aware = true;
+};
+
+enum class EntryFormat {
+  kAuto,    ///< What the registered brokers understand.
+  kV1,      ///< For Kafka 0.9 to 3.9.
+  kQuoted,  ///< For Kafka 0.8. It cannot carry an author or a reason.
+};
+
+struct WriteOptions {
+  bool dry_run = false;
+  /// Also write what passes Kafka's validation but can fail when a broker loads it, or harm an old broker.
+  bool force = false;
+  bool allow_unknown = false;  ///< Also write new keys that are not declared.
+  std::string author{};
+  std::string reason{};  ///< At most 1,024 bytes, like `author`.
+  EntryFormat entry_format = EntryFormat::kAuto;
+};
+
+struct TopicOutcome {
+  enum class Action { kUnchanged, kCreated, kAltered, kMarkedForDeletion };
+
+  std::string topic{};
+  Action action = Action::kUnchanged;
+  Settings config_before{};
+  Settings config_after{};
+  Assignment assignment_before{};
+  Assignment assignment_after{};
+  /// The bytes of an unreadable config znode that `replace` overwrote.
+  std::optional<std::string> overwritten{};
+  /// Consequences that the writer should hear of, such as data that will be deleted.
+  std::vector<std::string> warnings{};
+  bool deletes_data = false;
+  /// Whether the warnings rest on Kafka's built-in defaults, because the broker's own were not given.
+  bool assumed_defaults = false;
+};
+std::string_view to_string(TopicOutcome::Action action) noexcept;
+
+struct WriteReport {
+  bool written = false;  ///< False for a dry run, and if nothing needed to change.
+  std::vector<TopicOutcome> topics{};
+  std::vector<std::string> warnings{};  ///< About the cluster as a whole.
+  Position position{};                  ///< An agent at or past this has read the write's change entries.
+};
+
+}  // namespace topicconf

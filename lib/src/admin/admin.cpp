@@ -1,0 +1,113 @@
+#include <algorithm>
+#include <utility>
+
+#include <topicconf/admin.h>
+
+#include "admin/describe.h"
+#include "admin/init.h"
+#include "admin/transaction.h"
+#include "base/guard.h"
+#include "zk/connect.h"
+#include "znodes/brokers.h"
+#include "znodes/retry.h"
+
+namespace topicconf {
+namespace {
+
+/// A server that accepts a connection and stays silent costs two thirds of the session timeout. This leaves
+/// time to try the next one.
+std::chrono::milliseconds session_timeout_for(std::chrono::milliseconds timeout) {
+  using namespace std::chrono_literals;
+  return std::clamp<std::chrono::milliseconds>(timeout / 5 * 3, 100ms, 30s);
+}
+
+}  // namespace
+
+/// The loop runs on the caller's thread, and only during a call.
+class Admin::Impl {
+ public:
+  Impl(const AdminOptions& options, wire::Setup setup)
+      : setup_(std::move(setup)),
+        client_(zk::connect(*loop_, setup_.ensemble, session_timeout_for(options.timeout), options.digest)),
+        context_{.client = *client_,
+                 .setup = setup_,
+                 .timeout = async::bounded(options.timeout),
+                 .defaults_given = !options.server_properties.empty() || !options.defaults.empty()} {}
+
+  [[nodiscard]] const admin::Context& context() const { return context_; }
+
+  /// For what is safe to repeat: runs the task that `attempt` returns, again after each transport fault.
+  template <class Attempt>
+  auto repeat(Attempt attempt) {
+    return guarded(
+        [&] { return async::run_to_end(*loop_, znodes::retry(*client_, context_.timeout, attempt)); });
+  }
+
+  Result<WriteReport> commit(const admin::Write& write) {
+    return guarded([&] { return async::run_to_end(*loop_, admin::commit(context_, write)); });
+  }
+
+  bool wait_connected() { return async::run_to_end(*loop_, client_->wait_connected(context_.timeout)); }
+
+ private:
+  wire::Setup setup_;
+  std::unique_ptr<async::Loop> loop_ = async::make_event_loop();
+  std::unique_ptr<zk::Client> client_;
+  admin::Context context_;
+};
+
+Admin::Admin(std::unique_ptr<Impl> impl) noexcept : impl_(std::move(impl)) {}
+Admin::Admin(Admin&& other) noexcept = default;
+Admin& Admin::operator=(Admin&& other) noexcept = default;
+Admin::~Admin() = default;
+
+Result<Admin> Admin::connect(const AdminOptions& options) {
+  return guarded([&]() -> Result<Admin> {
+    Result<wire::Setup> setup =
+        wire::make_setup(options.ensemble, options.server_properties, options.defaults, options.custom_keys);
+    if (!setup) return setup.error();
+    if (options.timeout.count() <= 0)
+      return Error(ErrorCode::kInvalidArgument, "the timeout is not positive", "give one such as 10s");
+    if (const Result<void> sound = zk::check_session(session_timeout_for(options.timeout), options.digest);
+        !sound)
+      return sound.error();
+    auto impl = std::make_unique<Impl>(options, std::move(*setup));
+    if (!impl->wait_connected()) return impl->context().client.unreachable();
+    return Admin(std::move(impl));
+  });
+}
+
+Result<std::vector<std::string>> Admin::init(bool dry_run) {
+  return impl_->repeat([&] { return admin::init_tree(impl_->context().client, dry_run); });
+}
+
+Result<WriteReport> Admin::create_topics(const std::vector<NewTopic>& topics, const WriteOptions& options) {
+  return impl_->commit(admin::create_write(impl_->context(), topics, options));
+}
+
+Result<WriteReport> Admin::alter_topics(const std::vector<TopicEdit>& edits, const WriteOptions& options) {
+  return impl_->commit(admin::alter_write(impl_->context(), edits, options));
+}
+
+Result<WriteReport> Admin::delete_topics(const std::vector<std::string>& topics,
+                                         const WriteOptions& options) {
+  return impl_->commit(admin::delete_write(topics, options));
+}
+
+Result<std::vector<TopicListing>> Admin::list_topics(const TopicSelector& selector) {
+  return impl_->repeat([&] { return admin::list_topics(impl_->context(), selector); });
+}
+
+Result<std::vector<TopicDescription>> Admin::describe_topics(const std::vector<std::string>& topics) {
+  return impl_->repeat([&] { return admin::describe_topics(impl_->context(), topics); });
+}
+
+Result<std::vector<StoredConfig>> Admin::read_configs(const std::vector<std::string>& topics) {
+  return impl_->repeat([&] { return admin::read_configs(impl_->context(), topics); });
+}
+
+Result<std::vector<BrokerInfo>> Admin::brokers() {
+  return impl_->repeat([&] { return znodes::read_brokers(impl_->context().client); });
+}
+
+}  // namespace topicconf

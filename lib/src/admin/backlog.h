@@ -1,0 +1,25 @@
+// Keeps /config/changes small enough for Kafka: its brokers read every entry on each change, and a Java
+// client with default settings cannot list more than about 37,000.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "admin/view.h"
+#include "async/task.h"
+
+namespace topicconf::admin {
+
+inline constexpr std::int64_t kBacklogWarning = 1'000;
+inline constexpr std::int64_t kBulkBacklogLimit = 20'000;
+/// Higher, so that an urgent single change still fits after a bulk one has filled its share.
+inline constexpr std::int64_t kSingleBacklogLimit = 30'000;
+
+/// Succeeds if `entries` more fit, after collecting expired ones if it must. The error says when there will
+/// be room. A dry run collects nothing, and only warns.
+async::Task<Result<void>> make_room(const Context& context, const ClusterView& view, std::size_t entries,
+                                    bool dry_run, std::vector<std::string>& warnings);
+
+}  // namespace topicconf::admin

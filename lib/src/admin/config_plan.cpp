@@ -1,0 +1,133 @@
+#include "admin/config_plan.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "model/image.h"
+#include "rules/consequences.h"
+#include "rules/hazards.h"
+#include "rules/input.h"
+#include "wire/config_payload.h"
+
+namespace topicconf::admin {
+namespace {
+
+Error unknown_key(const model::Catalogue& catalogue, const std::string& name, std::string_view last_resort) {
+  return {ErrorCode::kInvalidArgument, fmt::format("{} is not a topic config key", quote(name)),
+          catalogue.suggestion(name).value_or(std::string(last_resort))};
+}
+
+Result<void> set_keys(const model::Catalogue& catalogue, const Settings& typed, bool allow_unknown,
+                      TopicOutcome& outcome) {
+  for (const auto& [name, text] : typed) {
+    const std::optional<std::size_t> index = catalogue.find(name);
+    if (!index && !allow_unknown && !outcome.config_before.contains(name)) {
+      return unknown_key(catalogue, name, "check its spelling, or store it anyway with --allow-unknown");
+    }
+    if (name.empty() || !is_utf8(name))
+      return unknown_key(catalogue, name, "a key must be UTF-8, and not empty");
+    Result<std::string> value =
+        rules::normalise_input(index ? catalogue.key(*index) : KeySpec(), text, outcome.warnings);
+    if (!value) return value.error().at(index ? name : quote(name));
+    outcome.config_after.insert_or_assign(name, std::move(*value));
+  }
+  return {};
+}
+
+Result<void> remove_keys(const model::Catalogue& catalogue, const TopicEdit& edit, TopicOutcome& outcome) {
+  for (const std::string& name : edit.remove) {
+    outcome.config_after.erase(name);
+    if (outcome.config_before.contains(name)) continue;
+    if (!catalogue.find(name)) return unknown_key(catalogue, name, "check its spelling");
+    if (edit.remove_must_exist) {
+      return Error(ErrorCode::kNotFound, fmt::format("{} is not set, so it cannot be deleted", name),
+                   "leave it out");
+    }
+  }
+  return {};
+}
+
+/// Keys that the edit did not touch are kept as they are, but a bad value is never written again.
+Result<void> check_whole(const model::Catalogue& catalogue, TopicOutcome& outcome) {
+  if (outcome.config_after.size() > wire::kMaxKeys) {
+    return Error(ErrorCode::kInvalidArgument,
+                 fmt::format("the config would pass the limit of {} keys", wire::kMaxKeys), "delete some");
+  }
+  for (const auto& [name, text] : outcome.config_after) {
+    const std::optional<std::size_t> index = catalogue.find(name);
+    if (!index || catalogue.key(*index).since.empty()) {
+      outcome.warnings.push_back(
+          fmt::format("{} is unknown to Kafka: brokers ignore it, and Kafka's own tools refuse to alter a "
+                      "topic that holds it",
+                      quote(name)));
+    }
+    if (!index) continue;
+    if (const Result<model::Value> value = model::parse_value(catalogue.key(*index), text); !value) {
+      return Error(ErrorCode::kBadData, fmt::format("the stored {}: {}", name, value.error().cause()),
+                   "set or delete that key in the same command");
+    }
+  }
+  return {};
+}
+
+/// A hazard that the topic has already does not block a change that leaves it as it is.
+Result<void> check_hazards(const TopicSnapshot& before, const TopicSnapshot& after,
+                           const rules::Surroundings& around, bool force,
+                           std::vector<std::string>& warnings) {
+  using Level = rules::Hazard::Level;
+  const std::vector<rules::Hazard> old_hazards = rules::find_hazards(before, around);
+  std::vector<rules::Hazard> hazards = rules::find_hazards(after, around);
+  std::ranges::move(rules::find_hazards(before, after), std::back_inserter(hazards));
+  for (const rules::Hazard& hazard : hazards) {
+    const bool is_new = std::ranges::find(old_hazards, hazard) == old_hazards.end();
+    if (hazard.level == Level::kInvalid)
+      return Error(ErrorCode::kInvalidArgument, hazard.cause, hazard.remedy);
+    if (hazard.level == Level::kUnsafe && is_new && !force) {
+      return Error(ErrorCode::kRefused, hazard.cause, hazard.remedy + ", or write it anyway with --force");
+    }
+    warnings.push_back(hazard.cause + "; " + hazard.remedy);
+  }
+  return {};
+}
+
+}  // namespace
+
+TopicSnapshot layered(const std::string& topic, const Settings& overrides, bool exists,
+                      const std::shared_ptr<const model::Defaults>& defaults) {
+  model::Image image{.name = topic, .defaults = defaults, .exists = exists};
+  image.overrides = model::Overrides::parse(*defaults->catalogue, overrides, image.faults);
+  return {std::make_shared<const model::Image>(std::move(image)), false};
+}
+
+Result<void> plan_config(const Context& context, const ClusterView& view, const WriteOptions& options,
+                         const TopicEdit& edit, std::size_t replicas, TopicOutcome& outcome) {
+  const model::Catalogue& catalogue = *context.setup.catalogue;
+  outcome.config_after = edit.replace ? Settings() : outcome.config_before;
+  if (Result<void> done = set_keys(catalogue, edit.set, options.allow_unknown, outcome); !done) return done;
+  if (Result<void> done = remove_keys(catalogue, edit, outcome); !done) return done;
+  if (Result<void> done = check_whole(catalogue, outcome); !done) return done;
+
+  const bool is_new = outcome.action == TopicOutcome::Action::kCreated;
+  const TopicSnapshot before = layered(edit.name, outcome.config_before, !is_new, view.defaults);
+  const TopicSnapshot after = layered(edit.name, outcome.config_after, true, view.defaults);
+  const rules::Surroundings around{.brokers = view.brokers,
+                                   .remote_storage = context.setup.server.remote_storage};
+  if (Result<void> done = check_hazards(before, after, around, options.force, outcome.warnings); !done)
+    return done;
+
+  for (rules::Consequence& consequence : rules::find_consequences(before, after, replicas)) {
+    outcome.deletes_data = outcome.deletes_data || consequence.deletes_data;
+    outcome.warnings.push_back(std::move(consequence.text));
+  }
+  if (rules::rests_on_builtin_default(before, after)) {
+    outcome.assumed_defaults = !context.defaults_given;
+    outcome.warnings.insert(outcome.warnings.end(), view.defaults->problems.begin(),
+                            view.defaults->problems.end());
+  }
+  return {};
+}
+
+}  // namespace topicconf::admin

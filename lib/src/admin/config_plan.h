@@ -1,0 +1,24 @@
+// One topic's next overrides: merged, normalised and judged. Nothing here touches ZooKeeper.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include <topicconf/snapshot.h>
+#include <topicconf/write.h>
+
+#include "admin/view.h"
+
+namespace topicconf::admin {
+
+/// The valid ones of `overrides`, over `defaults`.
+TopicSnapshot layered(const std::string& topic, const Settings& overrides, bool exists,
+                      const std::shared_ptr<const model::Defaults>& defaults);
+
+/// Fills in `outcome.config_after` from `outcome.config_before` and `edit`, and adds to its warnings.
+/// `replicas` is the topic's replication factor, or 0 if it has none.
+Result<void> plan_config(const Context& context, const ClusterView& view, const WriteOptions& options,
+                         const TopicEdit& edit, std::size_t replicas, TopicOutcome& outcome);
+
+}  // namespace topicconf::admin

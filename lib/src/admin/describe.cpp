@@ -1,0 +1,173 @@
+#include "admin/describe.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <topicconf/keys.h>
+#include <topicconf/topic_name.h>
+
+#include "admin/config_plan.h"
+#include "async/wait.h"
+#include "model/image.h"
+#include "wire/cluster_payloads.h"
+#include "wire/config_payload.h"
+#include "wire/paths.h"
+#include "znodes/create.h"
+
+namespace topicconf::admin {
+namespace {
+
+/// Syncs, and makes sure that a wrong chroot is not taken for an empty cluster.
+async::Task<Result<void>> begin_read(zk::Client& client, const std::vector<std::string>& topics) {
+  for (const std::string& topic : topics) {
+    if (Result<void> legal = check_topic_name(topic); !legal) co_return legal;
+  }
+  std::ignore = client.send(zk::sync());
+  const zk::Reply tree = co_await client.send(zk::stat(wire::kConfigTopics));
+  if (!tree.ok()) co_return znodes::failure(client, tree, "read", wire::kConfigTopics);
+  co_return Result<void>();
+}
+
+/// The legal topic names under `parent`, sorted. A missing parent has none.
+async::Task<Result<std::vector<std::string>>> topics_under(zk::Client& client, std::string parent) {
+  zk::Reply listing = co_await client.send(zk::list(parent));
+  if (!listing.ok() && !listing.missing()) co_return znodes::failure(client, listing, "read", parent);
+  std::erase_if(listing.names, [](const std::string& name) { return !is_topic_name(name); });
+  std::ranges::sort(listing.names);
+  co_return std::move(listing.names);
+}
+
+StoredConfig to_stored(const Context& context, const std::string& topic, const TopicView& view) {
+  const std::string path = wire::config_path(topic);
+  StoredConfig stored{.topic = topic, .exists = !view.config.missing() || !view.assignment.missing()};
+  Result<wire::ConfigPayload> payload = wire::decode_config(view.config.data, *context.setup.catalogue);
+  if (view.config.status == zk::Status::kNoAuth) {
+    stored.problems.push_back(context.client.denied("read", path).message());
+  } else if (!payload) {
+    stored.problems.push_back(
+        fmt::format("{} cannot be read: {}; repair it with `topicconf configs --alter --replace`",
+                    context.client.full_path(path), payload.error().cause()));
+  }
+  stored.readable = stored.problems.empty();
+  if (!stored.readable) return stored;
+
+  stored.overrides = std::move(payload->settings);
+  model::Overrides::parse(*context.setup.catalogue, stored.overrides, stored.problems);
+  if (payload->form == wire::ConfigForm::kProperties) {
+    stored.problems.emplace_back(
+        "its config is properties text, which Kafka reads as no overrides; any alter rewrites it as JSON");
+  }
+  return stored;
+}
+
+TopicDescription to_description(const Context& context, const std::string& name, const TopicView& view,
+                                const std::shared_ptr<const model::Defaults>& defaults) {
+  TopicDescription topic{
+      .name = name, .marked_for_deletion = view.marked, .config = to_stored(context, name, view)};
+  const TopicSnapshot config = layered(name, topic.config.overrides, true, defaults);
+  topic.min_insync_replicas = config.get(keys::kMinInsyncReplicas);
+  topic.min_insync_assumed = !context.defaults_given &&
+                             config.find(keys::kMinInsyncReplicas.name).value().source == Source::kDefault;
+
+  const std::string path = wire::assignment_path(name);
+  Result<wire::TopicNode> node = wire::decode_topic(view.assignment.data);
+  if (!view.assignment.ok()) {
+    topic.error = context.client.denied("read", path);
+  } else if (!node) {
+    topic.error = node.error().at(context.client.full_path(path) + " cannot be read");
+  } else {
+    topic.topic_id = std::move(node->topic_id);
+    topic.assignment = std::move(node->assignment);
+    topic.states.resize(topic.assignment.size());
+  }
+  return topic;
+}
+
+async::Task<bool> read_states(zk::Client& client, std::vector<TopicDescription>& topics) {
+  std::vector<std::pair<TopicDescription*, std::size_t>> partitions;
+  for (TopicDescription& topic : topics) {
+    for (std::size_t partition = 0; partition < topic.states.size(); ++partition)
+      partitions.emplace_back(&topic, partition);
+  }
+  const auto read = [&](std::size_t i) -> async::Task<bool> {
+    TopicDescription& topic = *partitions[i].first;
+    const std::string path = wire::state_path(topic.name, partitions[i].second);
+    const zk::Reply reply = co_await client.send(zk::get(path));
+    const Result<wire::StateNode> node = wire::decode_state(reply.data);
+    if (node) {
+      topic.states[partitions[i].second] = node->state;
+    } else if (!reply.missing()) {
+      topic.error = reply.ok() ? node.error().at(client.full_path(path) + " cannot be read")
+                               : client.denied("read", path);
+    }
+    co_return reply.answered();
+  };
+  co_return co_await async::pipeline(client.loop(), partitions.size(), read);
+}
+
+}  // namespace
+
+async::Task<Result<std::vector<TopicListing>>> list_topics(const Context& context,
+                                                           const TopicSelector& selector) {
+  const std::set<std::string> literals = selector.literals();
+  const std::vector<std::string> named(literals.begin(), literals.end());
+  const Result<void> begun = co_await begin_read(context.client, named);
+  if (!begun) co_return begun.error();
+
+  std::vector<TopicListing> topics;
+  if (!named.empty()) {  // Spares a listing, which is the costly part on a large cluster.
+    const Result<TopicViews> views = co_await read_topics(context, named);
+    if (!views) co_return views.error();
+    for (const auto& [name, view] : *views) {
+      if (!view.assignment.missing()) topics.push_back({name, view.marked});
+    }
+    co_return topics;
+  }
+  const Result<std::vector<std::string>> names = co_await topics_under(context.client, wire::kBrokerTopics);
+  if (!names) co_return names.error();
+  const Result<std::vector<std::string>> marked = co_await topics_under(context.client, wire::kDeleteTopics);
+  if (!marked) co_return marked.error();
+  for (const std::string& name : *names) {
+    if (selector.matches(name)) topics.push_back({name, std::ranges::binary_search(*marked, name)});
+  }
+  co_return topics;
+}
+
+async::Task<Result<std::vector<TopicDescription>>> describe_topics(const Context& context,
+                                                                   const std::vector<std::string>& topics) {
+  const Result<void> begun = co_await begin_read(context.client, topics);
+  if (!begun) co_return begun.error();
+  const auto defaults = co_await read_defaults(context);
+  if (!defaults) co_return defaults.error();
+  const Result<TopicViews> views = co_await read_topics(context, topics);
+  if (!views) co_return views.error();
+
+  std::vector<TopicDescription> descriptions;
+  for (const auto& [name, view] : *views) {
+    if (!view.assignment.missing()) descriptions.push_back(to_description(context, name, view, *defaults));
+  }
+  const bool answered = co_await read_states(context.client, descriptions);
+  if (!answered) co_return context.client.unreachable();
+  co_return descriptions;
+}
+
+async::Task<Result<std::vector<StoredConfig>>> read_configs(const Context& context,
+                                                            std::vector<std::string> topics) {
+  const Result<void> begun = co_await begin_read(context.client, topics);
+  if (!begun) co_return begun.error();
+  if (topics.empty()) {
+    Result<std::vector<std::string>> all = co_await topics_under(context.client, wire::kConfigTopics);
+    if (!all) co_return all.error();
+    topics = std::move(*all);
+  }
+  const Result<TopicViews> views = co_await read_topics(context, topics);
+  if (!views) co_return views.error();
+  std::vector<StoredConfig> configs;
+  for (const auto& [name, view] : *views) configs.push_back(to_stored(context, name, view));
+  co_return configs;
+}
+
+}  // namespace topicconf::admin

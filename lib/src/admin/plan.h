@@ -1,0 +1,35 @@
+// From a request and a view of the cluster to the steps of one multi. Nothing here touches ZooKeeper.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <topicconf/write.h>
+
+#include "admin/view.h"
+#include "zk/protocol.h"
+
+namespace topicconf::admin {
+
+struct Plan {
+  WriteReport report;
+  /// Each fails if its znode is not as the view found it. Creates get their ACL later.
+  std::vector<zk::Request> steps;
+  std::vector<std::string> announced;  ///< The topics that need a change entry.
+};
+
+/// Whether `.` and `_` can make the name collide with another, so that the view must list all topics.
+bool may_collide(std::string_view topic);
+
+Result<Plan> plan_create(const Context& context, const ClusterView& view, const std::vector<NewTopic>& topics,
+                         const WriteOptions& options);
+Result<Plan> plan_alter(const Context& context, const ClusterView& view, const std::vector<TopicEdit>& edits,
+                        const WriteOptions& options);
+Result<Plan> plan_delete(const ClusterView& view, const std::vector<std::string>& topics);
+
+// What the three share.
+bool is_reassigning(const ClusterView& view, const std::string& topic);
+Error no_such_topic(const std::string& topic);
+Error pending_deletion(const Context& context, const std::string& topic);
+
+}  // namespace topicconf::admin

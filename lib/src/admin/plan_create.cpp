@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "admin/config_plan.h"
+#include "admin/plan.h"
+#include "rules/placement.h"
+#include "wire/cluster_payloads.h"
+#include "wire/config_payload.h"
+#include "wire/paths.h"
+
+namespace topicconf::admin {
+namespace {
+
+constexpr std::size_t kLongestNewName = 249;
+
+/// Kafka's metric names do not tell `.` from `_`.
+std::string metric_name(std::string topic) {
+  std::ranges::replace(topic, '.', '_');
+  return topic;
+}
+
+class CreatePlanner {
+ public:
+  CreatePlanner(const Context& context, const ClusterView& view, const WriteOptions& options)
+      : context_(context), view_(view), options_(options) {
+    if (!view.all_topics) return;
+    for (const std::string& name : view.all_topics->names) {
+      if (may_collide(name)) by_metric_name_.emplace(metric_name(name), name);
+    }
+  }
+
+  Result<void> add(const NewTopic& topic) {
+    const TopicView& stored = view_.topics.at(topic.name);
+    TopicOutcome& outcome = plan_.report.topics.emplace_back(TopicOutcome{.topic = topic.name});
+    if (stored.marked) return pending_deletion(context_, topic.name);
+    if (!stored.assignment.missing()) {
+      if (topic.if_not_exists) return {};
+      return Error(ErrorCode::kAlreadyExists, fmt::format("Topic '{}' already exists", topic.name),
+                   "alter it, or add --if-not-exists");
+    }
+    outcome.action = TopicOutcome::Action::kCreated;
+    if (const Result<void> made = describe(topic, outcome); !made)
+      return made.error().at("topic " + topic.name);
+
+    const std::string config_path = wire::config_path(topic.name);
+    if (!stored.config.missing()) {  // A new topic inherits nothing, not even its znode's czxid.
+      if (!stored.config.ok()) return context_.client.denied("read", config_path);
+      outcome.overwritten = stored.config.data;
+      outcome.warnings.emplace_back("a config without a topic was left under this name, and is replaced");
+      plan_.steps.push_back(zk::remove(config_path, stored.config.stat.version));
+    }
+    plan_.steps.push_back(zk::create(config_path, wire::encode_config(outcome.config_after), {}));
+    plan_.steps.push_back(
+        zk::create(wire::assignment_path(topic.name), wire::encode_topic(outcome.assignment_after), {}));
+    plan_.announced.push_back(topic.name);
+    return {};
+  }
+
+  Plan finish() && {
+    // No check covers a list of children, so creates that could collide take turns on the parent's version.
+    if (view_.all_topics && !plan_.steps.empty()) {
+      plan_.steps.push_back(zk::set(wire::kBrokerTopics, std::nullopt, view_.all_topics->stat.version));
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  Result<void> describe(const NewTopic& topic, TopicOutcome& outcome) {
+    if (Result<void> free = claim_name(topic.name); !free) return free;
+    Result<Assignment> assignment = assign(topic, outcome.warnings);
+    if (!assignment) return assignment.error();
+    outcome.assignment_after = std::move(*assignment);
+    return plan_config(context_, view_, options_, {.name = topic.name, .set = topic.config},
+                       outcome.assignment_after.front().size(), outcome);
+  }
+
+  Result<void> claim_name(const std::string& name) {
+    if (name.size() > kLongestNewName) {
+      return Error(ErrorCode::kInvalidArgument, "the name is too long",
+                   fmt::format("use at most {} characters", kLongestNewName));
+    }
+    if (name == "__cluster_metadata")
+      return Error(ErrorCode::kInvalidArgument, "KRaft reserves this name", "choose another");
+    const auto [holder, free] = by_metric_name_.emplace(metric_name(name), name);
+    if (free || holder->second == name) return {};
+    return Error(
+        ErrorCode::kAlreadyExists,
+        fmt::format("the name collides with the topic {}, as Kafka's metrics do not tell '.' from '_'",
+                    holder->second),
+        "choose another");
+  }
+
+  Result<Assignment> assign(const NewTopic& topic, std::vector<std::string>& warnings) const {
+    if (topic.assignment.empty()) {
+      async::Loop& loop = context_.client.loop();
+      return rules::place(view_.brokers, {.partitions = topic.partitions,
+                                          .replication_factor = topic.replication_factor,
+                                          .rack_aware = topic.rack_aware,
+                                          .start = loop.random(),
+                                          .shift = loop.random()});
+    }
+    if (topic.partitions != 0 || topic.replication_factor != 0) {
+      return Error(ErrorCode::kInvalidArgument, "it has both counts and an assignment",
+                   "give one or the other");
+    }
+    if (const Result<void> sound = rules::check_assignment(topic.assignment); !sound) return sound.error();
+    if (const std::vector<BrokerId> absent = rules::unregistered(view_.brokers, topic.assignment);
+        !absent.empty()) {
+      warnings.push_back(
+          fmt::format("these brokers are not registered, so their replicas will be offline: {}",
+                      fmt::join(absent, ", ")));
+    }
+    return topic.assignment;
+  }
+
+  const Context& context_;
+  const ClusterView& view_;
+  const WriteOptions& options_;
+  std::map<std::string, std::string> by_metric_name_;
+  Plan plan_;
+};
+
+}  // namespace
+
+bool may_collide(std::string_view topic) { return topic.find_first_of("._") != std::string_view::npos; }
+
+Result<Plan> plan_create(const Context& context, const ClusterView& view, const std::vector<NewTopic>& topics,
+                         const WriteOptions& options) {
+  CreatePlanner planner(context, view, options);
+  for (const NewTopic& topic : topics) {
+    if (const Result<void> added = planner.add(topic); !added) return added.error();
+  }
+  return std::move(planner).finish();
+}
+
+}  // namespace topicconf::admin

@@ -1,0 +1,37 @@
+#include <fmt/core.h>
+
+#include <topicconf/topic_name.h>
+
+#include "admin/plan.h"
+#include "wire/paths.h"
+
+namespace topicconf::admin {
+
+Result<Plan> plan_delete(const ClusterView& view, const std::vector<std::string>& topics) {
+  Plan plan;
+  for (const std::string& topic : topics) {
+    const TopicView& stored = view.topics.at(topic);
+    TopicOutcome& outcome = plan.report.topics.emplace_back(TopicOutcome{.topic = topic});
+    if (stored.marked) continue;
+    if (stored.assignment.missing()) return no_such_topic(topic);
+    if (is_internal_topic(topic)) {
+      return Error(ErrorCode::kRefused, fmt::format("{} is internal to Kafka, and cannot be deleted", topic),
+                   "leave it out");
+    }
+    if (is_reassigning(view, topic)) {
+      return Error(ErrorCode::kRefused,
+                   fmt::format("topic {}: a reassignment of its partitions is in progress", topic),
+                   "wait until it ends, or cancel it");
+    }
+    outcome.action = TopicOutcome::Action::kMarkedForDeletion;
+    outcome.deletes_data = true;
+    plan.steps.push_back(zk::check(wire::assignment_path(topic), stored.assignment.stat.version));
+    plan.steps.push_back(zk::create(wire::child_path(wire::kDeleteTopics, topic), std::nullopt, {}));
+  }
+  if (view.brokers.empty() && !plan.steps.empty()) {
+    plan.report.warnings.emplace_back("no broker is registered, so nothing is deleted until one starts");
+  }
+  return plan;
+}
+
+}  // namespace topicconf::admin

@@ -1,0 +1,131 @@
+#include "admin/view.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "async/wait.h"
+#include "wire/cluster_payloads.h"
+#include "wire/config_payload.h"
+#include "wire/paths.h"
+#include "znodes/brokers.h"
+#include "znodes/create.h"
+
+namespace topicconf::admin {
+namespace {
+
+constexpr std::array kParents = {wire::kConfigTopics, wire::kChanges, wire::kBrokerTopics,
+                                 wire::kDeleteTopics};
+
+async::Task<Result<model::Layer>> read_layer(const Context& context, std::string entity,
+                                             std::vector<std::string>& problems) {
+  const std::string path = wire::child_path(wire::kConfigBrokers, entity);
+  const zk::Reply reply = co_await context.client.send(zk::get(path));
+  if (!reply.answered()) co_return context.client.unreachable();
+  const Result<wire::ConfigPayload> payload = wire::decode_config(reply.data, *context.setup.catalogue);
+  if (reply.status == zk::Status::kNoAuth || !payload) {
+    problems.push_back(
+        fmt::format("the defaults in {} cannot be read, and are left out", context.client.full_path(path)));
+    co_return model::Layer();
+  }
+  co_return model::read_broker_settings(*context.setup.catalogue, payload->settings,
+                                        model::Synonyms::kDynamicOnly)
+      .values;
+}
+
+}  // namespace
+
+async::Task<Result<TopicViews>> read_topics(const Context& context, const std::vector<std::string>& names) {
+  zk::Client& client = context.client;
+  TopicViews views;
+  const auto read = [&](std::size_t i) -> async::Task<bool> {
+    const auto config = client.send(zk::get(wire::config_path(names[i])));
+    const auto assignment = client.send(zk::get(wire::assignment_path(names[i])));
+    const auto marker = client.send(zk::stat(wire::child_path(wire::kDeleteTopics, names[i])));
+    TopicView& view = views[names[i]];
+    view.config = co_await config;
+    view.assignment = co_await assignment;
+    const zk::Reply marked = co_await marker;
+    view.marked = !marked.missing();
+    co_return view.config.answered() && view.assignment.answered() && marked.answered();
+  };
+  const bool answered = co_await async::pipeline(client.loop(), names.size(), read);
+  if (!answered) co_return client.unreachable();
+  co_return views;
+}
+
+async::Task<Result<std::shared_ptr<const model::Defaults>>> read_defaults(const Context& context) {
+  std::vector<std::string> problems;
+  const Result<model::Layer> cluster = co_await read_layer(context, wire::kDefaultEntity, problems);
+  if (!cluster) co_return cluster.error();
+  Result<model::Layer> broker = model::Layer();
+  if (const std::optional<BrokerId> id = context.setup.server.broker_id) {
+    broker = co_await read_layer(context, std::to_string(*id), problems);
+  }
+  if (!broker) co_return broker.error();
+  auto defaults =
+      std::make_shared<model::Defaults>(context.setup.catalogue, context.setup.file, *cluster, *broker);
+  defaults->problems = std::move(problems);
+  co_return defaults;
+}
+
+const zk::Stat& ClusterView::changes() const { return parents.at(wire::kChanges).stat; }
+
+bool ClusterView::has_kafka() const {
+  return controller_epoch.ok() || std::ranges::any_of(brokers, &BrokerInfo::is_kafka);
+}
+
+async::Task<Result<ClusterView>> read_cluster(const Context& context, const std::vector<std::string>& topics,
+                                              bool list_all) {
+  zk::Client& client = context.client;
+  // The epoch is read before the signs of a migration, so a migration that begins later fails the epoch's
+  // check.
+  std::vector<zk::Request> requests = {zk::sync(), zk::stat(wire::kControllerEpoch),
+                                       zk::get(wire::kController), zk::stat(wire::kMigration),
+                                       zk::get(wire::kReassignPartitions)};
+  for (const char* parent : kParents) requests.push_back(zk::get_acl(parent));
+  std::vector<async::Future<zk::Reply>> futures;
+  futures.reserve(requests.size());
+  for (const zk::Request& request : requests) futures.push_back(client.send(request));
+  std::map<std::string, zk::Reply> replies;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    zk::Reply reply = co_await futures[i];
+    if (!reply.answered()) co_return client.unreachable();
+    replies.emplace(requests[i].path, std::move(reply));
+  }
+
+  if (!replies[wire::kMigration].missing() || wire::is_kraft_controller(replies[wire::kController].data)) {
+    co_return Error(
+        ErrorCode::kMigrated,
+        fmt::format("the cluster at {} is migrating to KRaft, or has, so a write to ZooKeeper would be lost",
+                    client.ensemble().to_string()),
+        "use Kafka's own tools with --bootstrap-server");
+  }
+  ClusterView view{.controller_epoch = replies[wire::kControllerEpoch],
+                   .reassignment = replies[wire::kReassignPartitions]};
+  for (const char* parent : kParents) view.parents[parent] = replies[parent];
+  for (const char* needed : {wire::kConfigTopics, wire::kChanges}) {
+    if (!view.parents[needed].ok()) co_return znodes::failure(client, view.parents[needed], "read", needed);
+  }
+
+  Result<std::vector<BrokerInfo>> brokers = co_await znodes::read_brokers(client);
+  if (!brokers) co_return brokers.error();
+  view.brokers = std::move(*brokers);
+  const auto defaults = co_await read_defaults(context);
+  if (!defaults) co_return defaults.error();
+  view.defaults = *defaults;
+  if (list_all) {
+    zk::Reply all = co_await client.send(zk::list(wire::kBrokerTopics));
+    if (!all.ok()) co_return znodes::failure(client, all, "read", wire::kBrokerTopics);
+    view.all_topics = std::move(all);
+  }
+  // Last, to keep the time short in which another writer can get in.
+  Result<TopicViews> views = co_await read_topics(context, topics);
+  if (!views) co_return views.error();
+  view.topics = std::move(*views);
+  co_return view;
+}
+
+}  // namespace topicconf::admin

@@ -1,0 +1,116 @@
+#include "rules/consequences.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <topicconf/keys.h>
+#include <topicconf/units.h>
+
+namespace topicconf::rules {
+namespace {
+
+std::string shown(const TopicSnapshot& config, std::string_view key) {
+  const EffectiveValue effective = config.find(key).value();
+  const std::string words = gloss(*effective.key, effective.value);
+  return words.empty() ? effective.value : words;
+}
+
+template <class T>
+bool is_cut(const Limit<T>& before, const Limit<T>& after) {
+  return !after.unlimited() && (before.unlimited() || after.exceeded_by(before.value_or(T{})));
+}
+
+void add_retention_cuts(const TopicSnapshot& before, const TopicSnapshot& after,
+                        std::vector<Consequence>& found) {
+  const std::array<std::pair<std::string_view, bool>, 2> cuts = {{
+      {keys::kRetentionTime.name, is_cut(before.get(keys::kRetentionTime), after.get(keys::kRetentionTime))},
+      {keys::kRetentionBytes.name,
+       is_cut(before.get(keys::kRetentionBytes), after.get(keys::kRetentionBytes))},
+  }};
+  const bool deletes = after.get(keys::kCleanupPolicy).deletes;
+  for (const auto& [key, cut] : cuts) {
+    if (!cut) continue;
+    found.push_back(
+        {deletes, fmt::format("{} falls from {} to {}, {}", key, shown(before, key), shown(after, key),
+                              deletes ? "which will delete the data beyond that"
+                                      : "but that will free no space while cleanup.policy lacks delete")});
+  }
+}
+
+void add_policy_changes(const TopicSnapshot& before, const TopicSnapshot& after,
+                        std::vector<Consequence>& found) {
+  const CleanupPolicy was = before.get(keys::kCleanupPolicy);
+  const CleanupPolicy now = after.get(keys::kCleanupPolicy);
+  const bool limited =
+      !after.get(keys::kRetentionTime).unlimited() || !after.get(keys::kRetentionBytes).unlimited();
+  const bool removed = was.compacts && !now.compacts;
+  if (now.deletes && limited && (!was.deletes || removed)) {
+    found.push_back(
+        {true,
+         fmt::format("{}, so the brokers will delete data beyond retention.ms ({}) or retention.bytes ({}), "
+                     "even the only record of a key",
+                     removed ? "compaction is removed" : "cleanup.policy gains delete",
+                     shown(after, keys::kRetentionTime.name), shown(after, keys::kRetentionBytes.name))});
+  } else if (removed) {
+    found.push_back(
+        {false, "compaction is removed and nothing is deleted, so the topic will grow without bound"});
+  }
+  if (now.compacts && !was.compacts) {
+    found.push_back({true,
+                     "compaction will delete all data but the newest record of each key, and refuse records "
+                     "without a key"});
+  }
+}
+
+}  // namespace
+
+std::vector<Consequence> find_consequences(const TopicSnapshot& before, const TopicSnapshot& after,
+                                           std::size_t replicas) {
+  std::vector<Consequence> found;
+  if (before.exists()) {
+    add_retention_cuts(before, after, found);
+    add_policy_changes(before, after, found);
+  }
+  const auto changes = [&](auto key) { return before.get(key) != after.get(key); };
+
+  const std::int32_t in_sync = after.get(keys::kMinInsyncReplicas);
+  if (replicas > 0 && std::cmp_greater(in_sync, replicas) &&
+      (!before.exists() || changes(keys::kMinInsyncReplicas))) {
+    found.push_back(
+        {false,
+         fmt::format("min.insync.replicas ({}) is above the replication factor ({}), so every write with "
+                     "acks=all will fail",
+                     in_sync, replicas)});
+  }
+  if (after.get(keys::kRetentionBytes).exceeded_by(after.get(keys::kSegmentBytes)) &&
+      (changes(keys::kRetentionBytes) || changes(keys::kSegmentBytes))) {
+    found.push_back(
+        {false,
+         fmt::format("retention.bytes ({}) is below segment.bytes ({}), and only whole segments are "
+                     "deleted, so a partition will grow past it",
+                     shown(after, keys::kRetentionBytes.name), shown(after, keys::kSegmentBytes.name))});
+  }
+  return found;
+}
+
+bool rests_on_builtin_default(const TopicSnapshot& before, const TopicSnapshot& after) {
+  constexpr std::array kDecisive = {keys::kRetentionTime.name, keys::kRetentionBytes.name,
+                                    keys::kCleanupPolicy.name};
+  const Settings was = before.overrides();
+  const Settings now = after.overrides();
+  const auto is_decisive = [&](const Difference& step) {
+    return std::ranges::find(kDecisive, step.key) != kDecisive.end();
+  };
+  const auto assumed = [&](std::string_view key) {
+    return before.find(key).value().source == Source::kDefault ||
+           after.find(key).value().source == Source::kDefault;
+  };
+  return before.exists() && std::ranges::any_of(differences(was, now), [&](const Difference& step) {
+           return is_decisive(step) && assumed(step.key);
+         });
+}
+
+}  // namespace topicconf::rules

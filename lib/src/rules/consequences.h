@@ -1,0 +1,24 @@
+// What a legal change will do that its author may not expect.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <topicconf/snapshot.h>
+
+namespace topicconf::rules {
+
+struct Consequence {
+  bool deletes_data = false;
+  std::string text;
+};
+
+/// Compares effective configs. For a new topic, `before` does not exist. `replicas` is 0 if unknown.
+std::vector<Consequence> find_consequences(const TopicSnapshot& before, const TopicSnapshot& after,
+                                           std::size_t replicas);
+
+/// Whether a verdict on this change rests on a built-in default, which the brokers may have set otherwise.
+bool rests_on_builtin_default(const TopicSnapshot& before, const TopicSnapshot& after);
+
+}  // namespace topicconf::rules

@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <optional>
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <topicconf/topic_name.h>
+#include <topicconf/topic_selector.h>
+
+#include "base/text.h"
+
+namespace topicconf {
+
+class TopicSelector::Term {
+ public:
+  explicit Term(std::string typed) : text(std::move(typed)) {
+    // Kafka drops outer quotes, and all spaces. Inner spaces stay here: "my topic" must not reach "mytopic".
+    std::string clean(trim(text));
+    clean.erase(0, clean.find_first_not_of("\"'"));
+    clean.erase(clean.find_last_not_of("\"'") + 1);
+
+    const bool nested = clean.find_first_of("({[") != std::string::npos;
+    std::string rest;
+    for (std::string_view part : split(clean, ',')) {
+      part = trim(part);
+      if (!nested && is_topic_name(part)) {
+        names.emplace(part);
+      } else if (!part.empty()) {
+        rest += fmt::format("{}{}", rest.empty() ? "" : "|", part);
+      }
+    }
+    if (!rest.empty()) pattern.emplace(rest, RE2::Quiet);
+  }
+
+  [[nodiscard]] bool matches(std::string_view topic) const {
+    return names.contains(topic) || (pattern && RE2::FullMatch({topic.data(), topic.size()}, *pattern));
+  }
+
+  std::string text;
+  std::set<std::string, std::less<>> names;
+  std::optional<RE2> pattern;
+};
+
+Result<TopicSelector> TopicSelector::parse(const std::vector<std::string>& terms) {
+  TopicSelector selector;
+  for (const std::string& text : terms) {
+    const auto term = std::make_shared<const Term>(text);
+    if (term->pattern && !term->pattern->ok()) {
+      return Error(
+          ErrorCode::kInvalidArgument,
+          fmt::format("{} is neither a topic name nor a valid pattern ({})", quote(text),
+                      term->pattern->error()),
+          "a pattern is a regular expression for the whole name, such as 'orders-.*', without look-around");
+    }
+    selector.terms_.push_back(term);
+  }
+  return selector;
+}
+
+bool TopicSelector::matches(std::string_view topic) const {
+  return terms_.empty() ||
+         std::ranges::any_of(terms_, [&](const auto& term) { return term->matches(topic); });
+}
+
+std::vector<std::string> TopicSelector::unmatched(const std::vector<std::string>& topics) const {
+  std::vector<std::string> idle;
+  for (const auto& term : terms_) {
+    if (std::ranges::none_of(topics, [&](const std::string& topic) { return term->matches(topic); })) {
+      idle.push_back(term->text);
+    }
+  }
+  return idle;
+}
+
+std::set<std::string> TopicSelector::literals() const {
+  std::set<std::string> names;
+  for (const auto& term : terms_) {
+    if (term->pattern) return {};
+    names.insert(term->names.begin(), term->names.end());
+  }
+  return names;
+}
+
+}  // namespace topicconf
