@@ -74,6 +74,12 @@ struct KeySpec {
 
 /// Kafka's keys, sorted by name.
 std::span<const KeySpec> builtin_keys();
+/// Null if `name` is not one of them.
+const KeySpec* find_builtin_key(std::string_view name);
+/// For a mistyped key or a broker's name for one: what was probably meant, as a remedy.
+std::optional<std::string> suggest_key(std::string_view name);
+/// What the key accepts, in words: "a whole number from 1 to 9".
+std::string accepted_values(const KeySpec& key);
 
 /// A retention bound. Kafka writes "unlimited" as a negative number, which a plain comparison would take
 /// for "delete everything"; this type cannot be misread so.

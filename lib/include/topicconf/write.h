@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <topicconf/cluster.h>
+#include <topicconf/key.h>
 #include <topicconf/result.h>
 #include <topicconf/settings.h>
 #include <topicconf/status.h>
@@ -19,8 +20,10 @@ inline constexpr std::int32_t kMaxPartitions = 100'000;
 /// Reads `1:2,2:3`: commas part the partitions, colons their replicas.
 Result<Assignment> parse_assignment(std::string_view text);
 
-/// Config values may be typed as `7d`, `10GiB`, `unlimited` or `[compact,delete]`. They are stored in Kafka's
-/// plain form.
+/// What would be stored for a typed value: Kafka's plain form of `7d`, `10GiB`, `unlimited` or
+/// `[compact,delete]`. An Admin does this to every value that it is given.
+Result<std::string> normalise_value(const KeySpec& key, std::string_view typed);
+
 struct NewTopic {
   std::string name{};
   /// Either the two counts, or an assignment.

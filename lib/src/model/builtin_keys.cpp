@@ -1,6 +1,9 @@
+#include <algorithm>
 #include <utility>
 
 #include <topicconf/key.h>
+
+#include "model/catalogue.h"
 
 namespace topicconf {
 namespace {
@@ -22,6 +25,16 @@ std::span<const KeySpec> builtin_keys() {
 #include "builtin_keys.inc"
   };
   return *kKeys;
+}
+
+const KeySpec* find_builtin_key(std::string_view name) {
+  const std::span<const KeySpec> keys = builtin_keys();
+  const auto found = std::ranges::find(keys, name, &KeySpec::name);
+  return found == keys.end() ? nullptr : &*found;
+}
+
+std::optional<std::string> suggest_key(std::string_view name) {
+  return (*model::Catalogue::make())->suggestion(name);
 }
 
 }  // namespace topicconf

@@ -147,6 +147,8 @@ std::vector<std::string_view> list_items(std::string_view text) {
   return items;
 }
 
+}  // namespace model
+
 std::string accepted_values(const KeySpec& key) {
   const Check& check = key.check;
   if (check.syntax == Syntax::kReplicas) return "* or a list of partition:broker, such as 0:1,1:2";
@@ -155,7 +157,7 @@ std::string accepted_values(const KeySpec& key) {
   if (key.type == ValueType::kDouble)
     return fmt::format("a number from {} to {}", check.real_min, check.real_max);
   if (key.type == ValueType::kInt || key.type == ValueType::kLong) {
-    const auto [min, max] = bounds_of(key);
+    const auto [min, max] = model::bounds_of(key);
     return fmt::format("a whole number from {} to {}{}", min, max,
                        check.also_valid ? fmt::format(", or {}", *check.also_valid) : "");
   }
@@ -164,5 +166,4 @@ std::string accepted_values(const KeySpec& key) {
                      fmt::join(check.choices, ", "));
 }
 
-}  // namespace model
 }  // namespace topicconf

@@ -31,7 +31,4 @@ std::string to_text(const KeySpec& key, const Value& value);
 /// Splits as Kafka does: on commas, dropping white space beside them. Empty text has no items.
 std::vector<std::string_view> list_items(std::string_view text);
 
-/// What the key accepts, in words: "a whole number from 1 to 9".
-std::string accepted_values(const KeySpec& key);
-
 }  // namespace topicconf::model

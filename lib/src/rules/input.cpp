@@ -6,11 +6,13 @@
 #include <fmt/core.h>
 
 #include <topicconf/units.h>
+#include <topicconf/write.h>
 
 #include "base/text.h"
 #include "model/value.h"
 
-namespace topicconf::rules {
+namespace topicconf {
+namespace rules {
 namespace {
 
 /// The digits of `8.64e+07` or `1000.0`, worked out on the text so that nothing is rounded.
@@ -86,7 +88,7 @@ Result<std::string> normalise_input(const KeySpec& key, std::string_view typed,
       (key.check.syntax == Syntax::kReplicas && !std::ranges::all_of(items, fits_int))) {
     return Error(ErrorCode::kInvalidArgument,
                  quote(typed) + " passes Kafka's validation, but a broker cannot use it",
-                 "use " + model::accepted_values(key));
+                 "use " + accepted_values(key));
   }
   if (key.type == ValueType::kList && items.size() < model::list_items(text).size()) {
     warnings.push_back(fmt::format("{}: {} has a repeated or empty item, and is stored as {}", key.name,
@@ -95,4 +97,11 @@ Result<std::string> normalise_input(const KeySpec& key, std::string_view typed,
   return normal;
 }
 
-}  // namespace topicconf::rules
+}  // namespace rules
+
+Result<std::string> normalise_value(const KeySpec& key, std::string_view typed) {
+  std::vector<std::string> warnings;
+  return rules::normalise_input(key, typed, warnings);
+}
+
+}  // namespace topicconf

@@ -1,0 +1,212 @@
+#include "cli/kafka_syntax.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <topicconf/text.h>
+
+#include "cli/command.h"
+
+namespace topicconf::cli {
+namespace {
+
+std::string trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return std::string(text.substr(0, text.find_last_not_of(" \t") + 1));
+}
+
+/// Splits on the commas that are not in brackets, and drops empty parts.
+std::vector<std::string> split_items(std::string_view text) {
+  std::vector<std::string> items(1);
+  bool bracketed = false;
+  for (const char c : text) {
+    if (c == '[' || c == ']') bracketed = c == '[';
+    if (c == ',' && !bracketed) {
+      items.emplace_back();
+    } else {
+      items.back() += c;
+    }
+  }
+  std::ranges::transform(items, items.begin(), trimmed);
+  std::erase(items, "");
+  return items;
+}
+
+Result<void> add_pair(Settings& settings, const std::string& pair, std::string_view remedy) {
+  const std::size_t equals = pair.find('=');
+  const std::string key = trimmed(pair.substr(0, equals));
+  if (equals == std::string::npos || key.empty()) {
+    return Error(ErrorCode::kInvalidArgument, fmt::format("'{}' is not key=value", pair),
+                 std::string(remedy));
+  }
+  std::string value = trimmed(pair.substr(equals + 1));
+  if (value.starts_with('[') && value.ends_with(']')) value = value.substr(1, value.size() - 2);
+  if (settings.contains(key) && settings[key] != value)
+    warn(key + " is given more than once; the last value counts, as in Kafka");
+  settings[key] = std::move(value);
+  return {};
+}
+
+std::string format_assignment(const Assignment& assignment) {
+  std::vector<std::string> partitions;
+  for (const std::vector<BrokerId>& replicas : assignment)
+    partitions.push_back(fmt::to_string(fmt::join(replicas, ":")));
+  return fmt::to_string(fmt::join(partitions, ","));
+}
+
+std::vector<std::string> kafka_command(std::string script, std::string action, std::string topic) {
+  return {std::move(script), "--bootstrap-server", "BROKER:9092", std::move(action),
+          "--topic",         std::move(topic)};
+}
+
+/// kafka-topics.sh takes a pattern everywhere but in --create.
+std::string as_pattern(const std::string& topic) {
+  std::string pattern;
+  for (const char c : topic) pattern += c == '.' ? std::string("[.]") : std::string(1, c);
+  return pattern;
+}
+
+/// Kafka's own tools take no units.
+std::string plain(const std::string& key, const std::string& typed) {
+  const KeySpec* spec = find_builtin_key(key);
+  if (spec == nullptr) return typed;
+  const Result<std::string> value = normalise_value(*spec, typed);
+  return value ? *value : typed;
+}
+
+}  // namespace
+
+Result<Settings> parse_config_flags(const std::vector<std::string>& values) {
+  Settings settings;
+  for (const std::string& pair : values) {
+    // An empty value is more often an unset shell variable than an empty list.
+    if (trimmed(pair).ends_with('=') && pair.find('=') == pair.rfind('=')) {
+      return Error(ErrorCode::kInvalidArgument, fmt::format("--config: '{}' has no value", pair),
+                   "give one; to remove a key use --delete-config, and for an empty list write []");
+    }
+    if (const Result<void> added = add_pair(settings, pair, "write --config retention.ms=7d"); !added)
+      return added.error().at("--config");
+  }
+  return settings;
+}
+
+Result<Settings> parse_add_config(const std::vector<std::string>& values) {
+  Settings settings;
+  for (const std::string& value : values) {
+    for (const std::string& pair : split_items(value)) {
+      const Result<void> added =
+          add_pair(settings, pair, "put a list in brackets: a=1,cleanup.policy=[compact,delete]");
+      if (!added) return added.error().at("--add-config");
+    }
+  }
+  return settings;
+}
+
+std::vector<std::string> parse_key_lists(const std::vector<std::string>& values) {
+  std::vector<std::string> keys;
+  for (const std::string& value : values) std::ranges::move(split_items(value), std::back_inserter(keys));
+  return keys;
+}
+
+std::string format_configs(const Settings& settings) {
+  std::string text;
+  for (const auto& [key, value] : settings)
+    text += fmt::format("{}{}={}", text.empty() ? "" : ",", key, value);
+  return printable(text);
+}
+
+std::optional<std::vector<std::string>> config_flags(const std::vector<Difference>& steps) {
+  std::vector<std::string> added;
+  std::vector<std::string> deleted;
+  for (const Difference& step : steps) {
+    const std::string value = step.after.value_or("");
+    if (step.key.find_first_of("[],=") != std::string::npos ||
+        value.find_first_of("[]") != std::string::npos || printable(step.key + value) != step.key + value) {
+      return std::nullopt;
+    }
+    if (!step.after) {
+      deleted.push_back(step.key);
+    } else {
+      added.push_back(step.key + "=" + (value.find(',') == std::string::npos ? value : "[" + value + "]"));
+    }
+  }
+  std::vector<std::string> words;
+  if (!added.empty()) words.insert(words.end(), {"--add-config", fmt::to_string(fmt::join(added, ","))});
+  if (!deleted.empty())
+    words.insert(words.end(), {"--delete-config", fmt::to_string(fmt::join(deleted, ","))});
+  return words;
+}
+
+std::string shell_command(const std::vector<std::string>& words) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,:/=@+";
+  std::string command;
+  for (const std::string& word : words) {
+    if (!command.empty()) command += ' ';
+    if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) {
+      command += word;
+      continue;
+    }
+    command += '\'';
+    for (const char c : word) command += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+    command += '\'';
+  }
+  return command;
+}
+
+std::vector<std::string> through_broker(const std::vector<NewTopic>& topics) {
+  std::vector<std::string> commands;
+  for (const NewTopic& topic : topics) {
+    std::vector<std::string> words = kafka_command("kafka-topics.sh", "--create", topic.name);
+    if (topic.assignment.empty()) {
+      words.insert(words.end(), {"--partitions", std::to_string(topic.partitions), "--replication-factor",
+                                 std::to_string(topic.replication_factor)});
+    } else {
+      words.insert(words.end(), {"--replica-assignment", format_assignment(topic.assignment)});
+    }
+    for (const auto& [key, value] : topic.config)
+      words.insert(words.end(), {"--config", key + "=" + plain(key, value)});
+    commands.push_back(shell_command(words));
+  }
+  return commands;
+}
+
+std::vector<std::string> through_broker(const std::vector<TopicEdit>& edits) {
+  std::vector<std::string> commands;
+  for (const TopicEdit& edit : edits) {
+    std::vector<Difference> steps;
+    for (const auto& [key, value] : edit.set) steps.push_back({.key = key, .after = plain(key, value)});
+    for (const std::string& key : edit.remove) steps.push_back({.key = key});
+    if (!steps.empty() || edit.replace) {
+      std::vector<std::string> words = kafka_command("kafka-configs.sh", "--alter", edit.name);
+      std::ranges::copy(config_flags(steps).value_or(std::vector<std::string>()), std::back_inserter(words));
+      if (edit.replace) words.insert(words.end(), {"--delete-config", "OTHER,KEYS"});
+      commands.push_back(shell_command(words));
+    }
+    if (edit.partitions) {
+      std::vector<std::string> words = kafka_command("kafka-topics.sh", "--alter", as_pattern(edit.name));
+      words.insert(words.end(), {"--partitions", std::to_string(*edit.partitions)});
+      if (!edit.assignment.empty())
+        words.insert(words.end(), {"--replica-assignment", format_assignment(edit.assignment)});
+      commands.push_back(shell_command(words));
+    }
+  }
+  return commands;
+}
+
+std::vector<std::string> through_broker(const std::vector<std::string>& deletions) {
+  std::vector<std::string> commands(deletions.size());
+  std::ranges::transform(deletions, commands.begin(), [](const std::string& topic) {
+    return shell_command(kafka_command("kafka-topics.sh", "--delete", as_pattern(topic)));
+  });
+  return commands;
+}
+
+void refuse_foreign_flags(common::Flags& flags) {
+  for (const char* name : {"--bootstrap-server", "--command-config"}) {
+    flags.refuse(name, true, "topicconf talks to ZooKeeper, not to brokers; give --zookeeper");
+  }
+}
+
+}  // namespace topicconf::cli

@@ -1,0 +1,74 @@
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <exception>
+
+#include <fmt/core.h>
+
+#include <topicconf/version.h>
+
+#include "cli/command.h"
+
+namespace topicconf::cli {
+namespace {
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  Result<Exit> (*run)(Arguments);
+};
+
+constexpr std::array kCommands = {
+    Command{"init", "Create the tree on an empty ensemble", run_init},
+    Command{"get", "Show a topic's effective values, and where each comes from", run_get},
+    Command{"watch", "Follow changes as they happen", run_watch},
+    Command{"topics", "Create, alter, list, describe and delete topics, like kafka-topics.sh", run_topics},
+    Command{"configs", "Alter and describe topics' overrides, like kafka-configs.sh", run_configs},
+};
+
+void print_usage() {
+  print("Per-topic broker configuration in ZooKeeper.\nUsage: topicconf COMMAND [FLAGS]\n\nCommands:");
+  for (const Command& command : kCommands) print(fmt::format("  {:<14} {}", command.name, command.summary));
+  print(
+      "\nEach has its own --help. Example:\n  topicconf get orders retention.ms --zookeeper localhost:2181");
+}
+
+Result<Exit> dispatch(Arguments arguments) {
+  const std::string_view name = arguments.empty() ? "" : arguments.front();
+  const auto* command = std::ranges::find(kCommands, name, &Command::name);
+  if (command != kCommands.end()) return command->run(arguments.subspan(1));
+  if (name == "--version") {
+    print(fmt::format("topicconf {}", kLibraryVersion));
+  } else if (name == "--help" || name == "-h" || name == "help") {
+    print_usage();
+  } else {
+    return Error(ErrorCode::kInvalidArgument,
+                 name.empty() || name.starts_with('-') ? "a command must come first, and flags after it"
+                                                       : fmt::format("there is no command '{}'", name),
+                 "see `topicconf --help`");
+  }
+  return Exit::kDone;
+}
+
+Exit run(Arguments arguments) {
+  Result<Exit> result = dispatch(arguments);
+  if (result && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)) {
+    result = Error(ErrorCode::kInternal,
+                   "the command ran, but its result could not be written to standard output");
+  }
+  if (result) return *result;
+  report_error(result.error());
+  return Exit::kFailed;
+}
+
+}  // namespace
+}  // namespace topicconf::cli
+
+int main(int argc, char** argv) {
+  try {
+    return static_cast<int>(topicconf::cli::run({argv + 1, argv + argc}));
+  } catch (const std::exception& failure) {
+    std::ignore = std::fprintf(stderr, "error: %s\n", failure.what());
+    return 1;
+  }
+}

@@ -1,0 +1,146 @@
+#include "cli/writer.h"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include <fmt/format.h>
+
+#include <topicconf/text.h>
+#include <topicconf/units.h>
+
+#include "common/json.h"
+
+namespace topicconf::cli {
+namespace {
+
+using Action = TopicOutcome::Action;
+
+/// `user@host`. It is a courtesy to whoever reads the history, and proves nothing.
+std::string default_author() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread uses these
+  const char* invoker = std::getenv("SUDO_USER");
+  const passwd* user = getpwuid(getuid());
+  // NOLINTEND(concurrency-mt-unsafe)
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  if (invoker == nullptr && user != nullptr) invoker = user->pw_name;
+  return fmt::format("{}@{}", invoker == nullptr ? std::to_string(getuid()) : invoker, host.data());
+}
+
+std::string with_gloss(const std::string& key, const std::string& value) {
+  const KeySpec* spec = find_builtin_key(key);
+  const std::string words = spec == nullptr ? "" : gloss(*spec, value);
+  return printable(fmt::format("{}={}{}", key, value, words.empty() ? "" : " (" + words + ")"));
+}
+
+void print_diff(const TopicOutcome& outcome) {
+  constexpr std::array kVerbs = {"leave", "create", "alter", "delete"};
+  print(fmt::format("Would {} topic {}{}", kVerbs.at(static_cast<std::size_t>(outcome.action)), outcome.topic,
+                    outcome.action == Action::kUnchanged ? " as it is." : "."));
+  if (outcome.overwritten) print("  - the znode's present data");
+  for (const Difference& step : differences(outcome.config_before, outcome.config_after)) {
+    if (step.before) print("  - " + with_gloss(step.key, *step.before));
+    if (step.after) print("  + " + with_gloss(step.key, *step.after));
+  }
+  for (std::size_t i = outcome.assignment_before.size(); i < outcome.assignment_after.size(); ++i) {
+    print(fmt::format("  + partition {} on {}", i, fmt::join(outcome.assignment_after[i], ",")));
+  }
+}
+
+/// The command that restores the old overrides; empty if there is nothing to undo, or no way to type it.
+std::string undo_command(const common::Connection& connection, const TopicOutcome& outcome) {
+  if (outcome.action != Action::kAltered || outcome.overwritten) return {};
+  const std::vector<Difference> steps = differences(outcome.config_after, outcome.config_before);
+  const std::optional<std::vector<std::string>> flags = config_flags(steps);
+  if (steps.empty() || !flags) return {};
+
+  std::vector<std::string> words = {"topicconf", "configs", "--alter", "--topic", outcome.topic};
+  words.insert(words.end(), flags->begin(), flags->end());
+  if (std::ranges::any_of(steps, [](const Difference& step) {
+        return step.after && find_builtin_key(step.key) == nullptr;
+      })) {
+    words.emplace_back("--allow-unknown");
+  }
+  for (const auto& [flag, value] : {std::pair("--zookeeper", connection.zookeeper),
+                                    std::pair("--server-properties", connection.server_properties),
+                                    std::pair("--digest-file", connection.digest_file)}) {
+    if (!value.empty()) words.insert(words.end(), {flag, value});
+  }
+  return shell_command(words);
+}
+
+common::Json to_json(const common::Connection& connection, const TopicOutcome& outcome) {
+  common::Json json = {{"topic", outcome.topic},
+                       {"action", to_string(outcome.action)},
+                       {"before", outcome.config_before},
+                       {"after", outcome.config_after},
+                       {"deletes_data", outcome.deletes_data},
+                       {"warnings", outcome.warnings}};
+  if (outcome.assignment_after != outcome.assignment_before) json["assignment"] = outcome.assignment_after;
+  if (outcome.overwritten) json["overwritten"] = *outcome.overwritten;
+  if (const std::string undo = undo_command(connection, outcome); !undo.empty()) json["undo"] = undo;
+  return json;
+}
+
+void print_asides(const common::Connection& connection, const TopicOutcome& outcome, bool written) {
+  for (const std::string& warning : outcome.warnings)
+    warn(fmt::format("topic {}: {}", outcome.topic, warning));
+  if (!written) return;
+  if (outcome.overwritten)
+    note(fmt::format("the config znode of {} held: {}", outcome.topic, *outcome.overwritten));
+  if (const std::string undo = undo_command(connection, outcome); !undo.empty()) note("to undo: " + undo);
+}
+
+}  // namespace
+
+void Writer::declare(Flags& flags) {
+  flags.toggle("--dry-run", options_.dry_run, "Show the difference, and write nothing");
+  flags.text("--reason", "TEXT", options_.reason, "Why; it is recorded in the change entry");
+  flags.text("--author", "NAME", options_.author, "Who; it is recorded too (default: user@host)");
+  flags.toggle("--force", options_.force, "Write even what can stop or harm a broker that loads it");
+  flags.toggle("--allow-unknown", options_.allow_unknown, "Write even a new key that is not known");
+  flags.choice("--entry-format", {"auto", "v1", "quoted"}, entry_format_,
+               "The change entry's form: v1 for Kafka 0.9 on, quoted for 0.8");
+}
+
+WriteOptions Writer::options() const {
+  WriteOptions options = options_;
+  if (options.author.empty()) options.author = default_author();
+  if (entry_format_ != "auto")
+    options.entry_format = entry_format_ == "v1" ? EntryFormat::kV1 : EntryFormat::kQuoted;
+  return options;
+}
+
+Result<Exit> Writer::present(const Invocation& call, const WriteReport& report,
+                             const ResultLines& lines) const {
+  common::Json topics = common::Json::array();
+  for (const TopicOutcome& outcome : report.topics) {
+    if (call.json()) {
+      topics.push_back(to_json(call.connection(), outcome));
+    } else {
+      options_.dry_run ? print_diff(outcome) : lines(outcome);
+    }
+    print_asides(call.connection(), outcome, report.written);
+  }
+  if (call.json()) {
+    print(common::to_line({{"dry_run", options_.dry_run},
+                           {"written", report.written},
+                           {"topics", topics},
+                           {"warnings", report.warnings}}));
+  }
+  for (const std::string& warning : report.warnings) warn(warning);
+  if (std::ranges::any_of(report.topics, &TopicOutcome::assumed_defaults)) note_assumed_defaults();
+  if (!report.written && !options_.dry_run && !report.topics.empty())
+    note("nothing needed to change, so nothing was written");
+  return Exit::kDone;
+}
+
+Error Writer::redirect(const Error& error, const std::vector<std::string>& commands) {
+  return {error.code(), error.cause(), fmt::format("run this instead: {}", fmt::join(commands, " && "))};
+}
+
+}  // namespace topicconf::cli

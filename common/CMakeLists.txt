@@ -1,0 +1,8 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+
+add_library(topicconf_common STATIC connection.cpp flags.cpp)
+target_include_directories(topicconf_common PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(topicconf_common PUBLIC topicconf::topicconf fmt::fmt nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+topicconf_warnings(topicconf_common)

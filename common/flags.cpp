@@ -1,0 +1,181 @@
+#include "common/flags.h"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/format.h>
+
+#include <topicconf/properties.h>
+#include <topicconf/text.h>
+#include <topicconf/units.h>
+#include <topicconf/version.h>
+
+namespace topicconf::common {
+namespace {
+
+Error bad_value(const std::string& text, std::string_view wanted) {
+  return {ErrorCode::kInvalidArgument, fmt::format("'{}' is not valid", printable(text)),
+          fmt::format("use {}", wanted)};
+}
+
+}  // namespace
+
+Flags::Flags(std::string program, std::string summary, std::string examples)
+    : program_(std::move(program)), summary_(std::move(summary)), examples_(std::move(examples)) {}
+
+void Flags::value(std::string names, std::string placeholder, Setter set, std::string help) {
+  flags_.push_back({std::move(names), std::move(placeholder), std::move(set), std::move(help)});
+}
+
+void Flags::toggle(std::string names, bool& target, std::string help) {
+  const auto set = [&target](const std::string& text) -> Result<void> {
+    if (text != "true" && text != "false") return bad_value(text, "true or false");
+    target = text == "true";
+    return {};
+  };
+  value(std::move(names), "", set, std::move(help));
+}
+
+void Flags::text(std::string names, std::string placeholder, std::string& target, std::string help) {
+  const auto set = [&target](const std::string& text) {
+    target = text;
+    return Result<void>();
+  };
+  value(std::move(names), std::move(placeholder), set, std::move(help));
+}
+
+void Flags::texts(std::string names, std::string placeholder, std::vector<std::string>& target,
+                  std::string help) {
+  const auto add = [&target](const std::string& text) {
+    target.push_back(text);
+    return Result<void>();
+  };
+  value(std::move(names), std::move(placeholder), add, std::move(help));
+  flags_.back().repeats = true;
+}
+
+void Flags::number(std::string names, std::optional<std::int32_t>& target, std::string help) {
+  const auto set = [&target](const std::string& text) -> Result<void> {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), target.emplace());
+    if (error != std::errc() || end != text.data() + text.size())
+      return bad_value(text, "a whole number that fits 32 bits");
+    return {};
+  };
+  value(std::move(names), "N", set, std::move(help));
+}
+
+void Flags::duration(std::string names, std::chrono::milliseconds& target, const std::string& help) {
+  const auto set = [&target](const std::string& text) -> Result<void> {
+    const Result<std::chrono::milliseconds> time = parse_duration(text);
+    if (!time) return time.error();
+    target = *time;
+    return {};
+  };
+  value(std::move(names), "TIME", set,
+        target.count() == 0 ? help : fmt::format("{} (default {})", help, format_duration(target)));
+}
+
+void Flags::choice(std::string names, const std::vector<std::string>& choices, std::string& target,
+                   std::string help) {
+  const auto set = [&target, choices](const std::string& text) -> Result<void> {
+    if (std::ranges::find(choices, text) == choices.end())
+      return bad_value(text, fmt::to_string(fmt::join(choices, " or ")));
+    target = text;
+    return {};
+  };
+  value(std::move(names), fmt::to_string(fmt::join(choices, "|")), set, std::move(help));
+}
+
+void Flags::refuse(std::string names, bool takes_value, const std::string& remedy) {
+  const auto refusal = [remedy](const std::string& /*text*/) -> Result<void> {
+    return Error(ErrorCode::kInvalidArgument, "this flag is not supported", remedy);
+  };
+  value(std::move(names), takes_value ? "VALUE" : "", refusal, "");
+}
+
+Result<bool> Flags::parse(Arguments arguments) {
+  constexpr std::size_t kHelpColumn = 32;
+  CLI::App app(summary_, program_);
+  app.footer("Examples:\n" + examples_)->allow_extras();
+  app.get_formatter()->column_width(kHelpColumn);
+  app.set_version_flag("--version", "topicconf " + std::string(kLibraryVersion),
+                       "Print the version and exit");
+  std::vector<const CLI::Option*> options;
+  for (const Flag& flag : flags_) {
+    CLI::Option* option = flag.placeholder.empty() ? app.add_flag(flag.names) : app.add_option(flag.names);
+    option->description(flag.help);
+    if (!flag.placeholder.empty() && flag.names.starts_with("--"))
+      option->option_text(flag.placeholder)->take_all();
+    if (flag.help.empty()) option->group("");
+    options.push_back(option);
+  }
+
+  try {
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    return misuse(printable(error.what()));
+  }
+  for (const std::string& extra : app.remaining()) {
+    if (extra != "--") return unexpected(extra);
+  }
+
+  for (std::size_t i = 0; i < flags_.size(); ++i) {
+    Flag& flag = flags_[i];
+    const std::vector<std::string>& values = options[i]->results();
+    if (values.size() > 1 && !flag.repeats && !flag.placeholder.empty())
+      return misuse(flag.name() + " may be given only once");
+    for (const std::string& text : values) {
+      flag.given = true;
+      // CLI11 gives a bare toggle an empty value, or "{}".
+      const bool bare = flag.placeholder.empty() && (text.empty() || text == "{}");
+      if (const Result<void> set = flag.set(bare ? "true" : text); !set) return set.error().at(flag.name());
+    }
+  }
+  return true;
+}
+
+Result<void> Flags::fill_from(const std::filesystem::path& file, Unknown unknown) {
+  const Result<std::vector<Property>> properties = read_properties(file);
+  if (!properties) return properties.error();
+  for (const Property& property : *properties) {
+    const std::string place = fmt::format("{}:{}: {}", file.string(), property.line, printable(property.key));
+    const auto flag = std::ranges::find(flags_, "--" + property.key, &Flag::name);
+    if (flag == flags_.end() || property.key == "config") {
+      if (unknown == Unknown::kSkip) continue;
+      return Error(ErrorCode::kInvalidArgument, "there is no such setting",
+                   fmt::format("the settings are the flags in `{} --help`, without their dashes", program_))
+          .at(place);
+    }
+    if (flag->given) continue;
+    const std::string text = property.value.substr(0, property.value.find_last_not_of(" \t") + 1);
+    if (const Result<void> set = flag->set(text); !set) return set.error().at(place);
+  }
+  return {};
+}
+
+bool Flags::given(std::string_view name) const {
+  return std::ranges::any_of(flags_, [&](const Flag& flag) { return flag.given && flag.name() == name; });
+}
+
+Error Flags::misuse(std::string cause) const {
+  return {ErrorCode::kInvalidArgument, std::move(cause), fmt::format("see `{} --help`", program_)};
+}
+
+Error Flags::unexpected(const std::string& argument) const {
+  std::string cause =
+      fmt::format("unexpected {} '{}'", argument.starts_with('-') ? "flag" : "argument", printable(argument));
+  const auto longer = std::ranges::find_if(flags_, [&](const Flag& flag) {
+    return !flag.help.empty() && argument.size() > 3 && flag.names.starts_with(argument);
+  });
+  if (longer == flags_.end()) return misuse(std::move(cause));
+  return {ErrorCode::kInvalidArgument, std::move(cause), fmt::format("did you mean {}?", longer->name())};
+}
+
+}  // namespace topicconf::common

@@ -1,0 +1,72 @@
+// Command-line flags for both programs. CLI11 is slow to compile, so only flags.cpp sees it.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <topicconf/result.h>
+
+namespace topicconf::common {
+
+using Arguments = std::span<const char* const>;
+
+/// Each declaration binds a flag to a variable, which must outlive `parse`. A name that does not begin with
+/// `--` is a positional argument; `--new,--old` gives a flag two names. Empty help hides a flag.
+class Flags {
+ public:
+  using Setter = std::function<Result<void>(const std::string&)>;
+
+  Flags(std::string program, std::string summary, std::string examples);
+
+  void toggle(std::string names, bool& target, std::string help);
+  void value(std::string names, std::string placeholder, Setter set, std::string help);
+  void text(std::string names, std::string placeholder, std::string& target, std::string help);
+  /// May be repeated.
+  void texts(std::string names, std::string placeholder, std::vector<std::string>& target, std::string help);
+  void number(std::string names, std::optional<std::int32_t>& target, std::string help);
+  /// The help gains the default, which is the target's present value.
+  void duration(std::string names, std::chrono::milliseconds& target, const std::string& help);
+  void choice(std::string names, const std::vector<std::string>& choices, std::string& target,
+              std::string help);
+  /// A hidden flag of another tool, which gets an explanation instead of "unknown flag".
+  void refuse(std::string names, bool takes_value, const std::string& remedy);
+
+  /// False if the arguments asked for help or the version, which has then been printed.
+  Result<bool> parse(Arguments arguments);
+
+  enum class Unknown { kRefuse, kSkip };
+  /// After `parse`: sets the flags that were not given from a properties file, whose keys are their names.
+  Result<void> fill_from(const std::filesystem::path& file, Unknown unknown);
+
+  /// By its first name.
+  [[nodiscard]] bool given(std::string_view name) const;
+  /// An error about how the program was called, which points to its help.
+  [[nodiscard]] Error misuse(std::string cause) const;
+
+ private:
+  struct Flag {
+    std::string names;
+    std::string placeholder;  ///< Empty for a toggle.
+    Setter set;
+    std::string help;
+    bool repeats = false;
+    bool given = false;
+
+    [[nodiscard]] std::string name() const { return names.substr(0, names.find(',')); }
+  };
+
+  [[nodiscard]] Error unexpected(const std::string& argument) const;
+
+  std::string program_;
+  std::string summary_;
+  std::string examples_;
+  std::vector<Flag> flags_;
+};
+
+}  // namespace topicconf::common

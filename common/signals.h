@@ -1,0 +1,32 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <chrono>
+#include <csignal>
+#include <initializer_list>
+#include <optional>
+
+namespace topicconf::common {
+
+/// Blocks some signals for good, so that the program takes them when it chooses. Make it before any thread.
+class Signals {
+ public:
+  Signals(std::initializer_list<int> numbers) {
+    sigemptyset(&set_);
+    for (const int number : numbers) sigaddset(&set_, number);
+    pthread_sigmask(SIG_BLOCK, &set_, nullptr);
+  }
+
+  /// Nothing if `timeout` passes first.
+  [[nodiscard]] std::optional<int> wait(std::chrono::milliseconds timeout) const {
+    const timespec time{.tv_sec = timeout.count() / 1000, .tv_nsec = timeout.count() % 1000 * 1'000'000};
+    const int number = sigtimedwait(&set_, nullptr, &time);
+    return number < 0 ? std::nullopt : std::optional(number);
+  }
+
+ private:
+  sigset_t set_{};
+};
+
+}  // namespace topicconf::common

@@ -1,0 +1,83 @@
+#include <nlohmann/json.hpp>
+
+#include <topicconf/report.h>
+
+namespace topicconf {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json describe(const TopicReport& topic) {
+  Json json = {{"topic", topic.topic},     {"state", to_string(topic.state)}, {"stale", topic.stale},
+               {"version", topic.version}, {"problems", topic.problems},      {"overrides", topic.overrides}};
+  for (const auto& [key, effective] : topic.effective) {
+    json["effective"][key] = {{"value", effective.value}, {"source", to_string(effective.source)}};
+  }
+  return json;
+}
+
+Json describe(const std::vector<Difference>& differences) {
+  Json json = Json::array();
+  for (const Difference& step : differences) {
+    json.push_back({{"key", step.key}, {"old", or_null(step.before)}, {"new", or_null(step.after)}});
+  }
+  return json;
+}
+
+Json describe(const Origin& origin) {
+  Json json = {{"cause", to_string(origin.cause)}};
+  if (!origin.author.empty()) json["author"] = origin.author;
+  if (!origin.reason.empty()) json["reason"] = origin.reason;
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const TopicReport& topic) { return line(describe(topic)); }
+
+std::string to_json(const ChangeReport& change) {
+  Json json = {{"event", to_string(change.kind)}};
+  json.update(describe(change.after));
+  json["changes"] = describe(change.differences);
+  json.update(describe(change.origin));
+  return line(json);
+}
+
+std::string to_json(const AgentStatus& status) {
+  Json invalid = Json::object();
+  for (const auto& [topic, state] : status.invalid_topics)
+    invalid.get_ref<Json::object_t&>().emplace_back(topic, to_string(state));
+  Json resyncs = Json::object();
+  for (const auto& [cause, count] : status.resyncs) resyncs[std::string(to_string(cause))] = count;
+  return line({
+      {"ensemble", status.ensemble},
+      {"cluster_id", status.cluster_id.empty() ? Json() : Json(status.cluster_id)},
+      {"connected", status.connected},
+      {"loaded", status.loaded},
+      {"in_sync", status.in_sync},
+      {"stale_since", status.stale_since ? Json(format_time(*status.stale_since)) : Json()},
+      {"topics", status.topics},
+      {"invalid_topics", invalid},
+      {"problems", status.problems},
+      {"position", status.position
+                       ? Json{{"log", std::to_string(status.position->log)}, {"next", status.position->next}}
+                       : Json()},
+      {"backlog", status.backlog},
+      {"resyncs", resyncs},
+      {"changes_applied", status.changes_applied},
+      {"entries_read", status.entries_read},
+      {"entries_unreadable", status.entries_unreadable},
+      {"entries_collected", status.entries_collected},
+      {"sweeps", status.sweeps},
+      {"subscriber_failures", status.subscriber_failures},
+  });
+}
+
+}  // namespace topicconf
