@@ -1,0 +1,67 @@
+#include <topicconf/broker.h>
+
+#include "support/cluster_test.h"
+
+namespace topicconf::testing {
+namespace {
+
+class Brokers : public ClusterTest {
+ protected:
+  Result<Broker> join(BrokerId id, std::chrono::milliseconds timeout = kPatience) {
+    return Broker::join(
+        {.ensemble = proxied, .id = id, .host = "b.example", .port = 9092, .rack = "r", .timeout = timeout});
+  }
+  Admin admin = open_admin();
+};
+
+TEST_F(Brokers, HoldsItsIdAgainAfterExpiryAndGivesItUpAtTheEnd) {
+  {
+    const Broker broker = must(join(7));
+    const BrokerInfo registered = must(admin.brokers()).at(0);
+    EXPECT_EQ(registered.host + registered.rack, "b.exampler");
+    EXPECT_FALSE(registered.is_kafka);
+
+    proxy.cut_and_expire();
+    ASSERT_EVENTUALLY(!broker.registered() && !tree.exists("/brokers/ids/7"));
+    proxy.set(Proxy::Mode::kOpen);
+    ASSERT_EVENTUALLY(broker.registered() && tree.exists("/brokers/ids/7"));
+    EXPECT_TRUE(fails(join(7, 1s), ErrorCode::kAlreadyExists, "/brokers/ids/7"));
+  }
+  ASSERT_EVENTUALLY(!tree.exists("/brokers/ids/7"));
+}
+
+TEST_F(Brokers, RefusesATreeThatKafkaHasUsed) {
+  tree.add_broker(1);
+  EXPECT_TRUE(fails(join(0), ErrorCode::kRefused, "/brokers/ids/1"));
+  tree.erase("/brokers/ids/1");
+  tree.put("/controller_epoch", "3");
+  EXPECT_TRUE(fails(join(0), ErrorCode::kRefused, "/controller_epoch"));
+  EXPECT_EQ(tree.children("/brokers/ids"), Lines{});
+}
+
+TEST_F(Brokers, PublishStateAndCompleteDeletionsTogether) {
+  Broker first = must(join(0));
+  const Broker second = must(join(1));
+  const Agent agent = open_agent();
+  const NewTopic wide{.name = "orders", .assignment = Assignment(600, {0, 1}), .config = retention_of("1")};
+  must(admin.create_topics({wide}));
+  EXPECT_EQ(must(first.assignment("orders")), wide.assignment);
+  for (std::int32_t partition = 0; partition < 600; ++partition)
+    must(first.publish_state("orders", partition, {0, {0, 1}}));
+  must(first.publish_state("orders", 599, {1, {1}}));
+  EXPECT_EQ(must(admin.describe_topics({"orders"})).at(0).states.back(), (PartitionState{1, {1}}));
+  EXPECT_TRUE(has(tree.get("/brokers/topics/orders/partitions/599/state"), R"("leader_epoch":1)"));
+  EXPECT_TRUE(fails(first.publish_state("orders", 600, {}), ErrorCode::kNotFound, "no partition 600"));
+  EXPECT_TRUE(
+      fails(first.publish_state("orders", 0, {5, {5}}), ErrorCode::kInvalidArgument, "not a replica"));
+
+  must(admin.delete_topics({"orders"}));
+  ASSERT_EVENTUALLY(!tree.exists("/admin/delete_topics/orders") && !agent.find("orders"));
+  EXPECT_FALSE(tree.exists("/config/topics/orders"));
+  EXPECT_EQ(log.count("invalid"), 0U);
+  must(admin.create_topics({{.name = "orders", .partitions = 1, .replication_factor = 2}}));
+  ASSERT_EVENTUALLY(retention(agent) == "604800000");
+}
+
+}  // namespace
+}  // namespace topicconf::testing

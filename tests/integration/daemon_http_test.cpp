@@ -1,0 +1,127 @@
+// The daemon's life cycle, its log and its routes.
+#include "support/cluster_test.h"
+#include "support/daemon.h"
+
+namespace topicconf::testing {
+namespace {
+
+using nlohmann::json;
+
+class Serving : public ClusterTest {
+ protected:
+  Serving() { tree.create_topic("orders", retention_of("1")); }
+  const Words connect = {"--zookeeper", proxied};
+};
+
+TEST_F(Serving, FollowsLogsAndStopsCleanly) {
+  Daemon daemon(dir, connect + Words{"--listen", "127.0.0.1:0"});
+  ASSERT_EVENTUALLY(daemon.ready());
+  EXPECT_EQ(exchange(Socket::connect(daemon.port()), get_request("/v1/topics/orders")).body,
+            cli({"get", "orders", "--output", "json"}).out);
+  EXPECT_EQ(daemon.get("/v1/topics/none").status, 404);
+  EXPECT_EQ(daemon.get("/v1/topics/%2e%2e%2f%ff").status, 404);
+
+  must(open_admin().alter_topics({{.name = "orders", .set = retention_of("2")}},
+                                 {.author = "ana", .reason = "one\ntwo"}));
+  ASSERT_EVENTUALLY(
+      has(daemon.err(), R"(orders changed: retention.ms 1 → 2 (entry, by ana: 'one\u000atwo'))"));
+  EXPECT_EQ(daemon.retention(), "2");
+  tree.alter("orders", retention_of("x"));
+  ASSERT_EVENTUALLY(daemon.get("/v1/status").json()["invalid_topics"] == json{{"orders", "invalid"}});
+
+  const Socket idle = Socket::connect(daemon.socket());
+  EXPECT_EQ(daemon.stop(), 0);
+  EXPECT_FALSE(std::filesystem::exists(daemon.socket()));
+  EXPECT_EQ(daemon.out(), "");
+}
+
+TEST_F(Serving, KeepsTryingAndIsReadyOnlyWhileInSync) {
+  proxy.set(Proxy::Mode::kCut);
+  Daemon daemon(dir, connect);
+  EXPECT_EQ(daemon.retention(), "503");
+  EXPECT_EQ(daemon.get("/v1/topics").status, 503);
+  ASSERT_EVENTUALLY(has(daemon.get("/readyz").body, proxy.address()));
+  proxy.set(Proxy::Mode::kOpen);
+  ASSERT_EVENTUALLY(daemon.ready());
+
+  proxy.set(Proxy::Mode::kCut);
+  ASSERT_EVENTUALLY(daemon.get("/readyz").status == 503);
+  EXPECT_EQ(daemon.get("/healthz").status, 200);
+  EXPECT_EQ(daemon.get("/v1/topics/orders").json()["stale"], true);
+  EXPECT_TRUE(daemon.get("/v1/status").json()["stale_since"].is_string());
+  EXPECT_EQ(daemon.stop(), 0);
+}
+
+TEST_F(Serving, PagesTopics) {
+  for (const char* name : {"a", "b", "z"}) tree.create_topic(name);
+  const Daemon daemon(dir, connect);
+  ASSERT_EVENTUALLY(daemon.ready());
+  const json first = daemon.get("/v1/topics?limit=3").json();
+  EXPECT_EQ(first["total"], 4);
+  EXPECT_EQ(first["next"], "orders");
+  EXPECT_EQ(first["topics"][2]["overrides"], json(retention_of("1")));
+  const json rest = daemon.get("/v1/topics?limit=3&after=orders").json();
+  EXPECT_EQ(rest["topics"].size(), 1U);
+  EXPECT_TRUE(rest["next"].is_null());
+  EXPECT_EQ(daemon.get("/v1/topics?limit=0").status, 400);
+}
+
+TEST_F(Serving, IsReadOnlyAndBoundsRequests) {
+  const Daemon daemon(dir, connect + Words{"--http-timeout", "2s"});
+  const auto status = [&](const std::string& request) {
+    return exchange(Socket::connect(daemon.socket()), request).status;
+  };
+  EXPECT_EQ(status("DELETE /v1/topics/orders HTTP/1.0\r\n\r\n"), 405);
+  EXPECT_EQ(status("POST /v1/topics HTTP/1.1\r\nContent-Length: 999999999\r\n\r\n"), 413);
+  EXPECT_EQ(status(get_request("/" + std::string(100'000, 'a'))), 431);
+  EXPECT_EQ(status("nonsense\x01\r\n\r\n"), 400);
+  EXPECT_EQ(status("GET /healthz HTTP/1.1\r\nHost: never finis"), 0);
+  EXPECT_EQ(exchange(Socket::connect(daemon.socket()), "HEAD /healthz HTTP/1.0\r\n\r\n").body, "");
+  EXPECT_TRUE(has(
+      exchange(Socket::connect(daemon.socket()), "GET /none HTTP/1.1\r\n\r\n" + get_request("/healthz")).body,
+      "200 OK"));
+}
+
+TEST_F(Serving, LimitsConnectionsForEachListener) {
+  const Daemon daemon(dir, connect + Words{"--listen", "127.0.0.1:0", "--http-timeout", "5m"});
+  std::vector<Socket> crowd;
+  while (crowd.size() < 256) crowd.push_back(Socket::connect(daemon.port()));
+  EXPECT_EQ(exchange(Socket::connect(daemon.port()), get_request("/healthz")).status, 503);
+  EXPECT_EQ(daemon.get("/healthz").status, 200);
+  crowd.clear();
+  ASSERT_EVENTUALLY(exchange(Socket::connect(daemon.port()), get_request("/healthz")).status == 200);
+}
+
+TEST_F(Serving, TakesItsSettingsFromFiles) {
+  tree.put("/config/brokers/3", config_json({{"log.roll.ms", "3"}}));
+  const std::string properties = dir.write("server.properties", "broker.id=3\nzookeeper.connect=" + ensemble);
+  const Daemon daemon(
+      dir,
+      {"--config",
+       dir.write("conf", "no-gc = true\nsocket = /overruled\nserver-properties = " + properties + " \n")});
+  ASSERT_EVENTUALLY(daemon.ready());
+  EXPECT_EQ(daemon.get("/v1/topics/orders").json()["effective"]["segment.ms"]["source"], "broker");
+}
+
+TEST_F(Serving, RefusesToStartOnBadInput) {
+  const Daemon first(dir, connect);
+  const std::string file = dir.write("file", "precious");
+  for (const auto& [arguments, cause] : std::vector<std::pair<Words, std::string>>{
+           {{"--zookeeper", "a:1/k/"}, "--zookeeper"},
+           {connect + Words{"--server-properties", dir.write("server.properties", "\n\nbroker.id=x")},
+            "server.properties:3"},
+           {connect + Words{"--config", dir.write("conf", "\nsweep=1m")}, "conf:2: sweep"},
+           {connect + Words{"--change-expiry", "0"}, "--change-expiry"},
+           {connect + Words{"--listen", server.address()}, "--listen"},
+           {connect + Words{"--socket", first.socket()}, "--socket"},
+           {connect + Words{"--socket", file}, "--socket"}}) {
+    const Outcome outcome = run(Words{program("topicconfd")} + arguments);
+    EXPECT_EQ(outcome.exit, 1) << cause;
+    EXPECT_TRUE(has(outcome.err, cause));
+  }
+  EXPECT_EQ(read_file(file), "precious");
+  EXPECT_EQ(first.get("/healthz").status, 200);
+}
+
+}  // namespace
+}  // namespace topicconf::testing

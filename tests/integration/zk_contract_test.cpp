@@ -1,0 +1,162 @@
+// What the follower and the admin rely on. The fake must behave as the real server does.
+#include "async/wait.h"
+#include "support/cluster_test.h"
+#include "support/fake_zookeeper.h"
+#include "zk/connect.h"
+
+namespace topicconf::testing {
+namespace {
+
+using zk::Status;
+
+// A backend gives a client to test, a tree for another client that acts, and the first one's link.
+
+class Real {
+ public:
+  void set_reachable(bool reachable) { proxy_.set(reachable ? Proxy::Mode::kOpen : Proxy::Mode::kCut); }
+  void cut_and_expire() { proxy_.cut_and_expire(); }
+  Tree tree() { return Tree(ZooKeeperServer::shared().address() + chroot_); }
+  std::unique_ptr<zk::Client> client() {
+    return zk::connect(*loop_, must(Ensemble::parse(proxy_.address() + chroot_)), 10s, "");
+  }
+
+ private:
+  static inline int count = 0;
+  std::unique_ptr<async::Loop> loop_ = async::make_event_loop();
+  std::string chroot_ = "/contract" + std::to_string(++count);
+  Proxy proxy_{ZooKeeperServer::shared().port()};
+};
+
+class Fake {
+ public:
+  void set_reachable(bool reachable) { zookeeper_.set_reachable(reachable); }
+  void cut_and_expire() {
+    set_reachable(false);
+    zookeeper_.expire_sessions();
+  }
+  Tree tree() { return zookeeper_.tree(); }
+  std::unique_ptr<zk::Client> client() { return zookeeper_.client(); }
+
+ private:
+  VirtualLoop loop_;
+  FakeZooKeeper zookeeper_{loop_};
+};
+
+template <class Backend>
+class Contract : public ::testing::Test {
+ protected:
+  Contract() {
+    other.put("/p");
+    client->observe({.link = [this](zk::Link link) { links.push_back(link); },
+                     .watch = [this](const std::string& path) { fired.push_back(path); }});
+    connect();
+  }
+
+  void connect() { ASSERT_TRUE(async::run_to_end(client->loop(), client->wait_connected(kPatience))); }
+  void await_cut() {
+    while (client->connected()) client->loop().run_one();
+  }
+  zk::Reply send(const zk::Request& request) {
+    return async::run_to_end(client->loop(), await(*client, request));
+  }
+  /// The watches that have fired since the last call. A reply follows every event that came before it.
+  Lines take_fired() {
+    send(zk::sync());
+    return std::exchange(fired, {});
+  }
+
+  Backend backend;
+  Tree other = backend.tree();
+  std::unique_ptr<zk::Client> client = backend.client();
+  std::vector<zk::Link> links;
+  Lines fired;
+
+ private:
+  static async::Task<zk::Reply> await(zk::Client& through, const zk::Request& request) {
+    co_return co_await through.send(request);
+  }
+};
+
+using Backends = ::testing::Types<Real, Fake>;
+TYPED_TEST_SUITE(Contract, Backends, );
+
+TYPED_TEST(Contract, NullDataReadsAsEmptyAndVersionsAreChecked) {
+  EXPECT_EQ(this->send(zk::get("/p")).data, "");
+  EXPECT_EQ(this->send(zk::set("/p", "a", 0)).stat.version, 1);
+  EXPECT_EQ(this->send(zk::set("/p", "b", 0)).status, Status::kBadVersion);
+  EXPECT_EQ(this->send(zk::get("/p")).data, "a");
+  EXPECT_EQ(this->send(zk::get("/none")).status, Status::kNoNode);
+  EXPECT_EQ(this->send(zk::create("/p", "", open_acl())).status, Status::kNodeExists);
+  this->other.put("/p/c");
+  EXPECT_EQ(this->send(zk::remove("/p")).status, Status::kNotEmpty);
+}
+
+TYPED_TEST(Contract, TheNextSequentialNumberIsTheCountOfCreates) {
+  const zk::Request next = zk::create("/p/e", "", open_acl(), zk::Mode::kSequential);
+  EXPECT_EQ(this->send(next).names, Lines{"/p/e0000000000"});
+  this->other.put("/p/foreign");
+  this->other.erase("/p/e0000000000");
+  EXPECT_FALSE(this->send(zk::multi({next, zk::check("/p", 9)})).ok());
+  const zk::Stat parent = this->send(zk::stat("/p")).stat;
+  EXPECT_EQ(parent.creates(), 2U);
+  EXPECT_EQ(parent.deletes(), 1U);
+  EXPECT_EQ(this->send(next).names, Lines{"/p/e0000000002"});
+}
+
+TYPED_TEST(Contract, AMultiIsOneTransaction) {
+  const zk::Reply failed =
+      this->send(zk::multi({zk::set("/p", "x"), zk::remove("/none"), zk::check("/p", 0)}));
+  EXPECT_EQ(failed.status, Status::kNoNode);
+  EXPECT_EQ(failed.failed_step, 1U);
+  EXPECT_EQ(this->other.get("/p"), "");
+  EXPECT_EQ(this->send(zk::multi({zk::set("/p", "x", 0), zk::create("/p/c", "", open_acl())})).names,
+            Lines{"/p/c"});
+  EXPECT_EQ(this->send(zk::stat("/p")).stat.mzxid, this->send(zk::stat("/p/c")).stat.czxid);
+}
+
+TYPED_TEST(Contract, WatchesFireOnceAndCanBeRemoved) {
+  this->send(zk::stat("/p/a", zk::Watch::kYes));
+  this->send(zk::stat("/p/b", zk::Watch::kYes));
+  this->send(zk::list("/p", zk::Watch::kYes));
+  this->send(zk::list("/q", zk::Watch::kYes));  // A missing znode takes no child watch.
+  EXPECT_TRUE(this->send(zk::unwatch("/p/b")).ok());
+  for (const char* path : {"/p/a", "/p/a", "/p/b", "/q/c"}) this->other.put(path);
+  EXPECT_EQ(this->take_fired(), (Lines{"/p/a", "/p"}));
+}
+
+TYPED_TEST(Contract, AReconnectionFiresMissedWatchesExceptForWhatCameAndWent) {
+  this->send(zk::stat("/p/stays", zk::Watch::kYes));
+  this->send(zk::stat("/p/passes", zk::Watch::kYes));
+  this->backend.set_reachable(false);
+  this->await_cut();
+  EXPECT_EQ(this->send(zk::get("/p")).status, Status::kNotSent);
+  this->other.put("/p/stays");
+  this->other.put("/p/passes");
+  this->other.erase("/p/passes");
+  this->backend.set_reachable(true);
+  this->connect();
+  EXPECT_EQ(this->take_fired(), Lines{"/p/stays"});
+  EXPECT_EQ(this->links, (std::vector{zk::Link::kNewSession, zk::Link::kDown, zk::Link::kResumed}));
+}
+
+TYPED_TEST(Contract, AnExpiredSessionLosesItsEphemeralsAndIsReplaced) {
+  EXPECT_NE(this->send(zk::create("/p/e", "", open_acl(), zk::Mode::kEphemeral)).stat.owner, 0);
+  this->backend.cut_and_expire();
+  this->await_cut();
+  this->backend.set_reachable(true);
+  this->connect();
+  EXPECT_EQ(this->links.back(), zk::Link::kNewSession);
+  EXPECT_TRUE(this->send(zk::stat("/p/e")).missing());
+}
+
+TYPED_TEST(Contract, DeletingNeedsTheParentsPermission) {
+  this->other.apply(zk::create("/p/hidden", "x", {owner_grant()}));
+  this->other.apply(zk::set_acl("/p", {owner_grant(), {.permissions = zk::Grant::kRead}}));
+  EXPECT_EQ(this->send(zk::get("/p/hidden")).status, Status::kNoAuth);
+  EXPECT_EQ(this->send(zk::set("/p", "x")).status, Status::kNoAuth);
+  EXPECT_EQ(this->send(zk::remove("/p/none")).status, Status::kNoAuth);
+  EXPECT_EQ(this->send(zk::list("/p")).names, Lines{"hidden"});
+}
+
+}  // namespace
+}  // namespace topicconf::testing
