@@ -144,6 +144,7 @@ Result<Exit> describe(const Invocation& call, Admin& admin, const std::vector<st
       report_error(*topic.error);
       exit = Exit::kFailed;
     }
+    if (!topic.config.readable) exit = Exit::kFailed;  // Or its empty Configs would pass for "no overrides".
     if (topic.error && topic.assignment.empty()) continue;
     call.json() ? describer.add_json(topic, json) : describer.print_lines(topic);
     for (const std::string& problem : topic.config.problems)

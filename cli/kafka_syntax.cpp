@@ -41,6 +41,10 @@ Result<void> add_pair(Settings& settings, const std::string& pair, std::string_v
                  std::string(remedy));
   }
   std::string value = trimmed(pair.substr(equals + 1));
+  if (value.empty()) {  // More often an unset shell variable than an empty list.
+    return Error(ErrorCode::kInvalidArgument, key + " has no value",
+                 "give one; to remove a key use --delete-config, and for an empty list write []");
+  }
   if (value.starts_with('[') && value.ends_with(']')) value = value.substr(1, value.size() - 2);
   if (settings.contains(key) && settings[key] != value)
     warn(key + " is given more than once; the last value counts, as in Kafka");
@@ -80,11 +84,6 @@ std::string plain(const std::string& key, const std::string& typed) {
 Result<Settings> parse_config_flags(const std::vector<std::string>& values) {
   Settings settings;
   for (const std::string& pair : values) {
-    // An empty value is more often an unset shell variable than an empty list.
-    if (trimmed(pair).ends_with('=') && pair.find('=') == pair.rfind('=')) {
-      return Error(ErrorCode::kInvalidArgument, fmt::format("--config: '{}' has no value", pair),
-                   "give one; to remove a key use --delete-config, and for an empty list write []");
-    }
     if (const Result<void> added = add_pair(settings, pair, "write --config retention.ms=7d"); !added)
       return added.error().at("--config");
   }
@@ -128,7 +127,8 @@ std::optional<std::vector<std::string>> config_flags(const std::vector<Differenc
     if (!step.after) {
       deleted.push_back(step.key);
     } else {
-      added.push_back(step.key + "=" + (value.find(',') == std::string::npos ? value : "[" + value + "]"));
+      added.push_back(step.key + "=" +
+                      (!value.empty() && value.find(',') == std::string::npos ? value : "[" + value + "]"));
     }
   }
   std::vector<std::string> words;
@@ -165,6 +165,7 @@ std::vector<std::string> through_broker(const std::vector<NewTopic>& topics) {
     } else {
       words.insert(words.end(), {"--replica-assignment", format_assignment(topic.assignment)});
     }
+    if (topic.if_not_exists) words.emplace_back("--if-not-exists");
     for (const auto& [key, value] : topic.config)
       words.insert(words.end(), {"--config", key + "=" + plain(key, value)});
     commands.push_back(shell_command(words));

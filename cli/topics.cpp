@@ -63,7 +63,10 @@ class TopicsCommand {
                    "check the name with --list, or add --if-exists");
     }
     if (describe_) return describe(call_, *admin, names, filter(), verbose_);
-    return alter_ ? alter(*admin, names) : remove(*admin, names);
+    WriteOptions options = writer_.options();
+    options.if_exists =
+        if_exists_ || selector->literals().empty();  // A pattern names no topic in particular.
+    return alter_ ? alter(*admin, names, options) : remove(*admin, names, options);
   }
 
  private:
@@ -168,7 +171,7 @@ class TopicsCommand {
                           });
   }
 
-  Result<Exit> alter(Admin& admin, const std::vector<std::string>& names) const {
+  Result<Exit> alter(Admin& admin, const std::vector<std::string>& names, const WriteOptions& options) const {
     std::vector<TopicEdit> edits;
     edits.reserve(names.size());
     for (const std::string& name : names) {
@@ -180,7 +183,7 @@ class TopicsCommand {
                        .assignment = assignment_,
                        .rack_aware = !ignore_racks_});
     }
-    return writer_.finish(call_, edits, admin.alter_topics(edits, writer_.options()),
+    return writer_.finish(call_, edits, admin.alter_topics(edits, options),
                           [this](const TopicOutcome& outcome) {
                             if (alters_config())
                               print(fmt::format("Updated config for topic {}.", outcome.topic));
@@ -188,14 +191,14 @@ class TopicsCommand {
                           });
   }
 
-  Result<Exit> remove(Admin& admin, const std::vector<std::string>& names) const {
-    return writer_.finish(
-        call_, names, admin.delete_topics(names, writer_.options()), [](const TopicOutcome& outcome) {
-          if (outcome.action == Action::kUnchanged)
-            return print(fmt::format("Topic {} is already marked for deletion.", outcome.topic));
-          print(fmt::format("Topic {} is marked for deletion.", outcome.topic));
-          print("Note: This will have no impact if delete.topic.enable is not set to true.");
-        });
+  Result<Exit> remove(Admin& admin, const std::vector<std::string>& names,
+                      const WriteOptions& options) const {
+    return writer_.finish(call_, names, admin.delete_topics(names, options), [](const TopicOutcome& outcome) {
+      if (outcome.action == Action::kUnchanged)
+        return print(fmt::format("Topic {} is already marked for deletion.", outcome.topic));
+      print(fmt::format("Topic {} is marked for deletion.", outcome.topic));
+      print("Note: This will have no impact if delete.topic.enable is not set to true.");
+    });
   }
 
   [[nodiscard]] Result<Exit> list(const std::vector<TopicListing>& topics) const {

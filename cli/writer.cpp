@@ -41,7 +41,7 @@ void print_diff(const TopicOutcome& outcome) {
   constexpr std::array kVerbs = {"leave", "create", "alter", "delete"};
   print(fmt::format("Would {} topic {}{}", kVerbs.at(static_cast<std::size_t>(outcome.action)), outcome.topic,
                     outcome.action == Action::kUnchanged ? " as it is." : "."));
-  if (outcome.overwritten) print("  - the znode's present data");
+  if (outcome.overwritten) print("  - " + printable(*outcome.overwritten));
   for (const Difference& step : differences(outcome.config_before, outcome.config_after)) {
     if (step.before) print("  - " + with_gloss(step.key, *step.before));
     if (step.after) print("  + " + with_gloss(step.key, *step.after));
@@ -56,7 +56,11 @@ std::string undo_command(const common::Connection& connection, const TopicOutcom
   if (outcome.action != Action::kAltered || outcome.overwritten) return {};
   const std::vector<Difference> steps = differences(outcome.config_after, outcome.config_before);
   const std::optional<std::vector<std::string>> flags = config_flags(steps);
-  if (steps.empty() || !flags) return {};
+  const auto is_invalid = [](const Difference& step) {
+    const KeySpec* key = find_builtin_key(step.key);
+    return key != nullptr && step.after && !normalise_value(*key, *step.after);
+  };
+  if (steps.empty() || !flags || std::ranges::any_of(steps, is_invalid)) return {};
 
   std::vector<std::string> words = {"topicconf", "configs", "--alter", "--topic", outcome.topic};
   words.insert(words.end(), flags->begin(), flags->end());
@@ -92,7 +96,12 @@ void print_asides(const common::Connection& connection, const TopicOutcome& outc
   if (!written) return;
   if (outcome.overwritten)
     note(fmt::format("the config znode of {} held: {}", outcome.topic, *outcome.overwritten));
-  if (const std::string undo = undo_command(connection, outcome); !undo.empty()) note("to undo: " + undo);
+  if (const std::string undo = undo_command(connection, outcome); !undo.empty()) {
+    note((outcome.assignment_after == outcome.assignment_before
+              ? "to undo: "
+              : "new partitions are for good; to undo the rest: ") +
+         undo);
+  }
 }
 
 }  // namespace
@@ -121,7 +130,7 @@ Result<Exit> Writer::present(const Invocation& call, const WriteReport& report,
   for (const TopicOutcome& outcome : report.topics) {
     if (call.json()) {
       topics.push_back(to_json(call.connection(), outcome));
-    } else {
+    } else if (outcome.action != Action::kSkipped) {
       options_.dry_run ? print_diff(outcome) : lines(outcome);
     }
     print_asides(call.connection(), outcome, report.written);

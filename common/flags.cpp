@@ -97,6 +97,32 @@ void Flags::refuse(std::string names, bool takes_value, const std::string& remed
   value(std::move(names), takes_value ? "VALUE" : "", refusal, "");
 }
 
+/// CLI11 takes whatever follows as a flag's value, so `--reason= --dry-run` would write. Returns the
+/// arguments last first, as CLI11 wants them.
+Result<std::vector<std::string>> Flags::untangle(Arguments arguments) const {
+  const auto takes_value = [this](std::string_view name) {
+    return name.starts_with("--") && std::ranges::any_of(flags_, [&](const Flag& flag) {
+             return !flag.placeholder.empty() &&
+                    (flag.name() == name || flag.names.ends_with("," + std::string(name)));
+           });
+  };
+  std::vector<std::string> words;
+  for (const std::string_view word : arguments) {
+    if (word.starts_with("--") && !words.empty() && takes_value(words.back())) {
+      return Error(ErrorCode::kInvalidArgument,
+                   fmt::format("{} needs a value, but {} follows it", words.back(), printable(word)),
+                   fmt::format("if that is the value, write {}={}", words.back(), printable(word)));
+    }
+    if (word.ends_with('=') && takes_value(word.substr(0, word.size() - 1))) {
+      words.insert(words.end(), {std::string(word.substr(0, word.size() - 1)), ""});
+    } else {
+      words.emplace_back(word);
+    }
+  }
+  std::ranges::reverse(words);
+  return words;
+}
+
 Result<bool> Flags::parse(Arguments arguments) {
   constexpr std::size_t kHelpColumn = 32;
   CLI::App app(summary_, program_);
@@ -114,8 +140,10 @@ Result<bool> Flags::parse(Arguments arguments) {
     options.push_back(option);
   }
 
+  Result<std::vector<std::string>> words = untangle(arguments);
+  if (!words) return words.error();
   try {
-    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+    app.parse(std::move(*words));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return false;

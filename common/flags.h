@@ -61,6 +61,7 @@ class Flags {
     [[nodiscard]] std::string name() const { return names.substr(0, names.find(',')); }
   };
 
+  [[nodiscard]] Result<std::vector<std::string>> untangle(Arguments arguments) const;
   [[nodiscard]] Error unexpected(const std::string& argument) const;
 
   std::string program_;

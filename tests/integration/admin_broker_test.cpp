@@ -63,5 +63,13 @@ TEST_F(Brokers, PublishStateAndCompleteDeletionsTogether) {
   ASSERT_EVENTUALLY(retention(agent) == "604800000");
 }
 
+TEST_F(Brokers, StandsDownWhenKafkaArrives) {
+  tree.create_topic("orders");
+  Broker broker = must(join(0));
+  tree.put("/controller_epoch", "1");
+  EXPECT_TRUE(fails(broker.publish_state("orders", 0, {0, {0}}), ErrorCode::kRefused, "Kafka has used"));
+  ASSERT_EVENTUALLY(!broker.registered() && !tree.exists("/brokers/ids/0"));
+}
+
 }  // namespace
 }  // namespace topicconf::testing

@@ -128,5 +128,24 @@ TEST_F(CutWrite, AMigrationThatBeginsDuringAWriteFencesIt) {
   EXPECT_EQ(entries(), 0U);
 }
 
+TEST_F(CutWrite, ALostWriteIsNotSentAgainToARecreatedTopic) {
+  auto result = start_cut_alter({.bytes = 0});
+  tree.delete_topic("orders");
+  tree.create_topic("orders", retention_of("-1"));
+  proxy.set(Proxy::Mode::kOpen);
+  EXPECT_TRUE(fails(result.get(), ErrorCode::kOutcomeUnknown, "re-created"));
+  EXPECT_EQ(config(), config_json(retention_of("-1")));
+}
+
+TEST_F(CutWrite, ADelayedWriteCannotReachATopicThatWeRecreated) {
+  auto result = start_cut_alter({.hold = true});
+  tree.delete_topic("orders");
+  must(open_admin().create_topics({{.name = "orders", .assignment = {{0}}, .config = retention_of("-1")}}));
+  proxy.release();
+  EXPECT_EQ(config(), config_json(retention_of("-1")));
+  proxy.set(Proxy::Mode::kOpen);
+  EXPECT_FALSE(result.get());
+}
+
 }  // namespace
 }  // namespace topicconf::testing

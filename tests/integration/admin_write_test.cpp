@@ -251,5 +251,31 @@ TEST_F(Writing, OfConcurrentCreatesThatCollideOneWins) {
   EXPECT_EQ(tree.children("/brokers/topics").size(), 2U);
 }
 
+TEST_F(Writing, ARepairSaysWhatItLetsTheBrokersDelete) {
+  for (const char* data :
+       {R"({"config":{"retention.ms":-1}})", R"({"config":{"retention.ms":"for ever"}})"}) {
+    tree.put("/config/topics/orders", data);
+    const TopicOutcome outcome = must(admin.alter_topics({{.name = "orders", .replace = true}})).topics.at(0);
+    EXPECT_TRUE(outcome.deletes_data);
+    EXPECT_TRUE(has(outcome.warnings, "cleanup.policy=delete, retention.ms=7d"));
+  }
+  tree.put("/config/topics/orders", "retention.ms=1000");
+  EXPECT_TRUE(
+      has(must(alter({{"flush.ms", "1"}})).topics.at(0).warnings, "retention.ms falls from 7d to 1s"));
+}
+
+TEST_F(Writing, WithNoBrokerRegisteredTheirVersionIsInDoubt) {
+  tree.erase("/brokers/ids");
+  tree.put("/controller_epoch", "1");
+  EXPECT_TRUE(
+      has(must(alter({{"compression.type", "zstd"}})).topics.at(0).warnings, "none of which is registered"));
+}
+
+TEST_F(Writing, IfExistsSkipsWhatIsGoneOrGoing) {
+  EXPECT_EQ(must(admin.delete_topics({"none", "orders"}, {.if_exists = true})).topics.at(0).action,
+            Action::kSkipped);
+  EXPECT_EQ(must(alter(retention_of("1"), {.if_exists = true})).topics.at(0).action, Action::kSkipped);
+}
+
 }  // namespace
 }  // namespace topicconf::testing

@@ -137,6 +137,9 @@ TEST_F(Scripts, MistakesExitOneAndWriteNothing) {
            {"topics --alter --topic t --config cleanup.policy=", "has no value"},
            {"topics --alter --topic t --config retension.ms=1", "did you mean retention.ms?"},
            {"topics --alter --topic t --delete-config no.such.key", "not a topic config key"},
+           {"topics --delete --topic t --reason --dry-run", "--reason needs a value"},
+           {"configs --alter --topic t --add-config cleanup.policy=", "has no value"},
+           {"configs --alter --topic t --add-config segment.index.bytes=4", "time index"},
            {"topics --delete", "--topic is required"},
            {"topics --delete --topic ''", "does not exist"},
            {"topics --delete --topic t --topic none", "Topic 'none' does not exist as expected"},
@@ -164,7 +167,7 @@ TEST_F(Scripts, ADryRunShowsTheDifference) {
   tree.create_topic("t", {{"retention.ms", "604800000"}, {"flush.ms", "1"}});
   const Outcome outcome = shell(
       "topicconf topics --alter --topic t --config retention.ms=1d --delete-config flush.ms --partitions 2 "
-      "--dry-run");
+      "--reason= --dry-run");
   EXPECT_EQ(outcome.out,
             "Would alter topic t.\n  - flush.ms=1\n  - retention.ms=604800000 (7d)\n  + "
             "retention.ms=86400000 (1d)\n  + partition 1 on 1\n");

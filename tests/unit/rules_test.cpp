@@ -104,6 +104,8 @@ TEST(TopicSelector, TakesLegalNamesLiterallyAndTheRestAsPatterns) {
   EXPECT_EQ(select("pay.eu, re-.*"), "pay.eu re-1 ");
   EXPECT_EQ(select("pay.+"), "pay.eu pay-eu ");
   EXPECT_EQ(select("(pay,re)-.*"), "pay-eu re-1 ");
+  EXPECT_EQ(select("pay.eu,re-[0-9]{1,2}"), "pay.eu re-1 ");
+  EXPECT_EQ(select("pay | re-1"), "pay re-1 ");
   EXPECT_EQ(select("my topic"), "");
   EXPECT_EQ(select(""), "");
   EXPECT_TRUE(fails(TopicSelector::parse({"*"}), ErrorCode::kInvalidArgument, "valid pattern"));

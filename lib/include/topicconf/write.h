@@ -57,6 +57,8 @@ enum class EntryFormat {
 
 struct WriteOptions {
   bool dry_run = false;
+  /// Skip a topic that does not exist or is being deleted, rather than fail an alter or a delete.
+  bool if_exists = false;
   /// Also write what passes Kafka's validation but can fail when a broker loads it, or harm an old broker.
   bool force = false;
   bool allow_unknown = false;  ///< Also write new keys that are not declared.
@@ -66,7 +68,7 @@ struct WriteOptions {
 };
 
 struct TopicOutcome {
-  enum class Action { kUnchanged, kCreated, kAltered, kMarkedForDeletion };
+  enum class Action { kUnchanged, kCreated, kAltered, kMarkedForDeletion, kSkipped };
 
   std::string topic{};
   Action action = Action::kUnchanged;

@@ -99,11 +99,13 @@ TopicSnapshot layered(const std::string& topic, const Settings& overrides, bool 
                       const std::shared_ptr<const model::Defaults>& defaults) {
   model::Image image{.name = topic, .defaults = defaults, .exists = exists};
   image.overrides = model::Overrides::parse(*defaults->catalogue, overrides, image.faults);
+  if (!image.faults.empty()) image.state = TopicState::kInvalid;
   return {std::make_shared<const model::Image>(std::move(image)), false};
 }
 
 Result<void> plan_config(const Context& context, const ClusterView& view, const WriteOptions& options,
-                         const TopicEdit& edit, std::size_t replicas, TopicOutcome& outcome) {
+                         const TopicEdit& edit, const std::optional<Settings>& in_force, std::size_t replicas,
+                         TopicOutcome& outcome) {
   const model::Catalogue& catalogue = *context.setup.catalogue;
   outcome.config_after = edit.replace ? Settings() : outcome.config_before;
   if (Result<void> done = set_keys(catalogue, edit.set, options.allow_unknown, outcome); !done) return done;
@@ -111,18 +113,21 @@ Result<void> plan_config(const Context& context, const ClusterView& view, const 
   if (Result<void> done = check_whole(catalogue, outcome); !done) return done;
 
   const bool is_new = outcome.action == TopicOutcome::Action::kCreated;
-  const TopicSnapshot before = layered(edit.name, outcome.config_before, !is_new, view.defaults);
+  const TopicSnapshot before = layered(edit.name, in_force.value_or(Settings()), !is_new, view.defaults);
   const TopicSnapshot after = layered(edit.name, outcome.config_after, true, view.defaults);
   const rules::Surroundings around{.brokers = view.brokers,
-                                   .remote_storage = context.setup.server.remote_storage};
+                                   .remote_storage = context.setup.server.remote_storage,
+                                   .kafka_has_run = view.has_kafka()};
   if (Result<void> done = check_hazards(before, after, around, options.force, outcome.warnings); !done)
     return done;
 
-  for (rules::Consequence& consequence : rules::find_consequences(before, after, replicas)) {
+  const bool before_is_known = in_force && before.state() == TopicState::kOk;
+  for (rules::Consequence& consequence : before_is_known ? rules::find_consequences(before, after, replicas)
+                                                         : rules::find_repair_consequences(after)) {
     outcome.deletes_data = outcome.deletes_data || consequence.deletes_data;
     outcome.warnings.push_back(std::move(consequence.text));
   }
-  if (rules::rests_on_builtin_default(before, after)) {
+  if (!before_is_known || rules::rests_on_builtin_default(before, after)) {
     outcome.assumed_defaults = !context.defaults_given;
     outcome.warnings.insert(outcome.warnings.end(), view.defaults->problems.begin(),
                             view.defaults->problems.end());

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <topicconf/snapshot.h>
@@ -17,8 +18,10 @@ TopicSnapshot layered(const std::string& topic, const Settings& overrides, bool 
                       const std::shared_ptr<const model::Defaults>& defaults);
 
 /// Fills in `outcome.config_after` from `outcome.config_before` and `edit`, and adds to its warnings.
+/// `in_force` is what Kafka's brokers use now; nothing if they hold some earlier config that we cannot see.
 /// `replicas` is the topic's replication factor, or 0 if it has none.
 Result<void> plan_config(const Context& context, const ClusterView& view, const WriteOptions& options,
-                         const TopicEdit& edit, std::size_t replicas, TopicOutcome& outcome);
+                         const TopicEdit& edit, const std::optional<Settings>& in_force, std::size_t replicas,
+                         TopicOutcome& outcome);
 
 }  // namespace topicconf::admin

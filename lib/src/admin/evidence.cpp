@@ -33,6 +33,10 @@ async::Task<Result<Verdict>> search_entries(zk::Client& client, const zk::Stat& 
   co_return gap ? Verdict::kUnknown : Verdict::kAbsent;
 }
 
+bool is_recreated(const zk::Reply& then, const zk::Reply& now) {
+  return then.ok() && now.ok() && then.stat.czxid != now.stat.czxid;
+}
+
 Verdict judge_topic(const TopicOutcome& planned, const TopicView& then, const TopicView& now,
                     bool announced) {
   const bool same_topic = now.assignment.stat.czxid == then.assignment.stat.czxid;
@@ -46,6 +50,8 @@ Verdict judge_topic(const TopicOutcome& planned, const TopicView& then, const To
   }
   // Kafka's controller may have rewritten the assignment, to add a topic id.
   const Result<wire::TopicNode> node = wire::decode_topic(now.assignment.data);
+  if (assigns && same_topic && node && node->assignment.size() < planned.assignment_after.size())
+    return Verdict::kAbsent;
   const bool as_planned = (!announced || now.config.data == wire::encode_config(planned.config_after)) &&
                           (!assigns || (node && node->assignment == planned.assignment_after));
   return as_planned ? Verdict::kLanded : Verdict::kUnknown;
@@ -66,11 +72,16 @@ async::Task<Result<Evidence>> look_for_write(const Context& context, const Clust
   const Result<Verdict> by_entries = co_await search_entries(client, before.changes(), log.stat, write_id);
   if (!by_entries) co_return by_entries.error();
   Evidence evidence{.verdict = *by_entries, .position = {.log = log.stat.czxid, .next = log.stat.creates()}};
+  for (const auto& [name, then] : before.topics) {
+    const TopicView& view = now->at(name);
+    evidence.recreated = evidence.recreated || is_recreated(then.config, view.config) ||
+                         is_recreated(then.assignment, view.assignment);
+  }
   if (evidence.verdict != Verdict::kUnknown) co_return evidence;
 
   evidence.verdict = Verdict::kLanded;
   for (const TopicOutcome& planned : plan.report.topics) {
-    if (planned.action == Action::kUnchanged) continue;
+    if (planned.action == Action::kUnchanged || planned.action == Action::kSkipped) continue;
     const bool announced = std::ranges::find(plan.announced, planned.topic) != plan.announced.end();
     const Verdict verdict =
         judge_topic(planned, before.topics.at(planned.topic), now->at(planned.topic), announced);

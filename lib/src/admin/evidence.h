@@ -16,6 +16,8 @@ enum class Verdict { kLanded, kAbsent, kUnknown };
 struct Evidence {
   Verdict verdict = Verdict::kUnknown;
   Position position;  ///< The end of the change log.
+  /// Whether a znode was re-created since, so that the plan's version checks no longer protect it.
+  bool recreated = false;
 };
 
 /// Looks for `write_id` in the entries made since `before` was read. If there is no id, or an entry is gone,

@@ -15,6 +15,8 @@ std::string_view to_string(TopicOutcome::Action action) noexcept {
       return "altered";
     case TopicOutcome::Action::kMarkedForDeletion:
       return "marked_for_deletion";
+    case TopicOutcome::Action::kSkipped:
+      return "skipped";
     case TopicOutcome::Action::kUnchanged:
       break;
   }
@@ -30,6 +32,13 @@ bool is_reassigning(const ClusterView& view, const std::string& topic) {
   if (view.reassignment.missing()) return false;
   const Result<std::set<std::string>> moving = wire::decode_reassignment(view.reassignment.data);
   return !moving || moving->contains(topic);
+}
+
+Result<void> skip(TopicOutcome& outcome, const WriteOptions& options, const Error& absence) {
+  if (!options.if_exists) return absence;
+  outcome.action = TopicOutcome::Action::kSkipped;
+  outcome.warnings.push_back("skipped: " + absence.cause());
+  return {};
 }
 
 Error no_such_topic(const std::string& topic) {

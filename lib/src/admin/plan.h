@@ -25,10 +25,13 @@ Result<Plan> plan_create(const Context& context, const ClusterView& view, const 
                          const WriteOptions& options);
 Result<Plan> plan_alter(const Context& context, const ClusterView& view, const std::vector<TopicEdit>& edits,
                         const WriteOptions& options);
-Result<Plan> plan_delete(const ClusterView& view, const std::vector<std::string>& topics);
+Result<Plan> plan_delete(const ClusterView& view, const std::vector<std::string>& topics,
+                         const WriteOptions& options);
 
 // What the three share.
 bool is_reassigning(const ClusterView& view, const std::string& topic);
+/// Fails with `absence`, unless the options allow passing the topic over.
+Result<void> skip(TopicOutcome& outcome, const WriteOptions& options, const Error& absence);
 Error no_such_topic(const std::string& topic);
 Error pending_deletion(const Context& context, const std::string& topic);
 

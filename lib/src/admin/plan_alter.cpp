@@ -28,8 +28,11 @@ class AlterPlanner {
 
   Result<void> run(const WriteOptions& options) {
     const bool grows = edit_.partitions || !edit_.assignment.empty();
-    if (stored_.assignment.missing() && (stored_.config.missing() || grows)) return no_such_topic(edit_.name);
-    if (stored_.marked) return pending_deletion(context_, edit_.name);
+    const bool absent = stored_.assignment.missing() && (stored_.config.missing() || grows);
+    if (absent || stored_.marked) {
+      return skip(outcome_, options,
+                  absent ? no_such_topic(edit_.name) : pending_deletion(context_, edit_.name));
+    }
     if (node_) outcome_.assignment_after = outcome_.assignment_before = node_->assignment;
 
     const std::size_t steps_before = plan_.steps.size();
@@ -64,10 +67,12 @@ class AlterPlanner {
     }
     const std::size_t replicas =
         outcome_.assignment_before.empty() ? 0 : outcome_.assignment_before.front().size();
-    if (Result<void> done = plan_config(context_, view_, options, edit_, replicas, outcome_); !done)
+    const wire::ConfigForm form = payload ? payload->form : wire::ConfigForm::kBlank;
+    std::optional<Settings> in_force;
+    if (payload) in_force = form == wire::ConfigForm::kJson ? payload->settings : Settings();
+    if (Result<void> done = plan_config(context_, view_, options, edit_, in_force, replicas, outcome_); !done)
       return done;
 
-    const wire::ConfigForm form = payload ? payload->form : wire::ConfigForm::kBlank;
     if (form == wire::ConfigForm::kProperties) {
       outcome_.warnings.emplace_back(
           "its config was properties text, which Kafka ignores; as JSON, all of it takes effect there");

@@ -59,13 +59,7 @@ class CreatePlanner {
     return {};
   }
 
-  Plan finish() && {
-    // No check covers a list of children, so creates that could collide take turns on the parent's version.
-    if (view_.all_topics && !plan_.steps.empty()) {
-      plan_.steps.push_back(zk::set(wire::kBrokerTopics, std::nullopt, view_.all_topics->stat.version));
-    }
-    return std::move(plan_);
-  }
+  Plan finish() && { return std::move(plan_); }
 
  private:
   Result<void> describe(const NewTopic& topic, TopicOutcome& outcome) {
@@ -73,7 +67,7 @@ class CreatePlanner {
     Result<Assignment> assignment = assign(topic, outcome.warnings);
     if (!assignment) return assignment.error();
     outcome.assignment_after = std::move(*assignment);
-    return plan_config(context_, view_, options_, {.name = topic.name, .set = topic.config},
+    return plan_config(context_, view_, options_, {.name = topic.name, .set = topic.config}, Settings(),
                        outcome.assignment_after.front().size(), outcome);
   }
 

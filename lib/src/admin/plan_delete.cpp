@@ -7,13 +7,18 @@
 
 namespace topicconf::admin {
 
-Result<Plan> plan_delete(const ClusterView& view, const std::vector<std::string>& topics) {
+Result<Plan> plan_delete(const ClusterView& view, const std::vector<std::string>& topics,
+                         const WriteOptions& options) {
   Plan plan;
   for (const std::string& topic : topics) {
     const TopicView& stored = view.topics.at(topic);
     TopicOutcome& outcome = plan.report.topics.emplace_back(TopicOutcome{.topic = topic});
     if (stored.marked) continue;
-    if (stored.assignment.missing()) return no_such_topic(topic);
+    if (stored.assignment.missing()) {
+      if (const Result<void> skipped = skip(outcome, options, no_such_topic(topic)); !skipped)
+        return skipped.error();
+      continue;
+    }
     if (is_internal_topic(topic)) {
       return Error(ErrorCode::kRefused, fmt::format("{} is internal to Kafka, and cannot be deleted", topic),
                    "leave it out");

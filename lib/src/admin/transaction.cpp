@@ -68,7 +68,7 @@ class Attempt {
     Result<void> outcome;
   };
 
-  /// Adds the change entries, the fence and the ACLs.
+  /// Adds the change entries, the fences and the ACLs.
   Result<void> complete_steps() {
     const Result<EntryFormat> format = choose_format(view_.brokers, options_.entry_format);
     if (!format && !plan_.announced.empty()) return format.error();
@@ -82,6 +82,14 @@ class Attempt {
           zk::create(wire::child_path(wire::kChanges, wire::kEntryPrefix),
                      write_id_.empty() ? wire::encode_quoted_entry(topic) : wire::encode_entry(entry), {},
                      zk::Mode::kSequential));
+    }
+    // A re-created znode is at version 0 again, and no check covers a list of names. So our creates raise the
+    // version of /brokers/topics, and every write of ours depends on it.
+    if (const zk::Reply& assignments = view_.parents.at(wire::kBrokerTopics); assignments.ok()) {
+      const bool creates =
+          std::ranges::count(plan_.report.topics, TopicOutcome::Action::kCreated, &TopicOutcome::action) > 0;
+      plan_.steps.push_back(creates ? zk::set(wire::kBrokerTopics, std::nullopt, assignments.stat.version)
+                                    : zk::check(wire::kBrokerTopics, assignments.stat.version));
     }
     // A KRaft controller raises the epoch as it takes over.
     if (view_.controller_epoch.ok())
@@ -99,7 +107,10 @@ class Attempt {
     return Error(ErrorCode::kRefused,
                  fmt::format("the write is too large: {} bytes, where the limit of one transaction is {}",
                              bytes, zk::kMaxRequestBytes),
-                 "use smaller values, fewer partitions, or fewer topics at a time");
+                 plan_.report.topics.size() > 1
+                     ? fmt::format("take about {} topics at a time",
+                                   plan_.report.topics.size() * zk::kMaxRequestBytes / bytes)
+                     : "use smaller values, or fewer partitions");
   }
 
   /// A masked ACL must not be copied. Its usual cause is having no write rights at all, which is the more
@@ -134,6 +145,7 @@ class Attempt {
     Result<Evidence> seen = co_await look_for_write(context_, view_, plan_, write_id_);
     zk::Reply copy;
     if (seen && seen->verdict == Verdict::kAbsent) {
+      if (seen->recreated) co_return Error(ErrorCode::kOutcomeUnknown, "the topic was re-created");
       copy = co_await client_.send(zk::multi(plan_.steps));
       if (!copy.answered()) co_return client_.unreachable();
       if (copy.ok()) co_return Final{conclude(copy)};
@@ -209,7 +221,7 @@ Write alter_write(const Context& context, const std::vector<TopicEdit>& edits, c
 
 Write delete_write(const std::vector<std::string>& topics, const WriteOptions& options) {
   return {.topics = topics,
-          .plan = [&](const ClusterView& view) { return plan_delete(view, topics); },
+          .plan = [&](const ClusterView& view) { return plan_delete(view, topics, options); },
           .options = options};
 }
 

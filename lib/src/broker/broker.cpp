@@ -91,6 +91,9 @@ class Broker::Impl {
     Result<void> done = co_await broker::check_no_kafka(*client_);
     if (done) done = co_await broker::hold_id(*client_, id_, registration_);
     registered_ = done.has_value();
+    // Kafka must not place replicas on a broker that it cannot talk to.
+    if (!done && done.error().code() == ErrorCode::kRefused)
+      co_await broker::release_id(*client_, id_, registration_);
     co_return done;
   }
 

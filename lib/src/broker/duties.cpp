@@ -72,7 +72,7 @@ async::Task<Result<void>> complete_deletion(zk::Client& client, const std::strin
 async::Task<Result<void>> check_no_kafka(zk::Client& client) {
   std::ignore = client.send(zk::sync());
   for (const char* sign : {wire::kControllerEpoch, wire::kController, wire::kClusterId}) {
-    const zk::Reply reply = co_await client.send(zk::stat(sign));
+    const zk::Reply reply = co_await client.send(zk::stat(sign, zk::Watch::kYes));
     if (!reply.answered()) co_return client.unreachable();
     if (!reply.missing()) co_return used_by_kafka(client, sign);
   }
@@ -101,6 +101,12 @@ async::Task<Result<void>> hold_id(zk::Client& client, BrokerId id, const std::st
                   "give each broker its own id; after a crash, wait for the old session to expire");
 }
 
+async::Task<> release_id(zk::Client& client, BrokerId id, const std::string& data) {
+  const std::string path = wire::child_path(wire::kBrokerIds, std::to_string(id));
+  const zk::Reply holder = co_await client.send(zk::get(path));
+  if (holder.data == data) co_await client.send(zk::remove(path, holder.stat.version));
+}
+
 async::Task<Result<Assignment>> read_assignment(zk::Client& client, std::string topic) {
   const std::string path = wire::assignment_path(topic);
   std::ignore = client.send(zk::sync());
@@ -115,6 +121,8 @@ async::Task<Result<Assignment>> read_assignment(zk::Client& client, std::string 
 
 async::Task<Result<void>> write_state(zk::Client& client, std::string topic, std::size_t partition,
                                       PartitionState state) {
+  const zk::Reply epoch_node = co_await client.send(zk::stat(wire::kControllerEpoch));
+  if (epoch_node.ok()) co_return used_by_kafka(client, wire::kControllerEpoch);
   const Result<Assignment> assignment = co_await read_assignment(client, topic);
   if (!assignment) co_return assignment.error();
   if (partition >= assignment->size())
@@ -131,6 +139,7 @@ async::Task<Result<void>> write_state(zk::Client& client, std::string topic, std
   if (!stored.ok() && !stored.missing()) co_return znodes::failure(client, stored, "read", path);
   const Result<wire::StateNode> old = wire::decode_state(stored.data);
   if (old && old->state == state) co_return Result<void>();
+
   const std::int32_t epoch = old ? old->leader_epoch + (old->state.leader == state.leader ? 0 : 1) : 0;
   const std::string data = wire::encode_state({.state = state, .leader_epoch = epoch});
 

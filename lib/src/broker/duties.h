@@ -12,11 +12,12 @@
 
 namespace topicconf::broker {
 
-/// Fails with kRefused if Kafka has ever used the tree.
+/// Fails with kRefused if Kafka has ever used the tree, and watches for the signs of it.
 async::Task<Result<void>> check_no_kafka(zk::Client& client);
 
 /// Registers `id` unless it is already registered with `data`, and watches the registration.
 async::Task<Result<void>> hold_id(zk::Client& client, BrokerId id, const std::string& data);
+async::Task<> release_id(zk::Client& client, BrokerId id, const std::string& data);
 
 async::Task<Result<Assignment>> read_assignment(zk::Client& client, std::string topic);
 async::Task<Result<void>> write_state(zk::Client& client, std::string topic, std::size_t partition,

@@ -93,6 +93,9 @@ std::optional<std::string> Catalogue::suggestion(std::string_view name) const {
   if (const std::optional<std::size_t> index = find_synonym(name)) {
     return fmt::format("that is a broker setting, and the topic key is {}", key(*index).name);
   }
+  if (const std::optional<std::size_t> index = find_synonym("log." + std::string(name))) {
+    return fmt::format("did you mean {}?", key(*index).name);
+  }
   if (name.size() > 100) return std::nullopt;
 
   const std::string typed = to_lower(name);
@@ -100,7 +103,6 @@ std::optional<std::string> Catalogue::suggestion(std::string_view name) const {
   std::optional<std::size_t> best;
   for (const auto* names : {&by_name_, &by_synonym_}) {
     for (const auto& [known, index] : *names) {
-      // `retention.hours` is nearer to `log.retention.hours` than to any topic key.
       const std::size_t distance = edit_distance(typed, known);
       if (distance < best_distance) std::tie(best_distance, best) = std::pair(distance, index);
     }

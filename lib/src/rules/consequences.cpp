@@ -23,6 +23,10 @@ bool is_cut(const Limit<T>& before, const Limit<T>& after) {
   return !after.unlimited() && (before.unlimited() || after.exceeded_by(before.value_or(T{})));
 }
 
+bool is_limited(const TopicSnapshot& config) {
+  return !config.get(keys::kRetentionTime).unlimited() || !config.get(keys::kRetentionBytes).unlimited();
+}
+
 void add_retention_cuts(const TopicSnapshot& before, const TopicSnapshot& after,
                         std::vector<Consequence>& found) {
   const std::array<std::pair<std::string_view, bool>, 2> cuts = {{
@@ -44,19 +48,17 @@ void add_policy_changes(const TopicSnapshot& before, const TopicSnapshot& after,
                         std::vector<Consequence>& found) {
   const CleanupPolicy was = before.get(keys::kCleanupPolicy);
   const CleanupPolicy now = after.get(keys::kCleanupPolicy);
-  const bool limited =
-      !after.get(keys::kRetentionTime).unlimited() || !after.get(keys::kRetentionBytes).unlimited();
   const bool removed = was.compacts && !now.compacts;
-  if (now.deletes && limited && (!was.deletes || removed)) {
+  if (now.deletes && is_limited(after) && (!was.deletes || removed)) {
     found.push_back(
         {true,
          fmt::format("{}, so the brokers will delete data beyond retention.ms ({}) or retention.bytes ({}), "
                      "even the only record of a key",
                      removed ? "compaction is removed" : "cleanup.policy gains delete",
                      shown(after, keys::kRetentionTime.name), shown(after, keys::kRetentionBytes.name))});
-  } else if (removed) {
+  } else if (removed || (was.deletes && now == CleanupPolicy())) {
     found.push_back(
-        {false, "compaction is removed and nothing is deleted, so the topic will grow without bound"});
+        {false, "nothing will be compacted or deleted any more, so the topic will grow without bound"});
   }
   if (now.compacts && !was.compacts) {
     found.push_back({true,
@@ -94,6 +96,16 @@ std::vector<Consequence> find_consequences(const TopicSnapshot& before, const To
                      shown(after, keys::kRetentionBytes.name), shown(after, keys::kSegmentBytes.name))});
   }
   return found;
+}
+
+std::vector<Consequence> find_repair_consequences(const TopicSnapshot& after) {
+  const CleanupPolicy policy = after.get(keys::kCleanupPolicy);
+  return {{policy.compacts || (policy.deletes && is_limited(after)),
+           fmt::format("its stored config was unusable, so the brokers may hold an earlier one; from now on "
+                       "they delete data by "
+                       "cleanup.policy={}, retention.ms={} and retention.bytes={}",
+                       shown(after, keys::kCleanupPolicy.name), shown(after, keys::kRetentionTime.name),
+                       shown(after, keys::kRetentionBytes.name))}};
 }
 
 bool rests_on_builtin_default(const TopicSnapshot& before, const TopicSnapshot& after) {

@@ -17,6 +17,9 @@ struct Consequence {
 /// Compares effective configs. For a new topic, `before` does not exist. `replicas` is 0 if unknown.
 std::vector<Consequence> find_consequences(const TopicSnapshot& before, const TopicSnapshot& after,
                                            std::size_t replicas);
+/// For overwriting a bad config. Running brokers still hold the last good one, which nobody can read, so
+/// whatever `after` lets them delete may be news.
+std::vector<Consequence> find_repair_consequences(const TopicSnapshot& after);
 
 /// Whether a verdict on this change rests on a built-in default, which the brokers may have set otherwise.
 bool rests_on_builtin_default(const TopicSnapshot& before, const TopicSnapshot& after);

@@ -53,6 +53,16 @@ class Inspection {
         "lower the first or raise the second");
   }
 
+  void check_index_size() {
+    constexpr std::int32_t kTimeIndexEntryBytes = 12;
+    if (!has(keys::kSegmentIndexBytes) || config_.get(keys::kSegmentIndexBytes) >= kTimeIndexEntryBytes)
+      return;
+    add(Level::kUnsafe,
+        "segment.index.bytes has no room for one entry of the time index, so a broker cannot index a new "
+        "segment",
+        fmt::format("use {} or more", kTimeIndexEntryBytes));
+  }
+
   void check_remote_storage(bool available) {
     for (const BuiltinKey<bool> key : {keys::kRemoteLogCopyDisable, keys::kRemoteLogDeleteOnDisable}) {
       if (config_.get(key))
@@ -76,10 +86,7 @@ class Inspection {
                 config_.get(keys::kRetentionBytes).value_or(-1));
   }
 
-  void check_for(const BrokerInfo& broker) {
-    const Era& era =
-        kEras.at(static_cast<std::size_t>(std::clamp(broker.format, 1, static_cast<int>(kEras.size())) - 1));
-    const std::string who = fmt::format("broker {} (Kafka {})", broker.id, era.name);
+  void check_for(const Era& era, const std::string& who) {
     const auto needs = [&](const std::string& setting, const Version& since, std::string_view otherwise) {
       if (since <= era.first) return;
       add(since > era.last ? Level::kUnsafe : Level::kDoubtful,
@@ -146,13 +153,20 @@ class Inspection {
 std::vector<Hazard> find_hazards(const TopicSnapshot& config, const Surroundings& around) {
   Inspection inspection(config);
   inspection.check_compaction_lag();
+  inspection.check_index_size();
   inspection.check_remote_storage(around.remote_storage);
   const BrokerInfo* oldest = nullptr;
   for (const BrokerInfo& broker : around.brokers) {
     if (broker.is_kafka && broker.format > 0 && (oldest == nullptr || broker.format < oldest->format))
       oldest = &broker;
   }
-  if (oldest != nullptr) inspection.check_for(*oldest);
+  if (oldest != nullptr) {
+    const Era& era = kEras.at(std::min(static_cast<std::size_t>(oldest->format), kEras.size()) - 1);
+    inspection.check_for(era, fmt::format("broker {} (Kafka {})", oldest->id, era.name));
+  } else if (around.kafka_has_run) {
+    inspection.check_for({"", kEras.front().first, kEras.back().last},
+                         "this cluster's brokers, none of which is registered,");
+  }
   return inspection.take();
 }
 

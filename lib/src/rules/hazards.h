@@ -26,6 +26,7 @@ struct Hazard {
 struct Surroundings {
   std::span<const BrokerInfo> brokers;
   bool remote_storage = false;  ///< Whether the brokers are known to have tiered storage on.
+  bool kafka_has_run = false;
 };
 
 /// Judges the effective config.

@@ -147,6 +147,7 @@ std::vector<BrokerId> unregistered(std::span<const BrokerInfo> brokers, const As
 }  // namespace rules
 
 Result<Assignment> parse_assignment(std::string_view text) {
+  if (text.ends_with(',')) text.remove_suffix(1);
   Assignment assignment;
   for (const std::string_view partition : split(text, ',')) {
     std::vector<BrokerId>& replicas = assignment.emplace_back();

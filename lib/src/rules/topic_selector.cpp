@@ -11,23 +11,43 @@
 
 namespace topicconf {
 
+namespace {
+
+/// Splits on the commas outside brackets. Within a group a comma means "or" too.
+std::vector<std::string> split_alternatives(std::string_view text) {
+  std::vector<std::string> parts(1);
+  std::string open;
+  for (const char c : text) {
+    if (c == '(' || c == '[' || c == '{') open += c;
+    if ((c == ')' || c == ']' || c == '}') && !open.empty()) open.pop_back();
+    if (c == ',' && open.empty()) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c == ',' && open.back() == '(' ? '|' : c;
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
 class TopicSelector::Term {
  public:
   explicit Term(std::string typed) : text(std::move(typed)) {
-    // Kafka drops outer quotes, and all spaces. Inner spaces stay here: "my topic" must not reach "mytopic".
+    // Kafka drops outer quotes, and all spaces. Here only a pattern loses them: "my topic" must not reach
+    // "mytopic".
     std::string clean(trim(text));
     clean.erase(0, clean.find_first_not_of("\"'"));
     clean.erase(clean.find_last_not_of("\"'") + 1);
 
-    const bool nested = clean.find_first_of("({[") != std::string::npos;
     std::string rest;
-    for (std::string_view part : split(clean, ',')) {
-      part = trim(part);
-      if (!nested && is_topic_name(part)) {
-        names.emplace(part);
-      } else if (!part.empty()) {
-        rest += fmt::format("{}{}", rest.empty() ? "" : "|", part);
+    for (std::string& part : split_alternatives(clean)) {
+      if (is_topic_name(trim(part))) {
+        names.emplace(trim(part));
+        continue;
       }
+      if (part.find_first_of("|([*+?") != std::string::npos) std::erase(part, ' ');
+      if (!part.empty()) rest += fmt::format("{}{}", rest.empty() ? "" : "|", part);
     }
     if (!rest.empty()) pattern.emplace(rest, RE2::Quiet);
   }
