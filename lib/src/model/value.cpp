@@ -64,7 +64,9 @@ std::optional<Value> parse_real(const Check& check, std::string_view text) {
 std::string significant_version(std::string_view text) {
   std::vector<std::string_view> parts = split(text, '.');
   while (!parts.empty() && parts.back().empty()) parts.pop_back();
-  parts.resize(std::min<std::size_t>(parts.size(), text.starts_with("0.") ? 3 : 2));
+  const std::size_t significant = text.starts_with("0.") ? 3 : 2;
+  if (parts.size() <= significant) return std::string(text);
+  parts.resize(significant);
   return fmt::to_string(fmt::join(parts, "."));
 }
 
@@ -85,8 +87,8 @@ std::optional<Value> parse_list(const Check& check, std::string_view text) {
   std::vector<std::string_view> items = list_items(text);
   if (check.syntax == Syntax::kReplicas) {
     for (std::string_view& item : items) item = trim(item);
-    if (items.size() == 1 && items.front() == "*") return with_text(0, "*");
     std::erase(items, "");
+    if (items.size() == 1 && items.front() == "*") return with_text(0, "*");
     if (!std::ranges::all_of(items, is_replica)) return std::nullopt;
   }
 

@@ -1,0 +1,95 @@
+package topicconf;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import kafka.log.UnifiedLog;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaServer;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.utils.Time;
+import scala.Option;
+
+/** Unmodified Kafka brokers in this JVM, and clients of them. */
+final class Cluster {
+  private final Map<Integer, KafkaServer> brokers = new HashMap<>();
+
+  boolean start(int id, Properties settings) {
+    KafkaServer broker =
+        new KafkaServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM, Option.apply("b" + id), false);
+    broker.startup();
+    return brokers.put(id, broker) == null;
+  }
+
+  boolean stop(int id) {
+    KafkaServer broker = brokers.remove(id);
+    broker.shutdown();
+    broker.awaitShutdown();
+    return true;
+  }
+
+  /** What the broker's log really uses, or null if it has none. DescribeConfigs would only read ZooKeeper. */
+  Map<String, String> logConfig(int id, String topic, int partition) {
+    Option<UnifiedLog> log = brokers.get(id).logManager().getLog(new TopicPartition(topic, partition), false);
+    return log.isEmpty() ? null : Oracle.values(log.get().config());
+  }
+
+  /** Returns the record's offset. */
+  long produce(String topic, int partition, int bytes) throws ExecutionException, InterruptedException {
+    Map<String, Object> settings = new HashMap<>(clientSettings());
+    settings.put("acks", "all");
+    try (KafkaProducer<byte[], byte[]> producer =
+             new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
+      return producer.send(new ProducerRecord<>(topic, partition, new byte[1], new byte[bytes]))
+          .get()
+          .offset();
+    }
+  }
+
+  boolean create(String topic, Map<String, String> config) throws ExecutionException, InterruptedException {
+    try (Admin admin = Admin.create(clientSettings())) {
+      admin.createTopics(List.of(new NewTopic(topic, 1, (short) 2).configs(config))).all().get();
+    }
+    return true;
+  }
+
+  /** An empty topic means the cluster's defaults, and an empty value deletes its key. */
+  boolean alter(String topic, Map<String, String> config) throws ExecutionException, InterruptedException {
+    ConfigResource resource =
+        new ConfigResource(topic.isEmpty() ? ConfigResource.Type.BROKER : ConfigResource.Type.TOPIC, topic);
+    List<AlterConfigOp> steps = config.entrySet().stream().map(Cluster::toStep).collect(Collectors.toList());
+    try (Admin admin = Admin.create(clientSettings())) {
+      admin.incrementalAlterConfigs(Map.of(resource, steps)).all().get();
+    }
+    return true;
+  }
+
+  boolean delete(String topic) throws ExecutionException, InterruptedException {
+    try (Admin admin = Admin.create(clientSettings())) {
+      admin.deleteTopics(List.of(topic)).all().get();
+    }
+    return true;
+  }
+
+  private static AlterConfigOp toStep(Map.Entry<String, String> entry) {
+    AlterConfigOp.OpType type =
+        entry.getValue().isEmpty() ? AlterConfigOp.OpType.DELETE : AlterConfigOp.OpType.SET;
+    return new AlterConfigOp(new ConfigEntry(entry.getKey(), entry.getValue()), type);
+  }
+
+  private Map<String, Object> clientSettings() {
+    String listener = brokers.values().iterator().next().config().getString("listeners");
+    return Map.of("bootstrap.servers", listener.substring(listener.lastIndexOf('/') + 1));
+  }
+}

@@ -1,0 +1,65 @@
+// The JVM that holds Apache Kafka. See java/topicconf/Peer.java for its calls.
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+#include "support/process.h"
+#include "support/wait.h"
+
+namespace topicconf::testing {
+
+using nlohmann::json;
+
+class Peer {
+ public:
+  static Peer& shared() {
+    static Peer peer;
+    return peer;
+  }
+
+  /// Has "result", or "error" if Kafka threw.
+  json try_call(const std::string& name, json request = json::object()) {
+    request["call"] = name;
+    jvm_.type(request.dump() + "\n");
+    std::string output;
+    const bool ended = eventually([&] {
+      output = jvm_.out().substr(consumed_);
+      return output.ends_with('\n') || !jvm_.running();
+    });
+    if (!ended || !jvm_.running())
+      throw std::runtime_error("Kafka did not answer " + name + ": " + jvm_.err());
+    consumed_ += output.size();
+    return json::parse(output);
+  }
+
+  json call(const std::string& name, const json& request = json::object()) {
+    const json reply = try_call(name, request);
+    if (reply.contains("error")) throw std::runtime_error(name + " failed: " + reply["error"].dump());
+    return reply["result"];
+  }
+
+ private:
+  static Words command() {
+    const std::string target = source_file("tests/kafka/target");
+    if (!std::filesystem::exists(target + "/lib"))
+      throw std::runtime_error("Kafka's jars are missing; run ./dev test --kafka");
+    return {"java",
+            "-Xmx1g",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:-UsePerfData",
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+            "-cp",
+            target + "/classes:" + target + "/lib/*",
+            "topicconf.Peer"};
+  }
+
+  Process jvm_{command()};
+  std::size_t consumed_ = 0;
+};
+
+}  // namespace topicconf::testing
