@@ -46,9 +46,9 @@ Result<Agent> Invocation::open_agent(AgentOptions options) {
   connection_.apply_to(options);
   options.collect = false;
   options.ready_timeout = timeout_;
-  // A silent server costs two thirds of this, which must leave time for the next one.
+  // A silent server costs two thirds of this, which must leave time to get past two of them.
   options.session_timeout =
-      std::clamp<std::chrono::milliseconds>(timeout_ / 5 * 3, 100ms, options.session_timeout);
+      std::clamp<std::chrono::milliseconds>(timeout_ / 5 * 2, 100ms, options.session_timeout);
   return Agent::open(options);
 }
 

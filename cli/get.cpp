@@ -46,7 +46,11 @@ Result<TopicReport::Effective> find_value(const TopicReport& topic, const std::s
                  fmt::format("topic {} is untrusted, so no value of it is known", topic.topic),
                  "repair its config with `topicconf configs --alter`");
   }
-  if (const auto known = topic.effective.find(key); known != topic.effective.end()) return known->second;
+  if (const auto known = topic.effective.find(key); known != topic.effective.end()) {
+    if (topic.defaults_known || known->second.source == Source::kTopic) return known->second;
+    return Error(ErrorCode::kBadData, key + " is not overridden, and the brokers' defaults cannot be read",
+                 "mend the layer named above");
+  }
   if (const auto stored = topic.overrides.find(key); stored != topic.overrides.end()) {
     return TopicReport::Effective{stored->second, Source::kTopic};
   }

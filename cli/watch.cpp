@@ -57,6 +57,7 @@ Result<Exit> run_watch(Arguments arguments) {
 
   while (!broken && !stop.wait(std::chrono::milliseconds(200))) {
   }
+  common::exit_within(std::chrono::seconds(5));
   return Exit::kDone;
 }
 

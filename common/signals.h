@@ -4,8 +4,10 @@
 
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <initializer_list>
 #include <optional>
+#include <thread>
 
 namespace topicconf::common {
 
@@ -28,5 +30,13 @@ class Signals {
  private:
   sigset_t set_{};
 };
+
+/// Ends the process after `grace` if it has not ended by then, as it may not while nobody reads its output.
+inline void exit_within(std::chrono::milliseconds grace) {
+  std::thread([grace] {
+    std::this_thread::sleep_for(grace);
+    std::_Exit(0);
+  }).detach();
+}
 
 }  // namespace topicconf::common

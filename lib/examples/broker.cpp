@@ -54,7 +54,7 @@ class Log {
                               << std::endl;
         })) {}
 
-  [[nodiscard]] bool deleted() const { return deleted_; }
+  [[nodiscard]] bool deleted() const { return deleted_ && !config_.snapshot().stale(); }
 
   /// The hot path: each read is an atomic load and an index.
   void append() {

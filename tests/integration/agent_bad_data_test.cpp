@@ -170,5 +170,48 @@ TEST_F(BadData, ADeniedReadIsAnAnswer) {
   EXPECT_EQ(log.count("secret"), 0U);
 }
 
+TEST_F(BadData, AnotherTopicsDeletionDoesNotMakeThisOneNew) {
+  const Agent agent = open_agent();
+  tree.apply(
+      zk::multi({zk::create("/brokers/topics/brief", "", open_acl()), zk::remove("/brokers/topics/brief")}));
+  tree.create_topic("young", good);
+  ASSERT_EVENTUALLY(agent.find("young"));
+  tree.erase("/config/topics/young");
+  ASSERT_EVENTUALLY(state(agent, "young") == TopicState::kInvalid);
+  EXPECT_EQ(agent.find("young")->overrides(), good);
+}
+
+TEST_F(BadData, ATopicRecreatedOverItsLeftOverConfigIsNew) {
+  Agent agent = open_agent();
+  Recorder seen;
+  const Subscription subscription = agent.subscribe(seen.change_sink(), Replay::kNothing);
+  tree.erase("/brokers/topics/orders");
+  must(agent.refresh("orders"));
+  tree.create_topic("marker");
+  ASSERT_EVENTUALLY(agent.find("marker"));
+  tree.create_topic("orders", retention_of("5"));
+  ASSERT_EVENTUALLY(seen.count("created orders"));
+  EXPECT_EQ(agent.find("orders")->overrides(), retention_of("5"));
+}
+
+TEST_F(BadData, ATreeRebuiltUnderTheSameIdNeedsAcceptingAndDeletesNoNamesake) {
+  tree.put("/cluster/id", R"({"version":"1","id":"same"})");
+  Agent agent = open_agent();
+  Recorder seen;
+  const Subscription subscription = agent.subscribe(seen.change_sink(), Replay::kNothing);
+  proxy.set(Proxy::Mode::kCut);
+  tree.erase("/config");
+  tree.erase("/brokers");
+  tree.init();
+  proxy.set(Proxy::Mode::kOpen);
+  ASSERT_EVENTUALLY(has(agent.status().problems, "deleted and made again"));
+  EXPECT_EQ(agent.topics().size(), 2U);
+
+  tree.create_topic("orders", good);
+  agent.accept_cluster();
+  ASSERT_EVENTUALLY(agent.in_sync() && seen.count("deleted other"));
+  EXPECT_EQ(seen.lines(), Lines{"deleted other"});
+}
+
 }  // namespace
 }  // namespace topicconf::testing

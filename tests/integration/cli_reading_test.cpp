@@ -44,8 +44,10 @@ TEST_F(Reading, GetShowsValuesWithTheirSource) {
 
 TEST_F(Reading, GetNeverPassesOffADefaultAsTheAnswer) {
   tree.create_topic("broken", retention_of("soon"));
+  tree.put("/config/brokers/<default>", "{");
   for (const auto& [arguments, cause] : std::vector<std::pair<Words, std::string>>{
            {{"get", "broken", "retention.ms"}, "untrusted"},
+           {{"get", "orders", "segment.ms"}, "defaults cannot be read"},
            {{"get", "none"}, "does not exist"},
            {{"get", "orders", "retension.ms"}, "did you mean retention.ms?"},
            {{"get", "orders", "--zookeeper", ensemble + "/typo"}, "check the address and the chroot"}}) {

@@ -87,7 +87,8 @@ class Agent {
   /// Fails as `open` does.
   [[nodiscard]] Result<void> wait_until_in_sync(std::chrono::milliseconds timeout) const;
 
-  /// After the status has reported another cluster's tree: follow that one, and drop what is not in it.
+  /// After the status has reported another cluster's tree: follow that one. Topics that are not in it are
+  /// reported as deleted; those that are, at most as changed.
   void accept_cluster();
 
  private:

@@ -27,6 +27,7 @@ struct TopicReport {
   std::string topic{};
   TopicState state = TopicState::kOk;
   bool stale = false;
+  bool defaults_known = true;
   std::int32_t version = -1;
   std::vector<std::string> problems{};
   Settings overrides{};

@@ -60,6 +60,8 @@ class TopicSnapshot {
   /// Whether a host may do something irreversible, such as deleting records, on these values: the topic
   /// exists, a good config of it is known, the broker's defaults are known, and the agent is in sync.
   [[nodiscard]] bool trusted() const noexcept;
+  /// False while a layer under /config/brokers has never been readable: it may hide any value not overridden.
+  [[nodiscard]] bool defaults_known() const noexcept;
   /// The data version of the config znode whose overrides are in force; -1 if there is none.
   [[nodiscard]] std::int32_t version() const noexcept;
   /// Why the state is not kOk, then what is merely odd, such as an unknown key or an unreadable layer.

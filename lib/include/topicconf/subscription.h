@@ -4,6 +4,9 @@
 // the change is visible to readers. A subscriber that falls behind delays other subscribers, but never the
 // agent: its backlog is merged to one change for each topic, from the last config that it saw to the newest.
 // An exception from a callback is logged, counted and dropped.
+//
+// What an agent finds while it catches up arrives marked stale, and is not sent again. So a callback takes
+// every change; ask `trusted()` of a fresh snapshot at the moment of doing something irreversible.
 #pragma once
 
 #include <functional>
@@ -59,11 +62,11 @@ class Change {
   /// Of the newest change, if several were merged.
   [[nodiscard]] const Origin& origin() const noexcept { return origin_; }
 
-  /// Whether the key's effective value changed. Always true for kInitial and kCreated, so that one callback
-  /// can both set a thing up and keep it current.
+  /// Whether the key's effective value changed. Always true for a topic's first config, and for its first
+  /// good one, so that one callback can both set a thing up and keep it current.
   template <class AnyKey>
   [[nodiscard]] bool touches(const AnyKey& key) const {
-    return kind_ == ChangeKind::kInitial || kind_ == ChangeKind::kCreated ||
+    return !before_.exists() || before_.state() == TopicState::kUntrusted ||
            before_.get(key) != after_.get(key);
   }
   /// Each key whose override or effective value changed, with its effective values, by name.

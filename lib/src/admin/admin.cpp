@@ -15,10 +15,10 @@ namespace topicconf {
 namespace {
 
 /// A server that accepts a connection and stays silent costs two thirds of the session timeout. This leaves
-/// time to try the next one.
+/// time to get past two of them.
 std::chrono::milliseconds session_timeout_for(std::chrono::milliseconds timeout) {
   using namespace std::chrono_literals;
-  return std::clamp<std::chrono::milliseconds>(timeout / 5 * 3, 100ms, 30s);
+  return std::clamp<std::chrono::milliseconds>(timeout / 5 * 2, 100ms, 30s);
 }
 
 }  // namespace

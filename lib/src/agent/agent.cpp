@@ -152,6 +152,7 @@ Result<void> Agent::wait_until_in_sync(std::chrono::milliseconds timeout) const 
 }
 
 void Agent::accept_cluster() {
+  impl_->board.clear_obstacle();  // So that a wait which follows does not end on the old one.
   impl_->thread.loop().post([impl = impl_.get()] { impl->follower.accept_cluster(); });
 }
 

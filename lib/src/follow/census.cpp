@@ -36,8 +36,6 @@ async::Task<> Census::run() {
     if (!complete) {
       wake_.raise();
       rest = kPollInterval / 4;
-    } else if (roll && doubts_ == doubts_settled_) {
-      tree_.advance_horizon(roll->assignments);
     }
     co_await async::sleep(loop, rest);
   }
@@ -47,15 +45,18 @@ void Census::on_watch(const std::string& path) {
   if (path == wire::kConfigTopics || path == wire::kBrokerTopics) wake_.raise();
 }
 
-void Census::settle(const Roll& roll) {
-  doubts_settled_ = std::max(doubts_settled_, roll.doubts);
-  tree_.advance_horizon(roll.assignments);
+async::Task<bool> Census::read(const Roll& roll, Cause cause) {
+  const auto step = [&](std::size_t index) { return read_one(roll, index, cause); };
+  co_return co_await async::pipeline(context_.loop(), roll.topics.size(), step);
 }
 
-async::Task<bool> Census::read(const Roll& roll, Cause cause) {
-  const Hint hint{.origin = {.cause = cause}};
-  const auto read_one = [&](std::size_t i) { return reader_.read_topic(roll.topics[i], hint); };
-  co_return co_await async::pipeline(context_.loop(), roll.topics.size(), read_one);
+async::Task<bool> Census::read_one(const Roll& roll, std::size_t index, Cause cause) {
+  const Roll::Topic& topic = roll.topics[index];
+  const std::optional<model::Revision> known = context_.replica.revision(topic.name);
+  return reader_.read_topic(topic.name,
+                            {.origin = {.cause = cause},
+                             .listed_at = topic.has_assignment ? roll.assignments_pzxid : 0,
+                             .check_assignment = known && (known->assigned > 0) != topic.has_assignment});
 }
 
 async::Task<std::optional<Roll>> Census::take(bool all) {
@@ -74,15 +75,12 @@ async::Task<std::optional<Roll>> Census::take(bool all) {
 
   const bool configs_hid = configs_.replace(configs);
   const bool assignments_hid = assignments_.replace(assignments);
-  if (configs_hid || assignments_hid) {
-    ++doubts_;
-    if (!all) context_.alarms.want_sweep();
-  }
+  if (!all && (configs_hid || assignments_hid)) context_.alarms.want_sweep();
   keep_topics(configs.names, wire::kConfigTopics);
   keep_topics(assignments.names, wire::kBrokerTopics);
   Roll roll{.topics = choose(std::move(configs.names), std::move(assignments.names), all),
-            .assignments = assignments.stat,
-            .doubts = doubts_};
+            .configs_pzxid = configs.stat.pzxid,
+            .assignments_pzxid = assignments.stat.pzxid};
 
   if (assignments.missing()) {  // A listing sets no watch on a missing znode.
     const zk::Reply made = co_await client.send(zk::stat(wire::kBrokerTopics, zk::Watch::kYes));
@@ -110,30 +108,31 @@ void Census::keep_topics(std::vector<std::string>& names, const char* parent) {
 }
 
 /// A listing only says what to read. A topic is deleted on its own reply, never for being absent here.
-std::vector<std::string> Census::choose(std::vector<std::string> configs,
+std::vector<Roll::Topic> Census::choose(std::vector<std::string> configs,
                                         std::vector<std::string> assignments, bool all) const {
-  const Replica& replica = context_.replica;
-  std::erase_if(assignments,
-                [&](const std::string& name) { return std::ranges::binary_search(configs, name); });
-  std::vector<std::string> unlisted;
-  replica.for_each_topic([&](std::string_view name) {
+  std::vector<Roll::Topic> chosen;
+  chosen.reserve(all ? configs.size() : 0);
+  context_.replica.for_each_topic([&](std::string_view name) {
     if (!std::ranges::binary_search(configs, name) && !std::ranges::binary_search(assignments, name)) {
-      unlisted.emplace_back(name);
+      chosen.push_back({.name = std::string(name)});
     }
   });
-  if (!all) {
-    const auto drop_if_known = [&](std::vector<std::string>& names, bool has_config) {
-      std::erase_if(names, [&](const std::string& name) {
-        const std::optional<model::Revision> known = replica.revision(name);
-        return known && (known->created != 0) == has_config;
-      });
-    };
-    drop_if_known(configs, true);
-    drop_if_known(assignments, false);
+
+  // Both lists are sorted, so walk them side by side.
+  for (auto config = configs.begin(), assignment = assignments.begin();
+       config != configs.end() || assignment != assignments.end();) {
+    Roll::Topic topic{.has_config = config != configs.end() &&
+                                    (assignment == assignments.end() || *config <= *assignment)};
+    topic.has_assignment = !topic.has_config || (assignment != assignments.end() && *config == *assignment);
+    if (topic.has_config) topic.name = std::move(*config++);
+    if (topic.has_assignment) topic.name = std::move(*assignment++);
+    const std::optional<model::Revision> known = all ? std::nullopt : context_.replica.revision(topic.name);
+    if (!known || (known->created != 0) != topic.has_config ||
+        (known->assigned > 0) != topic.has_assignment) {
+      chosen.push_back(std::move(topic));
+    }
   }
-  std::ranges::move(assignments, std::back_inserter(configs));
-  std::ranges::move(unlisted, std::back_inserter(configs));
-  return configs;
+  return chosen;
 }
 
 bool Census::Memory::replace(const zk::Reply& listing) {

@@ -18,9 +18,15 @@ namespace topicconf::follow {
 
 /// Topics to read, from one listing.
 struct Roll {
-  std::vector<std::string> topics;
-  zk::Stat assignments;
-  std::uint64_t doubts = 0;
+  struct Topic {
+    std::string name;
+    bool has_config = false;
+    bool has_assignment = false;
+  };
+
+  std::vector<Topic> topics;
+  std::int64_t configs_pzxid = 0;
+  std::int64_t assignments_pzxid = 0;
 };
 
 class Census {
@@ -30,9 +36,8 @@ class Census {
 
   /// Every topic that is listed or cached. Nothing if it must be tried again later.
   async::Task<std::optional<Roll>> take_all() { return take(true); }
-  /// To be called once every topic of a roll from `take_all` has been read.
-  void settle(const Roll& roll);
   async::Task<bool> read(const Roll& roll, Cause cause);
+  async::Task<bool> read_one(const Roll& roll, std::size_t index, Cause cause);
 
   /// Reads the topics that come and go, for as long as the session lasts.
   async::Task<> run();
@@ -49,7 +54,7 @@ class Census {
   };
 
   async::Task<std::optional<Roll>> take(bool all);
-  [[nodiscard]] std::vector<std::string> choose(std::vector<std::string> configs,
+  [[nodiscard]] std::vector<Roll::Topic> choose(std::vector<std::string> configs,
                                                 std::vector<std::string> assignments, bool all) const;
   void keep_topics(std::vector<std::string>& names, const char* parent);
 
@@ -59,9 +64,6 @@ class Census {
   async::Signal wake_;
   Memory configs_;
   Memory assignments_;
-  // A doubt is a listing that hid a re-created topic. Only reading every topic settles it.
-  std::uint64_t doubts_ = 0;
-  std::uint64_t doubts_settled_ = 0;
 };
 
 }  // namespace topicconf::follow

@@ -172,7 +172,7 @@ async::Task<bool> Follower::resync() {
     wanted_ = cause;
     co_return false;
   }
-  census_.settle(*roll);
+
   tree_.finish_load();
   loaded_ = true;
   context_.board.update([&](AgentStatus& status) { ++status.resyncs[cause]; });

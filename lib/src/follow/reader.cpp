@@ -8,9 +8,6 @@
 namespace topicconf::follow {
 namespace {
 
-/// Stands for the czxid of a znode that we were never allowed to read.
-constexpr std::int64_t kUnseen = -1;
-
 Reading to_reading(const zk::Reply& config, const Hint& hint, std::int64_t changed) {
   Reading reading{.data = config.data, .announced = hint.entry_zxid != 0 && hint.entry_zxid >= changed};
   if (config.ok()) {
@@ -25,58 +22,82 @@ Reading to_reading(const zk::Reply& config, const Hint& hint, std::int64_t chang
 
 }  // namespace
 
-async::Task<bool> Reader::read_topic(const std::string& topic, const Hint& hint) {
+async::Task<bool> Reader::read_topic(const std::string& topic, Hint hint) {
   zk::Reply config = co_await context_.client.send(zk::get(wire::config_path(topic)));
   if (!config.answered()) co_return false;
 
   const std::optional<model::Revision> known = context_.replica.revision(topic);
-  const bool same_znode = !known || known->created == config.stat.czxid || known->created == kUnseen;
-  if (config.missing() || (config.ok() && (!same_znode || tree_.newly_accepted()))) {
+  // Kafka re-creates a topic over a config that was left behind by setting it, with no entry.
+  const bool unexplained = known && (known->created != config.stat.czxid || tree_.newly_accepted() ||
+                                     (known->changed != config.stat.mzxid && hint.entry_zxid == 0));
+  if (!config.ok() || unexplained || hint.check_assignment) {
     co_return co_await read_with_assignment(topic, hint, std::move(config));
   }
-  publish(topic, hint, config, known ? known->born : config.stat.czxid, 0);
+  model::Revision revision =
+      known.value_or(model::Revision{.born = config.stat.czxid, .assigned = hint.listed_at});
+  revision.created = config.stat.czxid;
+  revision.changed = config.stat.mzxid;
+  publish(topic, hint, config, revision);
   co_return true;
 }
 
-/// The config znode is missing or new. Only /brokers/topics can tell whether the topic was deleted, was
-/// re-created, or merely lost its config.
+/// Only /brokers/topics can tell whether a topic was deleted, was re-created, or merely lost its config.
 async::Task<bool> Reader::read_with_assignment(const std::string& topic, const Hint& hint, zk::Reply config) {
   zk::Client& client = context_.client;
   const auto assignment_reply = client.send(zk::stat(wire::assignment_path(topic)));
   const auto assignments_reply = client.send(zk::stat(wire::kBrokerTopics));
   const auto configs_reply = client.send(zk::stat(wire::kConfigTopics));
-  const auto config_reply = client.send(zk::get(wire::config_path(topic)));
+  // Older servers give the Stat of a znode whose data they deny.
+  const bool denied = config.status == zk::Status::kNoAuth;
+  const auto config_reply =
+      client.send(denied ? zk::stat(wire::config_path(topic)) : zk::get(wire::config_path(topic)));
   const zk::Reply assignment = co_await assignment_reply;
   const zk::Reply assignments = co_await assignments_reply;
   const zk::Reply configs = co_await configs_reply;
   if (!assignment.answered() || !assignments.answered() || !configs.answered()) co_return false;
   if (!tree_.confirm(configs, assignments)) co_return false;
-  const zk::Reply again = co_await config_reply;
+  zk::Reply again = co_await config_reply;
   if (!again.answered()) co_return false;
+  if (denied && !again.missing()) again.status = zk::Status::kNoAuth;
   // The assignment counts only if it was read between two looks at the same config znode.
-  if (again.stat.czxid != config.stat.czxid) co_return co_await read_topic(topic, hint);
+  if (again.status != config.status || (!denied && again.stat.czxid != config.stat.czxid)) {
+    co_return co_await read_topic(topic, hint);
+  }
 
   const std::optional<model::Revision> known = context_.replica.revision(topic);
   if (again.missing() && assignment.missing()) {
     if (known) context_.replica.remove_topic(topic, hint.origin);
     co_return true;
   }
-  const bool remains =
-      known && !tree_.newly_accepted() &&
-      ((again.ok() && again.stat.czxid == known->created) ||
-       (!assignment.missing() && !tree_.is_newer_topic(assignment.stat, assignments.stat, known->born)));
-  publish(topic, hint, again, remains ? known->born : std::max(again.stat.czxid, assignment.stat.czxid),
-          remains && known->created == 0 ? known->changed : configs.stat.pzxid);
+  if (denied && again.stat.czxid == 0) again.stat.czxid = known ? known->created : configs.stat.pzxid;
+
+  model::Revision revision{.born = std::max(again.stat.czxid, assignment.stat.czxid),
+                           .created = again.stat.czxid,
+                           .changed = again.missing() ? configs.stat.pzxid : again.stat.mzxid,
+                           .assigned = assignment.stat.czxid};
+  if (known && is_same_topic(*known, again.stat, assignment)) {
+    revision.born = known->born;
+    if (again.missing() && known->created == 0) revision.changed = known->changed;
+    if (assignment.missing() && known->assigned != 0) revision.assigned = model::Revision::kGone;
+  }
+  publish(topic, hint, again, revision);
   co_return true;
 }
 
-void Reader::publish(const std::string& topic, const Hint& hint, const zk::Reply& config, std::int64_t born,
-                     std::int64_t gone_by) {
-  const std::optional<model::Revision> known = context_.replica.revision(topic);
-  model::Revision revision{
-      .born = born, .created = config.stat.czxid, .changed = config.ok() ? config.stat.mzxid : gone_by};
-  if (!config.ok() && !config.missing()) revision = known.value_or(model::Revision{.created = kUnseen});
+bool Reader::is_same_topic(const model::Revision& known, const zk::Stat& config,
+                           const zk::Reply& assignment) const {
+  // A restored copy of a cluster has new zxids throughout, and a host must not drop its logs over that.
+  if (tree_.newly_accepted()) return true;
+  if (assignment.missing()) return config.czxid == known.created;
+  if (!assignment.ok()) return true;
+  if (known.assigned != 0) return assignment.stat.czxid <= known.assigned;
+  // Its assignment is new to us. A new topic's config is never younger than its assignment.
+  return config.czxid == known.created || config.czxid == 0 || config.czxid > assignment.stat.czxid;
+}
 
+void Reader::publish(const std::string& topic, const Hint& hint, const zk::Reply& config,
+                     const model::Revision& revision) {
+  const std::optional<model::Revision> known = context_.replica.revision(topic);
   if (known && config.ok() && revision.changed < known->changed && !tree_.newly_accepted()) {
     // Only a resync, which has made sure that this server is current, may believe older data.
     if (hint.origin.cause != Cause::kResync) return context_.alarms.want_resync(ResyncCause::kRollback);

@@ -15,22 +15,27 @@ namespace topicconf::follow {
 struct Hint {
   Origin origin;
   std::int64_t entry_zxid = 0;  ///< The czxid of the newest change entry that names it, if any does.
+  /// The pzxid of a listing of /brokers/topics that held the topic; 0 if there was none, or it did not.
+  std::int64_t listed_at = 0;
+  bool check_assignment = false;  ///< The listing disagreed with what is known of the topic's assignment.
 };
 
-/// Each read returns false if it must be repeated later. Arguments must outlive the read.
+/// Each read returns false if it must be repeated later. References must outlive the read.
 class Reader {
  public:
   Reader(Context& context, Tree& tree) : context_(context), tree_(tree) {}
 
-  async::Task<bool> read_topic(const std::string& topic, const Hint& hint);
+  async::Task<bool> read_topic(const std::string& topic, Hint hint);
   /// Reads /config/brokers/<entity> if it is one of our layers.
   async::Task<bool> read_layer(const std::string& entity, const Hint& hint);
   async::Task<bool> read_layers(const Hint& hint);
 
  private:
   async::Task<bool> read_with_assignment(const std::string& topic, const Hint& hint, zk::Reply config);
-  void publish(const std::string& topic, const Hint& hint, const zk::Reply& config, std::int64_t born,
-               std::int64_t gone_by);
+  [[nodiscard]] bool is_same_topic(const model::Revision& known, const zk::Stat& config,
+                                   const zk::Reply& assignment) const;
+  void publish(const std::string& topic, const Hint& hint, const zk::Reply& config,
+               const model::Revision& revision);
 
   Context& context_;
   Tree& tree_;

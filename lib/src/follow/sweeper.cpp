@@ -32,14 +32,14 @@ async::Task<bool> Sweeper::pass() {
   const std::optional<Roll> roll = co_await census_.take_all();
   if (!layers_read || !roll) co_return false;
 
-  for (auto topic = roll->topics.begin(); topic != roll->topics.end();) {
+  for (std::size_t topic = 0; topic < roll->topics.size();) {
     const async::Instant due = context_.loop().now() + kReadPause;
-    const bool read = co_await reader_.read_topic(*topic, hint);
+    const bool read = co_await census_.read_one(*roll, topic, Cause::kSweep);
     // An outage only pauses a pass: on a large cluster, starting again might never reach the end.
     if (read) ++topic;
     co_await async::sleep(context_.loop(), read ? due - context_.loop().now() : kPollInterval);
   }
-  census_.settle(*roll);
+
   co_return true;
 }
 

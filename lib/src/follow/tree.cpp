@@ -38,7 +38,7 @@ async::Task<bool> Tree::verify() {
   Identity found{.cluster_id = wire::decode_cluster_id(id.data),
                  .czxid = configs.stat.czxid,
                  .ctime = configs.stat.ctime,
-                 .has_assignments = !assignments.missing()};
+                 .assignments_czxid = assignments.stat.czxid};
   std::optional<Error> obstacle;
   if (configs.missing()) {
     obstacle = missing(wire::kConfigTopics);
@@ -49,8 +49,9 @@ async::Task<bool> Tree::verify() {
     if (std::exchange(accept_, false) && obstacle) {
       context_.log.warn("following {} from now on, as asked", label(found));
       obstacle.reset();
+      context_.board.clear_obstacle();
       newly_accepted_ = true;
-      horizon_ = {};
+
       configs_pzxid_ = 0;
     }
   }
@@ -78,8 +79,11 @@ std::optional<Error> Tree::objection(const Identity& found) const {
                              context_.client.ensemble().to_string(), label(found), label(*identity_)),
                  kKeptRemedy);
   }
-  if (identity_->has_assignments && !found.has_assignments) return missing(wire::kBrokerTopics);
-  return std::nullopt;
+  if (identity_->assignments_czxid == 0 || identity_->assignments_czxid == found.assignments_czxid)
+    return std::nullopt;
+  if (found.assignments_czxid == 0) return missing(wire::kBrokerTopics);
+  return Error(ErrorCode::kWrongCluster,
+               context_.client.full_path(wire::kBrokerTopics) + " was deleted and made again", kKeptRemedy);
 }
 
 Error Tree::missing(std::string_view path) const {
@@ -89,27 +93,16 @@ Error Tree::missing(std::string_view path) const {
 
 bool Tree::confirm(const zk::Reply& configs, const zk::Reply& assignments) {
   if (!identity_ || !configs.ok() || configs.stat.czxid != identity_->czxid ||
-      (identity_->has_assignments && assignments.missing())) {
+      (identity_->assignments_czxid != 0 && assignments.status != zk::Status::kNoAuth &&
+       assignments.stat.czxid != identity_->assignments_czxid)) {
     context_.alarms.tree_changed();
     return false;
   }
-  identity_->has_assignments = !assignments.missing();
+  if (assignments.ok()) identity_->assignments_czxid = assignments.stat.czxid;
   if (configs.stat.pzxid < std::exchange(configs_pzxid_, configs.stat.pzxid)) {
-    horizon_ = {};
     context_.alarms.want_resync(ResyncCause::kRollback);
   }
   return true;
-}
-
-bool Tree::is_newer_topic(const zk::Stat& assignment, const zk::Stat& parent, std::int64_t born) const {
-  // Kafka writes a new topic's config before its assignment, so a young assignment proves nothing by itself.
-  const bool parent_is_new = horizon_.pzxid != 0 && parent.czxid > horizon_.pzxid;
-  return assignment.czxid > std::max(horizon_.pzxid, born) &&
-         (parent.deletes() != horizon_.deletes || parent_is_new);
-}
-
-void Tree::advance_horizon(const zk::Stat& parent) {
-  if (parent.pzxid > horizon_.pzxid) horizon_ = {.pzxid = parent.pzxid, .deletes = parent.deletes()};
 }
 
 }  // namespace topicconf::follow

@@ -16,13 +16,7 @@ struct Identity {
   // Of /config/topics. A wiped ensemble that is set up again in the same order repeats the zxid.
   std::int64_t czxid = 0;
   std::int64_t ctime = 0;
-  bool has_assignments = false;  ///< Whether /brokers/topics exists.
-};
-
-/// The state of /brokers/topics up to which every re-created topic has been noticed.
-struct Horizon {
-  std::int64_t pzxid = 0;
-  std::uint32_t deletes = 0;
+  std::int64_t assignments_czxid = 0;  ///< Of /brokers/topics; 0 while it has never existed.
 };
 
 class Tree {
@@ -38,13 +32,8 @@ class Tree {
   /// if it is gone or has moved back in time.
   bool confirm(const zk::Reply& configs, const zk::Reply& assignments);
 
-  /// Whether an assignment znode belongs to a newer topic than the one that was `born` then.
-  [[nodiscard]] bool is_newer_topic(const zk::Stat& assignment, const zk::Stat& parent,
-                                    std::int64_t born) const;
-  /// True from the acceptance of another cluster until it is loaded: meanwhile no topic is its old namesake.
+  /// True from the acceptance of another tree until it is loaded: meanwhile zxids cannot be compared.
   [[nodiscard]] bool newly_accepted() const { return newly_accepted_; }
-  /// Every topic under `parent`, which is /brokers/topics, is accounted for.
-  void advance_horizon(const zk::Stat& parent);
   void finish_load() { newly_accepted_ = false; }
 
  private:
@@ -54,7 +43,7 @@ class Tree {
   Context& context_;
   std::optional<Identity> identity_;
   std::int64_t configs_pzxid_ = 0;
-  Horizon horizon_;
+
   bool accept_ = false;
   bool newly_accepted_ = false;
 };

@@ -43,6 +43,10 @@ struct Revision {
   std::int64_t born = 0;     ///< Tells a topic from an earlier one of the same name.
   std::int64_t created = 0;  ///< The czxid of the config znode; 0 if it is missing.
   std::int64_t changed = 0;  ///< Its mzxid; if it is missing, a zxid by which it was gone.
+  /// A zxid by which its znode under /brokers/topics existed, so a younger znode there is another topic.
+  /// 0 if none has been seen; kGone if one was seen and then deleted.
+  std::int64_t assigned = 0;
+  static constexpr std::int64_t kGone = -1;
   bool operator==(const Revision&) const = default;
 };
 

@@ -39,8 +39,10 @@ bool TopicSnapshot::exists() const noexcept { return image_->exists; }
 TopicState TopicSnapshot::state() const noexcept { return image_->state; }
 std::int32_t TopicSnapshot::version() const noexcept { return image_->version; }
 
+bool TopicSnapshot::defaults_known() const noexcept { return image_->defaults->known; }
+
 bool TopicSnapshot::trusted() const noexcept {
-  return exists() && state() != TopicState::kUntrusted && image_->defaults->known && !stale_;
+  return exists() && state() != TopicState::kUntrusted && defaults_known() && !stale_;
 }
 
 std::vector<std::string> TopicSnapshot::problems() const {

@@ -14,6 +14,7 @@ TopicReport TopicReport::of(const TopicSnapshot& snapshot, Detail detail) {
   TopicReport report{.topic = snapshot.name(),
                      .state = snapshot.state(),
                      .stale = snapshot.stale(),
+                     .defaults_known = snapshot.defaults_known(),
                      .version = snapshot.version(),
                      .problems = snapshot.problems(),
                      .overrides = snapshot.overrides()};

@@ -17,6 +17,7 @@ Json or_null(const std::optional<T>& value) {
 Json describe(const TopicReport& topic) {
   Json json = {{"topic", topic.topic},     {"state", to_string(topic.state)}, {"stale", topic.stale},
                {"version", topic.version}, {"problems", topic.problems},      {"overrides", topic.overrides}};
+  if (!topic.defaults_known) json["defaults_known"] = false;
   for (const auto& [key, effective] : topic.effective) {
     json["effective"][key] = {{"value", effective.value}, {"source", to_string(effective.source)}};
   }

@@ -152,7 +152,10 @@ void Client::expect_answer() {
 void Client::check_silence() {
   silence_timer_.reset();
   if (!silent_since_) return;
-  const async::Duration left = *silent_since_ + session_timeout_ - loop_.now();
+  // With no session to lose yet, let the C client get past silent servers: each costs two thirds of a
+  // timeout.
+  const int rounds = session_announced_ ? 1 : static_cast<int>(ensemble_.servers.size());
+  const async::Duration left = *silent_since_ + session_timeout_ * rounds - loop_.now();
   if (left > async::Duration()) {
     silence_timer_ = loop_.after(left, [this] { check_silence(); });
   } else {
