@@ -220,7 +220,7 @@ TEST_F(Writing, AMissingPermissionNamesItsPathAndNewZnodesCopyTheirParentsAcl) {
   EXPECT_EQ(must(admin.read_configs()).size(), 1U);
   EXPECT_EQ(tree.dump(), before);
 
-  admin = open_admin({.digest = kDigest});
+  admin = open_admin({.credentials = {kDigest}});
   must(create("new"));
   for (const char* path :
        {"/config/topics/new", "/brokers/topics/new", "/config/changes/config_change_0000000000"}) {

@@ -17,7 +17,7 @@ class Real {
   void cut_and_expire() { proxy_.cut_and_expire(); }
   Tree tree() { return Tree(ZooKeeperServer::shared().address() + chroot_); }
   std::unique_ptr<zk::Client> client() {
-    return zk::connect(*loop_, must(Ensemble::parse(proxy_.address() + chroot_)), 10s, "");
+    return zk::connect(*loop_, must(Ensemble::parse(proxy_.address() + chroot_)), 10s, {});
   }
 
  private:

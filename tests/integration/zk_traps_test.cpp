@@ -18,7 +18,7 @@ class Traps : public ClusterTest {
   std::unique_ptr<zk::Client> connect(const std::string& address,
                                       std::chrono::milliseconds session_timeout = 10s) {
     std::unique_ptr<zk::Client> client =
-        zk::connect(*loop, must(Ensemble::parse(address)), session_timeout, "");
+        zk::connect(*loop, must(Ensemble::parse(address)), session_timeout, {});
     EXPECT_TRUE(connected(*client));
     return client;
   }
@@ -54,7 +54,7 @@ TEST_F(Traps, AMultiOnAnExpiredHandleIsNotSent) {
     std::atomic<Status> status = Status::kOk;
   } listener;
   const auto handle =
-      must(zk::Handle::open(proxy.address(), 10s, "", [&](const auto& message) { message(listener); }));
+      must(zk::Handle::open(proxy.address(), 10s, {}, [&](const auto& message) { message(listener); }));
   ASSERT_EVENTUALLY(listener.connected);
   proxy.cut_and_expire();
   proxy.set(Proxy::Mode::kOpen);

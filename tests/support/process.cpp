@@ -22,8 +22,14 @@ std::string program(std::string_view name) { return TOPICCONF_BIN_DIR "/" + std:
 std::string source_file(std::string_view path) { return TOPICCONF_SOURCE_DIR "/" + std::string(path); }
 
 Process::Process(const Words& command, const Words& environment) {
-  Words words =
-      Words{"setpriv", "--pdeathsig", "KILL", "env", "-u", "TOPICCONF_ZOOKEEPER"} + environment + command;
+  Words words = Words{"setpriv",
+                      "--pdeathsig",
+                      "KILL",
+                      "env",
+                      "-u",
+                      "TOPICCONF_ZOOKEEPER",
+                      "TOPICCONF_CONFIG=" + dir_.write("conf", "socket=/nonexistent")} +
+                environment + command;
   std::vector<char*> argv;
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);

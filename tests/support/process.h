@@ -21,7 +21,7 @@ std::string source_file(std::string_view path);
 
 class Process {
  public:
-  /// `environment` holds NAME=VALUE additions. TOPICCONF_ZOOKEEPER is never inherited.
+  /// `environment` holds NAME=VALUE additions. No child finds a ZooKeeper or a service of this host.
   explicit Process(const Words& command, const Words& environment = {});
   ~Process();
   Process(const Process&) = delete;

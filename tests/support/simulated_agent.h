@@ -34,8 +34,8 @@ class SimulatedAgent {
 
  private:
   Logger logger_{log.log_sink()};
-  follow::Board board_{"fake", logger_};
-  agent::Publisher publisher_{must(model::Catalogue::make()), {}, "", logger_};
+  follow::Board board_{{}, logger_};
+  agent::Publisher publisher_{must(wire::make_setup("fake", {}, {}, {})), {}, logger_};
   std::unique_ptr<zk::Client> client_;
   follow::Follower follower_;
 };

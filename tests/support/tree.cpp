@@ -24,7 +24,7 @@ async::Task<std::vector<zk::Reply>> send_all(zk::Client& client, const std::vect
   for (bool answered = false; !answered && client.loop().now() < deadline;) {
     co_await client.wait_connected(kPatience);
     const zk::Reply probe = co_await client.send(zk::stat("/"));
-    answered = probe.answered();
+    answered = probe.answered() && client.connected();
   }
   std::vector<zk::Reply> replies(requests.size());
   const auto send_one = [&](std::size_t i) -> async::Task<bool> {
@@ -65,7 +65,7 @@ std::string v2_entry(const std::string& entity_path) {
 Tree::Tree(const std::string& ensemble, const std::string& digest) {
   auto connection = std::make_shared<Connection>();
   connection->client =
-      zk::connect(*connection->loop, must(Ensemble::parse(ensemble)), std::chrono::seconds(6), digest);
+      zk::connect(*connection->loop, must(Ensemble::parse(ensemble)), std::chrono::seconds(6), {digest});
   send_ = [connection](const std::vector<zk::Request>& requests) {
     return async::run_to_end(*connection->loop, send_all(*connection->client, requests));
   };

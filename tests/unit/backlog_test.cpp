@@ -1,10 +1,9 @@
 // The limits on /config/changes, on the fake, where a quarter of an hour passes at once.
-#include "admin/backlog.h"
-
 #include "admin/transaction.h"
 #include "async/wait.h"
 #include "support/expect.h"
 #include "support/fake_zookeeper.h"
+#include "wire/paths.h"
 
 namespace topicconf::testing {
 namespace {
@@ -48,11 +47,11 @@ TEST_F(BacklogTest, WarnsFromAThousand) {
 
 TEST_F(BacklogTest, StopsBulkWritesFirstAndCollectsWhatHasExpired) {
   tree.add_broker(0);  // Kafka's brokers need entries kept for 15 minutes.
-  fill_to(admin::kBulkBacklogLimit);
+  fill_to(wire::kBulkBacklogLimit);
   loop.run_for(11min);
   EXPECT_TRUE(fails(alter({"a", "b"}), ErrorCode::kRefused, "there will be room in 4m"));
   EXPECT_TRUE(alter({"a"}));
-  fill_to(admin::kSingleBacklogLimit);
+  fill_to(wire::kSingleBacklogLimit);
   EXPECT_TRUE(fails(alter({"a"}), ErrorCode::kRefused, "limit of 30000"));
 
   loop.run_for(5min);

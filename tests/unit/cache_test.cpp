@@ -22,8 +22,7 @@ class CacheTest : public ::testing::Test {
   CacheTest() { publisher->set_in_sync(true); }
 
   void put_data(const std::string& topic, const std::string& data, std::int64_t born = 1) {
-    publisher->apply_topic(topic, {.born = born, .created = born, .changed = ++zxid},
-                           {.data = data, .version = 0});
+    publisher->apply_topic(topic, {.born = born, .created = born, .changed = ++zxid}, {.data = data});
   }
   void put(const std::string& topic, const Settings& config, std::int64_t born = 1) {
     put_data(topic, config_json(config), born);
@@ -55,13 +54,12 @@ class CacheTest : public ::testing::Test {
   const Key<int> percent{{.name = "acme.percent", .default_value = 5, .check = between(0, 100)}};
   const Key<std::string> tier{
       {.name = "acme.tier", .default_value = "hot", .check = one_of({"hot", "cold"})}};
-  const std::shared_ptr<const model::Catalogue> catalogue = must(model::Catalogue::make({percent, tier}));
   Recorder seen;
   Recorder log;
   std::optional<agent::Publisher> publisher{
-      std::in_place, catalogue,
-      must(model::read_host_defaults(*catalogue, {{"log.roll.hours", "1"}, {"flush.ms", "1"}})), "",
-      Logger(log.log_sink())};
+      std::in_place,
+      must(wire::make_setup("unused", {}, {{"log.roll.hours", "1"}, {"flush.ms", "1"}}, {percent, tier})),
+      agent::Publisher::Keeping(), Logger(log.log_sink())};
   Subscription blocker;
   std::int64_t zxid = 1;
 };

@@ -175,5 +175,49 @@ TEST_F(FollowerTest, ConvergesWhereverTheConnectionIsCut) {
   }
 }
 
+TEST_F(FollowerTest, RosterReportsAreBoundedAndStopWhenIdle) {
+  start({.id = "a"});
+  for (int i = 0; i < 1000; ++i) {
+    tree.alter("orders", {{"retention.ms", std::to_string(i)}});
+    loop.run_for(10ms);
+  }
+  loop.run_for(1s);
+  EXPECT_LE(std::ranges::count(requests, zk::Op::kSet, &zk::Request::op), 4 * 11);
+  EXPECT_TRUE(has(tree.get("/topicconf/agents/a"), R"("next":1000)"));
+  requests.clear();
+  loop.run_for(100s);
+  EXPECT_LE(requests.size(), 101U);
+}
+
+TEST_F(FollowerTest, OnlyDriftThatKafkaReadsAsWeDoIsAnnouncedAndOnlyOnce) {
+  const follow::Options healing{.sweep_interval = 1s, .announce_drift = true};
+  const SimulatedAgent other(zookeeper, healing);
+  start(healing);
+  for (const char* data : {"retention.ms=2", "{", "", R"({"config":{"retention.ms":"x"}})"}) {
+    tree.put("/config/topics/orders", data);
+    loop.run_for(10s);
+    ASSERT_EQ(entries(), 0U) << data;
+  }
+  tree.put_config("orders", {{"retention.ms", "3"}});
+  loop.run_for(10s);
+  EXPECT_EQ(entries(), 1U);
+
+  tree.put_config("orders", {{"retention.ms", "4"}});  // Kafka's tools write the entry a moment later.
+  ASSERT_TRUE(reaches("4"));
+  tree.add_entry("orders");
+  tree.create_topic("new", {{"retention.ms", "5"}});
+  loop.run_for(10s);
+  EXPECT_EQ(entries(), 2U);
+
+  tree.put_config("orders", {{"retention.ms", "6"}});
+  ASSERT_TRUE(reaches("6"));
+  tree.put("/config/topics/orders", "{");  // Broken again before the entry is due.
+  loop.run_for(10s);
+  tree.put("/migration", "{}");
+  tree.put_config("orders", {{"retention.ms", "7"}});
+  loop.run_for(10s);
+  EXPECT_EQ(entries(), 2U);
+}
+
 }  // namespace
 }  // namespace topicconf::testing

@@ -1,3 +1,4 @@
+#include <topicconf/credentials.h>
 #include <topicconf/properties.h>
 #include <topicconf/server_properties.h>
 
@@ -79,6 +80,30 @@ TEST(ServerProperties, ErrorsNameTheLine) {
   EXPECT_TRUE(fails(server("broker.id=one"), kBad, "server.properties:1: broker.id"));
   EXPECT_TRUE(fails(server("zookeeper.connect=a:b"), kBad, "server.properties:1: zookeeper.connect"));
   EXPECT_TRUE(fails(server("log.retention.hours\u00A0=9000"), kBad, "retype it as log.retention.hours"));
+}
+
+TEST(Properties, WhatIsWrittenReadsBack) {
+  const Settings settings = {{"#a b=c:", " =x\\ "}, {"é", "😀\n\r\t"}, {"", ""}, {"plain", "0:1,1:2"}};
+  EXPECT_EQ(parse(format_properties(settings)), settings);
+  EXPECT_TRUE(has(format_properties(settings), "\nplain=0:1,1:2\n"));
+}
+
+TEST(Jaas, ReadsTheClientSection) {
+  TempDir dir;
+  const auto read = [&](const std::string& text) {
+    return SaslLogin::read_jaas(dir.write("jaas.conf", text));
+  };
+  const SaslLogin login = must(
+      read("KafkaClient { x required username=\"no\" password=\"no\"; };\r\n/* Client { */ // note\r\n"
+           "Client{\r\n a.DigestLoginModule required\r\n username=kafka password = \"a\\\"b;//}\";\r\n};"));
+  EXPECT_EQ(login.user + " " + login.password, "kafka a\"b;//}");
+  constexpr ErrorCode kBad = ErrorCode::kInvalidArgument;
+  EXPECT_TRUE(fails(read("Server { };"), kBad, "no Client section"));
+  EXPECT_TRUE(fails(read("\nClient { com.sun.security.auth.module.Krb5LoginModule required; };"), kBad,
+                    "jaas.conf:2: the Client section uses Kerberos"));
+  EXPECT_TRUE(fails(read("Client { m required\n password=\"hunter2;\n};"), kBad,
+                    "jaas.conf:2: a quote is not closed"));
+  EXPECT_TRUE(fails(read("Client { m required username="), kBad, "lacks a username or a password"));
 }
 
 }  // namespace

@@ -10,8 +10,10 @@
 #include <vector>
 
 #include <topicconf/cluster.h>
+#include <topicconf/credentials.h>
 #include <topicconf/key.h>
 #include <topicconf/result.h>
+#include <topicconf/roster.h>
 #include <topicconf/settings.h>
 #include <topicconf/topic_selector.h>
 #include <topicconf/write.h>
@@ -19,16 +21,17 @@
 namespace topicconf {
 
 struct AdminOptions {
-  /// The next four are as in AgentOptions. Writes are judged on the effective config, so without the broker's
+  /// The next five are as in AgentOptions. Writes are judged on the effective config, so without the broker's
   /// defaults a warning may be missing or needless; the report says when built-in ones were assumed.
   std::string ensemble{};
   std::filesystem::path server_properties{};
+  std::optional<BrokerId> broker_id{};
   Settings defaults{};
   std::vector<CustomKey> custom_keys{};
 
   /// How long one call keeps trying while ZooKeeper is away or other writers win.
   std::chrono::milliseconds timeout = std::chrono::seconds(10);
-  std::string digest{};
+  Credentials credentials{};
 };
 
 struct TopicListing {
@@ -39,8 +42,9 @@ struct TopicListing {
 /// What /config/topics/<name> holds, valid or not.
 struct StoredConfig {
   std::string topic;
-  bool exists = false;   ///< Whether the topic has this znode or an assignment.
-  bool readable = true;  ///< If not, `overrides` is empty.
+  bool exists = false;        ///< Whether the topic has this znode or an assignment.
+  bool readable = true;       ///< If not, `overrides` is empty.
+  std::int32_t version = -1;  ///< The znode's data version; -1 if there is none.
   Settings overrides{};
   std::vector<std::string> problems{};
 };
@@ -87,6 +91,14 @@ class Admin {
   Result<std::vector<StoredConfig>> read_configs(const std::vector<std::string>& topics = {});
   /// The registered brokers, by id.
   Result<std::vector<BrokerInfo>> brokers();
+
+  Result<Roster> roster();
+  /// Takes an agent that is not running off the roster.
+  Result<void> forget_agent(const std::string& id, bool dry_run = false);
+  /// Waits until every agent on the roster has applied a write, or `timeout` has passed. For a write that had
+  /// nothing to change, it waits until they have caught up; for a deletion, until they have dropped the
+  /// topic.
+  Result<Rollout> wait_for_rollout(const WriteReport& report, std::chrono::milliseconds timeout);
 
  private:
   class Impl;

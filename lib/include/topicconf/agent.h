@@ -10,7 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include <topicconf/credentials.h>
 #include <topicconf/handle.h>
+#include <topicconf/history.h>
 #include <topicconf/key.h>
 #include <topicconf/keys.h>
 #include <topicconf/log.h>
@@ -37,6 +39,9 @@ struct AgentOptions {
 
   /// How long `open` waits for the first load. With zero it returns at once, and the agent keeps trying.
   std::chrono::milliseconds ready_timeout = std::chrono::seconds(30);
+  /// `open` returns without reading from ZooKeeper, and `start` does that. Subscribing in between misses
+  /// nothing that differs from the cache file.
+  bool start_paused = false;
   std::chrono::milliseconds session_timeout = std::chrono::seconds(18);
   /// The pause between two sweeps for edits that nobody announced. Zero leaves only those that a sign of
   /// trouble brings on.
@@ -47,16 +52,30 @@ struct AgentOptions {
   std::chrono::milliseconds change_expiry = std::chrono::minutes(10);
   std::chrono::milliseconds collect_interval = std::chrono::minutes(1);
 
-  /// `user:password` for ZooKeeper's digest scheme, or empty. It is never logged.
-  std::string digest{};
+  /// Where to keep the last good configs and the history. With a cache there, `open` returns at once and
+  /// serves it, marked stale, until ZooKeeper has been read. Empty keeps them in memory only.
+  std::filesystem::path state_dir{};
+  /// Follow the tree that is found at start-up even if the cache came from another. See
+  /// Agent::accept_cluster.
+  bool accept_cluster = false;
+  /// How many changes `history` keeps, within 16 MiB. Zero keeps none.
+  std::size_t history_limit = 10'000;
+
+  /// Joins the roster under this name, so that writers can wait for this agent. Empty stays off it.
+  std::string id{};
+  /// Write a change entry for a valid edit that nobody announced, so that Kafka's brokers apply it too.
+  bool announce_drift = false;
+
+  Credentials credentials{};
   LogSink log{};
 };
 
-/// Any thread may call any method, at any time but during a move or the destructor. Only `open`, `refresh`
-/// and `wait_until_in_sync` wait for ZooKeeper. An agent does not survive `fork`.
+/// Any thread may call any method, at any time but during a move or the destructor. Only `open`, `refresh`,
+/// `wait_until_in_sync` and the destructor wait for ZooKeeper. An agent does not survive `fork`.
 class Agent {
  public:
-  /// Fails on bad options; and, unless `ready_timeout` is zero, if the tree is missing (kWrongCluster),
+  /// Fails on bad options, and on a cache file that is in use, from a newer version or from another cluster.
+  /// With no cache to serve and a `ready_timeout`, it also fails if the tree is missing (kWrongCluster),
   /// cannot be listed (kPermissionDenied), or does not load in time (kUnavailable).
   static Result<Agent> open(const AgentOptions& options);
 
@@ -65,12 +84,20 @@ class Agent {
   /// Waits for a running callback, unless called from it, and for the session to close.
   ~Agent();
 
+  /// For `start_paused`. Otherwise, and the second time, it does nothing.
+  void start();
+
   /// A handle for any legal name, whether or not the topic exists yet.
   [[nodiscard]] Result<TopicHandle> topic(std::string_view name) const;
   /// Nothing if the topic is not known to exist.
   [[nodiscard]] std::optional<TopicSnapshot> find(std::string_view name) const noexcept;
   /// Every topic, by name.
   [[nodiscard]] std::vector<TopicSnapshot> topics() const;
+
+  /// What a topic without overrides gets. Its name is empty.
+  [[nodiscard]] TopicSnapshot defaults() const;
+  /// Newest first. The first load is not a change, and is not in it.
+  [[nodiscard]] std::vector<HistoryEntry> history(const HistoryQuery& query = {}) const;
 
   /// Reads the topic from the ensemble's leader now, and publishes it. Call this before creating a log:
   /// Kafka does not announce a new topic, so the agent may learn of it a moment after the broker does.
@@ -86,6 +113,12 @@ class Agent {
   [[nodiscard]] bool in_sync() const noexcept;
   /// Fails as `open` does.
   [[nodiscard]] Result<void> wait_until_in_sync(std::chrono::milliseconds timeout) const;
+
+  /// Whether the agent's thread answers within `timeout`, for a watchdog. An outage does not make it false.
+  [[nodiscard]] bool responsive(std::chrono::milliseconds timeout) const;
+
+  /// Reads the defaults in `server_properties` again. If the file is bad, the old values stay.
+  Result<void> reload();
 
   /// After the status has reported another cluster's tree: follow that one. Topics that are not in it are
   /// reported as deleted; those that are, at most as changed.

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include <topicconf/cluster.h>
+#include <topicconf/credentials.h>
 #include <topicconf/log.h>
 #include <topicconf/result.h>
 
@@ -25,7 +26,7 @@ struct BrokerOptions {
   /// go.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
   std::chrono::milliseconds session_timeout = std::chrono::seconds(18);
-  std::string digest{};
+  Credentials credentials{};
   LogSink log{};
 };
 

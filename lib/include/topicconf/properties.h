@@ -31,4 +31,7 @@ Result<std::vector<Property>> read_properties(const std::filesystem::path& file)
 /// The last of a repeated key wins, as in Java.
 Settings to_settings(const std::vector<Property>& properties);
 
+/// One `key=value` line for each, in ASCII, escaped as Java reads it.
+std::string format_properties(const Settings& settings);
+
 }  // namespace topicconf

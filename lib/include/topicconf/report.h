@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <topicconf/history.h>
 #include <topicconf/settings.h>
 #include <topicconf/snapshot.h>
 #include <topicconf/status.h>
@@ -46,6 +47,7 @@ struct ChangeReport {
 // Each on one line.
 std::string to_json(const TopicReport& topic);
 std::string to_json(const ChangeReport& change);
+std::string to_json(const HistoryEntry& entry);
 std::string to_json(const AgentStatus& status);
 
 /// One printable line: `orders changed: retention.ms 604800000 → 1000 (entry, by ana: "backfill")`.

@@ -1,6 +1,7 @@
 // How an agent is doing.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -32,13 +33,25 @@ enum class ResyncCause {
 };
 std::string_view to_string(ResyncCause cause) noexcept;
 
+/// The time from first hearing of change entries until what they name has been published.
+struct LatencyHistogram {
+  static constexpr std::array kBoundsSeconds = {0.0005, 0.001, 0.0025, 0.005, 0.01,
+                                                0.025,  0.1,   0.5,    2.5,   10.0};
+
+  std::array<std::uint64_t, kBoundsSeconds.size() + 1> counts{};  ///< Up to each bound, then beyond the last.
+  double sum_seconds = 0;
+};
+
 struct AgentStatus {
+  std::string id{};
+  std::optional<std::int32_t> broker_id{};
   std::string ensemble{};
   std::string cluster_id{};  ///< From /cluster/id; empty where Kafka has never run.
   bool connected = false;
-  bool loaded = false;   ///< Whether every topic has been read at least once.
+  bool loaded = false;   ///< Whether it has every topic, from ZooKeeper or from its cache file.
   bool in_sync = false;  ///< Connected, loaded, and not aware of having missed anything.
   std::optional<std::chrono::system_clock::time_point> stale_since{};  ///< Set unless in sync.
+  bool durable = false;  ///< Whether it has a cache file, and can write it.
 
   std::size_t topics = 0;
   std::map<std::string, TopicState> invalid_topics{};  ///< Those whose state is not kOk.
@@ -46,6 +59,7 @@ struct AgentStatus {
 
   std::optional<Position> position{};
   std::int32_t backlog = 0;  ///< The children of /config/changes, applied or not.
+  std::uint32_t lag = 0;     ///< Entries that it knows of and has not applied.
 
   // Counts since the agent opened.
   std::map<ResyncCause, std::uint64_t> resyncs{};
@@ -53,8 +67,10 @@ struct AgentStatus {
   std::uint64_t entries_read = 0;
   std::uint64_t entries_unreadable = 0;
   std::uint64_t entries_collected = 0;
+  std::uint64_t drift_announced = 0;
   std::uint64_t sweeps = 0;
   std::uint64_t subscriber_failures = 0;
+  LatencyHistogram apply_latency{};
 };
 
 }  // namespace topicconf

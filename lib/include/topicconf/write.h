@@ -42,6 +42,8 @@ struct TopicEdit {
   /// Start from no overrides, not from the stored ones. Only this overwrites a znode that cannot be read.
   bool replace = false;
   bool remove_must_exist = false;  ///< Fail if a key in `remove` is not set.
+  /// Fail, rather than merge, unless the config znode has this version; -1 for no znode.
+  std::optional<std::int32_t> expected_version{};
 
   std::optional<std::int32_t> partitions{};  ///< The new total.
   /// For all `partitions`; the rows of existing ones are ignored. If empty, the new ones are placed.

@@ -2,9 +2,11 @@
 #include <utility>
 
 #include <topicconf/admin.h>
+#include <topicconf/topic_name.h>
 
 #include "admin/describe.h"
 #include "admin/init.h"
+#include "admin/rollout.h"
 #include "admin/transaction.h"
 #include "base/guard.h"
 #include "zk/connect.h"
@@ -28,7 +30,8 @@ class Admin::Impl {
  public:
   Impl(const AdminOptions& options, wire::Setup setup)
       : setup_(std::move(setup)),
-        client_(zk::connect(*loop_, setup_.ensemble, session_timeout_for(options.timeout), options.digest)),
+        client_(
+            zk::connect(*loop_, setup_.ensemble, session_timeout_for(options.timeout), options.credentials)),
         context_{.client = *client_,
                  .setup = setup_,
                  .timeout = async::bounded(options.timeout),
@@ -39,13 +42,14 @@ class Admin::Impl {
   /// For what is safe to repeat: runs the task that `attempt` returns, again after each transport fault.
   template <class Attempt>
   auto repeat(Attempt attempt) {
-    return guarded(
-        [&] { return async::run_to_end(*loop_, znodes::retry(*client_, context_.timeout, attempt)); });
+    return run(znodes::retry(*client_, context_.timeout, attempt));
   }
 
-  Result<WriteReport> commit(const admin::Write& write) {
-    return guarded([&] { return async::run_to_end(*loop_, admin::commit(context_, write)); });
+  template <class T>
+  Result<T> run(async::Task<Result<T>> task) {
+    return guarded([&] { return async::run_to_end(*loop_, std::move(task)); });
   }
+  Result<WriteReport> commit(const admin::Write& write) { return run(admin::commit(context_, write)); }
 
   bool wait_connected() { return async::run_to_end(*loop_, client_->wait_connected(context_.timeout)); }
 
@@ -66,9 +70,11 @@ Result<Admin> Admin::connect(const AdminOptions& options) {
     Result<wire::Setup> setup =
         wire::make_setup(options.ensemble, options.server_properties, options.defaults, options.custom_keys);
     if (!setup) return setup.error();
+    if (options.broker_id) setup->server.broker_id = options.broker_id;
     if (options.timeout.count() <= 0)
       return Error(ErrorCode::kInvalidArgument, "the timeout is not positive", "give one such as 10s");
-    if (const Result<void> sound = zk::check_session(session_timeout_for(options.timeout), options.digest);
+    if (const Result<void> sound =
+            zk::check_session(session_timeout_for(options.timeout), options.credentials);
         !sound)
       return sound.error();
     auto impl = std::make_unique<Impl>(options, std::move(*setup));
@@ -108,6 +114,20 @@ Result<std::vector<StoredConfig>> Admin::read_configs(const std::vector<std::str
 
 Result<std::vector<BrokerInfo>> Admin::brokers() {
   return impl_->repeat([&] { return znodes::read_brokers(impl_->context().client); });
+}
+
+Result<Roster> Admin::roster() {
+  return impl_->repeat([&] { return admin::read_roster(impl_->context().client); });
+}
+
+Result<void> Admin::forget_agent(const std::string& id, bool dry_run) {
+  if (!is_topic_name(id))
+    return Error(ErrorCode::kInvalidArgument, "that is no agent's id", "see `topicconf status`");
+  return impl_->repeat([&] { return admin::forget_agent(impl_->context().client, id, dry_run); });
+}
+
+Result<Rollout> Admin::wait_for_rollout(const WriteReport& report, std::chrono::milliseconds timeout) {
+  return impl_->run(admin::wait_for_rollout(impl_->context(), report, async::bounded(timeout)));
 }
 
 }  // namespace topicconf

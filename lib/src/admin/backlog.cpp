@@ -53,13 +53,13 @@ async::Task<std::optional<std::string>> collect(zk::Client& client, milliseconds
 async::Task<Result<void>> make_room(const Context& context, const ClusterView& view, std::size_t entries,
                                     bool dry_run, std::vector<std::string>& warnings) {
   const std::int64_t backlog = view.changes().children;
-  const std::int64_t limit = entries > 1 ? kBulkBacklogLimit : kSingleBacklogLimit;
+  const std::int64_t limit = entries > 1 ? wire::kBulkBacklogLimit : wire::kSingleBacklogLimit;
   const std::int64_t excess = backlog + static_cast<std::int64_t>(entries) - limit;
   const std::string holds =
       fmt::format("{} holds {} entries", context.client.full_path(wire::kChanges), backlog);
   if (entries == 0) co_return Result<void>();
   if (excess <= 0) {
-    if (backlog >= kBacklogWarning)
+    if (backlog >= wire::kBacklogWarning)
       warnings.push_back(holds +
                          ", and Kafka's brokers read them all on every change; look for a writer in a loop");
     co_return Result<void>();

@@ -12,11 +12,6 @@
 
 namespace topicconf::admin {
 
-inline constexpr std::int64_t kBacklogWarning = 1'000;
-inline constexpr std::int64_t kBulkBacklogLimit = 20'000;
-/// Higher, so that an urgent single change still fits after a bulk one has filled its share.
-inline constexpr std::int64_t kSingleBacklogLimit = 30'000;
-
 /// Succeeds if `entries` more fit, after collecting expired ones if it must. The error says when there will
 /// be room. A dry run collects nothing, and only warns.
 async::Task<Result<void>> make_room(const Context& context, const ClusterView& view, std::size_t entries,

@@ -43,6 +43,7 @@ async::Task<Result<std::vector<std::string>>> topics_under(zk::Client& client, s
 StoredConfig to_stored(const Context& context, const std::string& topic, const TopicView& view) {
   const std::string path = wire::config_path(topic);
   StoredConfig stored{.topic = topic, .exists = !view.config.missing() || !view.assignment.missing()};
+  if (view.config.ok()) stored.version = view.config.stat.version;
   Result<wire::ConfigPayload> payload = wire::decode_config(view.config.data, *context.setup.catalogue);
   if (view.config.status == zk::Status::kNoAuth) {
     stored.problems.push_back(context.client.denied("read", path).message());

@@ -54,6 +54,13 @@ class AlterPlanner {
     const std::string path = wire::config_path(edit_.name);
     const zk::Reply& config = stored_.config;
     if (!config.ok() && !config.missing()) return context_.client.denied("read", path);
+    if (const std::int32_t version = config.ok() ? config.stat.version : -1;
+        edit_.expected_version.value_or(version) != version) {
+      return Error(ErrorCode::kRefused,
+                   fmt::format("its config has changed: it is at version {}, not {}", version,
+                               *edit_.expected_version),
+                   "look at it again before repeating this");
+    }
     const Result<wire::ConfigPayload> payload = wire::decode_config(config.data, *context_.setup.catalogue);
     if (payload) {
       outcome_.config_before = payload->settings;

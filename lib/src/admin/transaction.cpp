@@ -12,6 +12,7 @@
 #include "admin/evidence.h"
 #include "wire/change_entry.h"
 #include "wire/paths.h"
+#include "znodes/brokers.h"
 #include "znodes/create.h"
 #include "znodes/retry.h"
 
@@ -30,17 +31,6 @@ Result<void> check_request(const Write& write) {
                  fmt::format("use at most {} bytes", wire::kLongestRemark));
   }
   return {};
-}
-
-Result<EntryFormat> choose_format(const std::vector<BrokerInfo>& brokers, EntryFormat wanted) {
-  if (wanted != EntryFormat::kAuto) return wanted;
-  const auto is_0_8 = [](const BrokerInfo& broker) { return broker.is_kafka && broker.format == 1; };
-  if (std::ranges::none_of(brokers, is_0_8)) return EntryFormat::kV1;
-  if (std::ranges::all_of(brokers, is_0_8)) return EntryFormat::kQuoted;
-  return Error(
-      ErrorCode::kRefused,
-      "the cluster mixes Kafka 0.8 with later brokers, and no form of change entry reaches both",
-      "choose with --entry-format v1 or --entry-format quoted, and restart the other brokers afterwards");
 }
 
 /// One try at a write, from one view of the cluster.
@@ -70,7 +60,7 @@ class Attempt {
 
   /// Adds the change entries, the fences and the ACLs.
   Result<void> complete_steps() {
-    const Result<EntryFormat> format = choose_format(view_.brokers, options_.entry_format);
+    const Result<EntryFormat> format = znodes::choose_entry_format(view_.brokers, options_.entry_format);
     if (!format && !plan_.announced.empty()) return format.error();
     for (const std::string& topic : plan_.announced) {
       if (*format == EntryFormat::kV1 && write_id_.empty()) {

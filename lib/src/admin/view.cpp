@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "async/wait.h"
-#include "wire/cluster_payloads.h"
 #include "wire/config_payload.h"
 #include "wire/paths.h"
 #include "znodes/brokers.h"
@@ -83,7 +82,7 @@ async::Task<Result<ClusterView>> read_cluster(const Context& context, const std:
   // The epoch is read before the signs of a migration, so a migration that begins later fails the epoch's
   // check.
   std::vector<zk::Request> requests = {zk::sync(), zk::stat(wire::kControllerEpoch),
-                                       zk::get(wire::kController), zk::stat(wire::kMigration),
+
                                        zk::get(wire::kReassignPartitions)};
   for (const char* parent : kParents) requests.push_back(zk::get_acl(parent));
   std::vector<async::Future<zk::Reply>> futures;
@@ -96,13 +95,8 @@ async::Task<Result<ClusterView>> read_cluster(const Context& context, const std:
     replies.emplace(requests[i].path, std::move(reply));
   }
 
-  if (!replies[wire::kMigration].missing() || wire::is_kraft_controller(replies[wire::kController].data)) {
-    co_return Error(
-        ErrorCode::kMigrated,
-        fmt::format("the cluster at {} is migrating to KRaft, or has, so a write to ZooKeeper would be lost",
-                    client.ensemble().to_string()),
-        "use Kafka's own tools with --bootstrap-server");
-  }
+  const Result<void> writable = co_await znodes::check_not_migrated(client);
+  if (!writable) co_return writable.error();
   ClusterView view{.controller_epoch = replies[wire::kControllerEpoch],
                    .reassignment = replies[wire::kReassignPartitions]};
   for (const char* parent : kParents) view.parents[parent] = replies[parent];

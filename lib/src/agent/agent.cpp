@@ -1,5 +1,12 @@
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <mutex>
 #include <utility>
+
+#include <fmt/format.h>
 
 #include <topicconf/agent.h>
 #include <topicconf/topic_name.h>
@@ -14,8 +21,12 @@
 namespace topicconf {
 namespace {
 
+constexpr std::chrono::seconds kGoodbyePatience{2};
+
+async::Task<bool> nothing() { co_return true; }
+
 Result<follow::Options> follow_options(const AgentOptions& options, const ServerProperties& server) {
-  if (const Result<void> sound = zk::check_session(options.session_timeout, options.digest); !sound)
+  if (const Result<void> sound = zk::check_session(options.session_timeout, options.credentials); !sound)
     return sound.error();
   const std::chrono::milliseconds zero{};
   if (options.change_expiry <= zero || options.collect_interval <= zero || options.sweep_interval < zero ||
@@ -24,6 +35,12 @@ Result<follow::Options> follow_options(const AgentOptions& options, const Server
                  "a time is negative, or the change expiry or collect interval is zero",
                  "give positive times; to stop collecting, turn it off");
   }
+  if (!options.id.empty() && (!is_topic_name(options.id) || !options.only_topics.empty())) {
+    return Error(ErrorCode::kInvalidArgument, "the agent's id is malformed, or it follows only some topics",
+                 "use ASCII letters, digits, '.', '_' and '-', on an agent that follows them all");
+  }
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
   for (const std::string& topic : options.only_topics) {
     if (const Result<void> legal = check_topic_name(topic); !legal) return legal.error();
   }
@@ -32,29 +49,49 @@ Result<follow::Options> follow_options(const AgentOptions& options, const Server
                          .sweep_interval = async::bounded(options.sweep_interval),
                          .collect = options.collect,
                          .change_expiry = async::bounded(options.change_expiry),
-                         .collect_interval = async::bounded(options.collect_interval)};
+                         .collect_interval = async::bounded(options.collect_interval),
+                         .id = options.id,
+                         .host = host.data(),
+                         .announce_drift = options.announce_drift,
+                         .accept_cluster = options.accept_cluster};
 }
 
 }  // namespace
 
 class Agent::Impl {
  public:
-  Impl(const AgentOptions& options, const wire::Setup& setup, const follow::Options& follow)
-      : log(options.log),
+  Impl(AgentOptions given, const wire::Setup& setup, const follow::Options& follow,
+       agent::Publisher::Keeping keeping)
+      : options(std::move(given)),
+        log(options.log),
         only_topics(follow.only_topics),
-        board(setup.ensemble.to_string(), log),
-        publisher(setup.catalogue, setup.file, setup.ensemble.chroot, log),
+        board({.id = follow.id,
+               .broker_id = follow.broker_id,
+               .ensemble = setup.ensemble.to_string(),
+               .cluster_id = follow.bearings ? follow.bearings->identity.cluster_id : "",
+               .loaded = follow.bearings.has_value()},
+              log),
+        publisher(setup, std::move(keeping), log),
         thread(log),
-        client(zk::connect(thread.loop(), setup.ensemble, options.session_timeout, options.digest)),
+        client(zk::connect(thread.loop(), setup.ensemble, options.session_timeout, options.credentials)),
         follower(*client, publisher, board, follow, log) {
-    thread.start("topicconf");
+    if (!options.start_paused) start();
   }
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
   ~Impl() {
     publisher.cache().close();  // First, while a running callback can still be served by the loop.
+    if (started && !options.id.empty())
+      thread.call<bool>(kGoodbyePatience, [this] { return follower.leave(); });
     thread.stop();
     publisher.set_in_sync(false);
+  }
+
+  void start() {
+    std::call_once(once_, [this] {
+      thread.start("topicconf");
+      started = true;
+    });
   }
 
   [[nodiscard]] Result<void> check_name(std::string_view name) const {
@@ -69,6 +106,7 @@ class Agent::Impl {
               "check the address and the ensemble's health, or allow more time"));
   }
 
+  const AgentOptions options;
   const Logger log;
   const std::set<std::string, std::less<>> only_topics;
   follow::Board board;
@@ -77,6 +115,10 @@ class Agent::Impl {
   // These two live on the loop.
   std::unique_ptr<zk::Client> client;
   follow::Follower follower;
+  std::atomic<bool> started = false;
+
+ private:
+  std::once_flag once_;
 };
 
 Agent::Agent(std::unique_ptr<Impl> impl) noexcept : impl_(std::move(impl)) {}
@@ -89,15 +131,25 @@ Result<Agent> Agent::open(const AgentOptions& options) {
     const Result<wire::Setup> setup =
         wire::make_setup(options.ensemble, options.server_properties, options.defaults, options.custom_keys);
     if (!setup) return setup.error();
-    const Result<follow::Options> follow = follow_options(options, setup->server);
+    Result<follow::Options> follow = follow_options(options, setup->server);
     if (!follow) return follow.error();
-    Agent agent(std::make_unique<Impl>(options, *setup, *follow));
-    if (options.ready_timeout.count() == 0) return agent;
+    const std::string scope =
+        fmt::format("{} {}", follow->broker_id.value_or(-1), fmt::join(follow->only_topics, ","));
+    Result<agent::SavedState> saved = agent::load_state(options, *setup, scope);
+    if (!saved) return saved.error();
+    if (saved->header) follow->bearings = saved->header->bearings;
+
+    Agent agent(
+        std::make_unique<Impl>(options, *setup, *follow,
+                               agent::Publisher::Keeping{options.history_limit, scope, std::move(*saved)}));
+    if (options.ready_timeout.count() == 0 || options.start_paused || follow->bearings) return agent;
     if (const Result<void> ready = agent.wait_until_in_sync(options.ready_timeout); !ready)
       return ready.error();
     return agent;
   });
 }
+
+void Agent::start() { impl_->start(); }
 
 Result<TopicHandle> Agent::topic(std::string_view name) const {
   if (const Result<void> legal = impl_->check_name(name); !legal) return legal.error();
@@ -118,6 +170,15 @@ std::vector<TopicSnapshot> Agent::topics() const {
     topics.emplace_back(std::move(image), stale);
   std::ranges::sort(topics, {}, &TopicSnapshot::name);
   return topics;
+}
+
+TopicSnapshot Agent::defaults() const {
+  const bool stale = !in_sync();
+  return {impl_->publisher.cache().table().absent(""), stale};
+}
+
+std::vector<HistoryEntry> Agent::history(const HistoryQuery& query) const {
+  return impl_->publisher.history().find(query);
 }
 
 Result<TopicSnapshot> Agent::refresh(std::string_view name, std::chrono::milliseconds timeout) {
@@ -149,6 +210,30 @@ bool Agent::in_sync() const noexcept { return !impl_->publisher.cache().stale();
 Result<void> Agent::wait_until_in_sync(std::chrono::milliseconds timeout) const {
   if (impl_->board.wait_until_in_sync(async::bounded(timeout))) return {};
   return impl_->timed_out();
+}
+
+bool Agent::responsive(std::chrono::milliseconds timeout) const {
+  return impl_->thread.call<bool>(async::bounded(timeout), nothing).has_value();
+}
+
+Result<void> Agent::reload() {
+  return guarded([&]() -> Result<void> {
+    const AgentOptions& options = impl_->options;
+    const Result<wire::Setup> setup =
+        wire::make_setup(options.ensemble, options.server_properties, options.defaults, options.custom_keys);
+    if (!setup) return setup.error();
+    const AgentStatus running = impl_->board.status();
+    if (setup->ensemble.to_string() != running.ensemble ||
+        (!options.broker_id && setup->server.broker_id != running.broker_id)) {
+      impl_->log.warn("a new zookeeper.connect or broker.id takes effect only at the next start");
+    }
+    if (!impl_->started) return Error(ErrorCode::kRefused, "the agent is paused", "call start first");
+    impl_->thread.call<bool>(async::kForever, [&] {
+      impl_->publisher.set_file_layer(setup->file);
+      return nothing();
+    });
+    return {};
+  });
 }
 
 void Agent::accept_cluster() {

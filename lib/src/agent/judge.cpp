@@ -39,7 +39,7 @@ model::Image judge_topic(const model::Image& previous, const model::Revision& re
       .name = previous.name, .defaults = previous.defaults, .revision = revision, .exists = true};
   if (const Result<Settings> stored = believe(previous.catalogue(), reading, had_settings)) {
     next.overrides = model::Overrides::parse(previous.catalogue(), *stored, next.faults);
-    next.version = reading.version;
+    next.version = revision.version;
   } else {
     next.faults.push_back(stored.error().message());
   }
@@ -75,6 +75,16 @@ BrokerLayer judge_layer(const model::Catalogue& catalogue, const BrokerLayer& pr
         fmt::format("{}: {} is ignored, as in Kafka; it only counts in server.properties", place, property));
   }
   return next;
+}
+
+std::shared_ptr<const model::Defaults> make_defaults(const std::shared_ptr<const model::Catalogue>& catalogue,
+                                                     const model::Layer& file, const BrokerLayer& cluster,
+                                                     const BrokerLayer& broker) {
+  auto defaults = std::make_shared<model::Defaults>(catalogue, file, cluster.values, broker.values);
+  defaults->known = cluster.known && broker.known;
+  defaults->problems = broker.problems;
+  defaults->problems.insert(defaults->problems.end(), cluster.problems.begin(), cluster.problems.end());
+  return defaults;
 }
 
 }  // namespace topicconf::agent

@@ -26,4 +26,8 @@ struct BrokerLayer {
 BrokerLayer judge_layer(const model::Catalogue& catalogue, const BrokerLayer& previous, Source source,
                         const follow::Reading& reading, std::string_view path);
 
+std::shared_ptr<const model::Defaults> make_defaults(const std::shared_ptr<const model::Catalogue>& catalogue,
+                                                     const model::Layer& file, const BrokerLayer& cluster,
+                                                     const BrokerLayer& broker);
+
 }  // namespace topicconf::agent

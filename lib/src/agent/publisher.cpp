@@ -5,21 +5,58 @@
 
 #include <fmt/format.h>
 
+#include "agent/recollection.h"
+#include "wire/agent_record.h"
+#include "wire/config_payload.h"
 #include "wire/paths.h"
 
 namespace topicconf::agent {
+namespace {
 
-Publisher::Publisher(const std::shared_ptr<const model::Catalogue>& catalogue, model::Layer file,
-                     std::string chroot, Logger log)
-    : catalogue_(catalogue),
-      file_(std::move(file)),
-      chroot_(std::move(chroot)),
+/// A layer that has not been read yet hides nothing, as no topic is published before it.
+BrokerLayer or_unread(const std::optional<BrokerLayer>& layer) {
+  return layer.value_or(BrokerLayer{.known = true});
+}
+
+}  // namespace
+
+Publisher::Publisher(const wire::Setup& setup, Keeping keeping, Logger log)
+    : catalogue_(setup.catalogue),
+      file_(setup.file),
+      ensemble_(setup.ensemble),
+      scope_(std::move(keeping.scope)),
       log_(std::move(log)),
-      cache_(std::make_shared<cache::Cache>(make_defaults(), log_)) {}
+      cache_(std::make_shared<cache::Cache>(make_defaults(catalogue_, file_, or_unread({}), or_unread({})),
+                                            log_)),
+      history_(keeping.history_limit) {
+  restore(keeping.saved);
+  if (keeping.saved.file) {
+    writer_.emplace(
+        std::move(keeping.saved.file), history_, [this] { return cache_->table().all(); }, !loaded_, log_);
+  }
+}
+
+void Publisher::restore(SavedState& saved) {
+  for (HistoryEntry& entry : saved.history) history_.add(std::move(entry));
+  if (!saved.header) return;
+  cluster_ = saved.header->cluster;
+  broker_ = saved.header->broker;
+  publish_defaults();
+  for (const model::ImagePtr& image : saved.topics) {
+    cache_->table().put(image);
+    if (image->state != TopicState::kOk) invalid_.emplace(image->name, image->state);
+  }
+  loaded_ = true;
+  log_.info("serving {} topics from {} until ZooKeeper has been read", saved.topics.size(),
+            saved.file->path().string());
+}
 
 void Publisher::complete(AgentStatus& status) const {
   const std::shared_ptr<const model::Defaults> defaults = cache_->table().defaults();
   status.problems.insert(status.problems.end(), defaults->problems.begin(), defaults->problems.end());
+  const std::optional<Error> disk = writer_ ? writer_->problem() : std::nullopt;
+  if (disk) status.problems.push_back(disk->message());
+  status.durable = writer_ && !disk;
   status.topics = cache_->table().size();
   status.subscriber_failures = cache_->subscriber_failures();
   const std::lock_guard lock(mutex_);
@@ -36,21 +73,26 @@ void Publisher::for_each_topic(const std::function<void(std::string_view)>& visi
   for (const model::ImagePtr& image : cache_->table().all()) visit(image->name);
 }
 
-void Publisher::apply_topic(std::string_view topic, const model::Revision& revision,
+bool Publisher::apply_topic(std::string_view topic, const model::Revision& revision,
                             const follow::Reading& reading) {
   model::ImagePtr before = cache_->table().find(topic);
   if (!before) before = cache_->table().absent(topic);
-  model::Image after = judge_topic(*before, revision, reading, chroot_ + wire::config_path(topic));
-  if (after.revision == before->revision && after.version == before->version && after.reads_like(*before))
-    return;
-  publish(before, std::make_shared<const model::Image>(std::move(after)), reading.origin);
+  model::Image judged = judge_topic(*before, revision, reading, ensemble_.chroot + wire::config_path(topic));
+  if (judged.revision == before->revision && judged.reads_like(*before)) return false;
+  const auto after = std::make_shared<const model::Image>(std::move(judged));
+  publish(before, after, reading);
+
+  return !reading.announced && before->revision.born == revision.born && after->state == TopicState::kOk &&
+         !after->reads_like(*before) &&
+         wire::decode_config(reading.data, *catalogue_)->form == wire::ConfigForm::kJson;
 }
 
 void Publisher::remove_topic(std::string_view topic, const Origin& origin) {
-  publish(cache_->table().find(topic), cache_->table().absent(topic), origin);
+  publish(cache_->table().find(topic), cache_->table().absent(topic), {.origin = origin});
 }
 
-void Publisher::publish(const model::ImagePtr& before, const model::ImagePtr& after, const Origin& origin) {
+void Publisher::publish(const model::ImagePtr& before, const model::ImagePtr& after,
+                        const follow::Reading& reading) {
   {
     const std::lock_guard lock(mutex_);
     if (loaded_ && !before->reads_like(*after)) ++changes_;
@@ -60,8 +102,17 @@ void Publisher::publish(const model::ImagePtr& before, const model::ImagePtr& af
       invalid_.erase(after->name);
     }
   }
-  cache_->publish(
-      {.before = before, .after = after, .origin = origin, .initial = !loaded_ && !before->exists});
+  const bool initial = !loaded_ && !before->exists;
+  cache_->publish({.before = before, .after = after, .origin = reading.origin, .initial = initial});
+
+  if (history_.enabled() && !initial) {
+    using Clock = std::chrono::system_clock;
+    const Clock::time_point time =
+        reading.mtime == 0 ? Clock::now() : Clock::time_point(std::chrono::milliseconds(reading.mtime));
+    for (HistoryEntry& entry : recollect(*before, *after, reading.origin, time))
+      history_.add(std::move(entry));
+  }
+  if (writer_) writer_->put(after);
   if (after->state != TopicState::kOk && after->faults != before->faults) {
     log_.warn("topic {} is {}: {}", after->name,
               after->state == TopicState::kInvalid ? "invalid, and keeps its last good config"
@@ -79,23 +130,45 @@ void Publisher::apply_layer(Source layer, std::string_view path, const follow::R
     if (std::ranges::find(previous.problems, problem) == previous.problems.end()) log_.warn("{}", problem);
   }
   current = std::move(next);
-  cache_->publish_defaults(make_defaults(), !loaded_);
+  publish_defaults();
+  save_header();
 }
 
-std::shared_ptr<const model::Defaults> Publisher::make_defaults() const {
-  const BrokerLayer unread{.known = true};
-  const BrokerLayer cluster = cluster_.value_or(unread);
-  const BrokerLayer broker = broker_.value_or(unread);
-  auto defaults = std::make_shared<model::Defaults>(catalogue_, file_, cluster.values, broker.values);
-  defaults->known = cluster.known && broker.known;
-  defaults->problems = broker.problems;
-  defaults->problems.insert(defaults->problems.end(), cluster.problems.begin(), cluster.problems.end());
-  return defaults;
+void Publisher::set_file_layer(model::Layer file) {
+  if (std::exchange(file_, std::move(file)) != file_) publish_defaults();
+}
+
+void Publisher::publish_defaults() {
+  cache_->publish_defaults(make_defaults(catalogue_, file_, or_unread(cluster_), or_unread(broker_)),
+                           !loaded_);
 }
 
 void Publisher::set_in_sync(bool in_sync) {
   loaded_ = loaded_ || in_sync;
   cache_->set_stale(!in_sync);
+}
+
+void Publisher::checkpoint(const follow::Bearings& bearings) {
+  bearings_ = bearings;
+  save_header();
+}
+
+void Publisher::save_header() {
+  if (!writer_ || !bearings_) return;
+  writer_->set_header(encode(
+      {ensemble_.to_string(), scope_, *bearings_, or_unread(cluster_), or_unread(broker_)}, *catalogue_));
+}
+
+std::uint64_t Publisher::fill_record(AgentRecord& record) const {
+  record.durable = writer_ && !writer_->problem();
+  const std::lock_guard lock(mutex_);
+  record.rejected_total = invalid_.size();
+  record.rejected.clear();
+  for (auto topic = invalid_.begin(); topic != invalid_.end() && record.rejected.size() < wire::kMostRejected;
+       ++topic) {
+    record.rejected.push_back(topic->first);
+  }
+  return writer_ ? writer_->mark() : 0;
 }
 
 }  // namespace topicconf::agent

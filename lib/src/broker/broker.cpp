@@ -35,7 +35,7 @@ class Broker::Impl {
         timeout_(async::bounded(options.timeout)),
         log_(options.log),
         thread_(log_),
-        client_(zk::connect(thread_.loop(), ensemble, options.session_timeout, options.digest)),
+        client_(zk::connect(thread_.loop(), ensemble, options.session_timeout, options.credentials)),
         wake_(thread_.loop()) {
     client_->observe({.link =
                           [this](zk::Link /*link*/) {
@@ -133,7 +133,7 @@ Result<Broker> Broker::join(const BrokerOptions& options) {
   return guarded([&]() -> Result<Broker> {
     const Result<Ensemble> ensemble = Ensemble::parse(options.ensemble);
     if (!ensemble) return ensemble.error();
-    if (const Result<void> sound = zk::check_session(options.session_timeout, options.digest); !sound)
+    if (const Result<void> sound = zk::check_session(options.session_timeout, options.credentials); !sound)
       return sound.error();
     if (const Result<Endpoint> self = Endpoint::parse(Endpoint{options.host, options.port}.to_string());
         !self) {

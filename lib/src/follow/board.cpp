@@ -27,9 +27,9 @@ namespace {
 constexpr const char* kObstacle = "";  // Sorts before every other subject.
 }
 
-Board::Board(std::string ensemble, Logger log)
-    : log_(std::move(log)),
-      status_{.ensemble = std::move(ensemble), .stale_since = std::chrono::system_clock::now()} {}
+Board::Board(AgentStatus initial, Logger log) : log_(std::move(log)), status_(std::move(initial)) {
+  status_.stale_since = std::chrono::system_clock::now();
+}
 
 void Board::set_sync(bool connected, bool in_sync) {
   update([&](AgentStatus& status) {

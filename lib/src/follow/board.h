@@ -17,7 +17,7 @@ namespace topicconf::follow {
 
 class Board {
  public:
-  Board(std::string ensemble, Logger log);
+  Board(AgentStatus initial, Logger log);
 
   template <class Edit>
   void update(Edit edit) {

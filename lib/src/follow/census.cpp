@@ -47,7 +47,11 @@ void Census::on_watch(const std::string& path) {
 
 async::Task<bool> Census::read(const Roll& roll, Cause cause) {
   const auto step = [&](std::size_t index) { return read_one(roll, index, cause); };
-  co_return co_await async::pipeline(context_.loop(), roll.topics.size(), step);
+  const bool complete = co_await async::pipeline(context_.loop(), roll.topics.size(), step);
+  if (!complete) co_return false;
+  listed_ = std::max(roll.configs_pzxid, roll.assignments_pzxid);
+  context_.alarms.progressed();
+  co_return true;
 }
 
 async::Task<bool> Census::read_one(const Roll& roll, std::size_t index, Cause cause) {

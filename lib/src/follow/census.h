@@ -39,6 +39,9 @@ class Census {
   async::Task<bool> read(const Roll& roll, Cause cause);
   async::Task<bool> read_one(const Roll& roll, std::size_t index, Cause cause);
 
+  /// Every topic that was created or deleted up to this zxid has been read.
+  [[nodiscard]] std::int64_t listed() const { return listed_; }
+
   /// Reads the topics that come and go, for as long as the session lasts.
   async::Task<> run();
   void on_watch(const std::string& path);
@@ -64,6 +67,7 @@ class Census {
   async::Signal wake_;
   Memory configs_;
   Memory assignments_;
+  std::int64_t listed_ = 0;
 };
 
 }  // namespace topicconf::follow

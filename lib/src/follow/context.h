@@ -25,9 +25,14 @@ struct Options {
   bool collect = false;
   async::Duration change_expiry{};
   async::Duration collect_interval{};
+  std::string id;  ///< Empty to stay off the roster.
+  std::string host;
+  bool announce_drift = false;
+  bool accept_cluster = false;
+  std::optional<Bearings> bearings;  ///< If the replica is loaded already.
 };
 
-/// How a part tells the follower that something is amiss. Each call returns before anything is done about it.
+/// How a part tells the follower what it has found. Each call returns before anything is done about it.
 class Alarms {
  public:
   virtual ~Alarms() = default;
@@ -38,6 +43,8 @@ class Alarms {
   virtual void want_sweep() = 0;
   /// The tree is not the one that was verified, so nothing read from it may be published.
   virtual void tree_changed() = 0;
+  /// All is well, and more has been applied.
+  virtual void progressed() = 0;
 };
 
 struct Context {

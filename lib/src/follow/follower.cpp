@@ -20,12 +20,20 @@ constexpr async::Duration kCalm = 2 * kLongestBackoff;
 }  // namespace
 
 Follower::Follower(zk::Client& client, Replica& replica, Board& board, Options options, Logger log)
-    : context_{client, replica, board, *this, std::move(options), std::move(log)}, wake_(client.loop()) {
+    : context_{client, replica, board, *this, std::move(options), std::move(log)},
+      presence_(context_,
+                [this](AgentRecord& record) {
+                  record.position = tail_.position();
+                  record.listed = census_.listed();
+                  return in_sync();
+                }),
+      wake_(client.loop()) {
   client.observe({.link = [this](zk::Link link) { on_link(link); },
                   .watch =
                       [this](const std::string& path) {
                         tail_.on_watch(path);
                         census_.on_watch(path);
+                        presence_.on_watch(path);
                       }});
   outage_timer_ = client.loop().after(kPollInterval, [this] { report_outage(); });
 }
@@ -92,12 +100,30 @@ async::Job Follower::spawn(async::Task<> task) {
           }};
 }
 
+bool Follower::in_sync() const {
+  return context_.client.connected() && verified_ && !resumed_ && !resyncing_ && !wanted_;
+}
+
 void Follower::post_sync_state() {
-  const bool connected = context_.client.connected();
-  const bool in_sync = connected && verified_ && !resumed_ && !resyncing_ && !wanted_;
-  if (in_sync) context_.board.clear_obstacle();
-  context_.replica.set_in_sync(in_sync);
-  context_.board.set_sync(connected, in_sync);
+  if (in_sync()) context_.board.clear_obstacle();
+  context_.replica.set_in_sync(in_sync());
+  progressed();
+  context_.board.set_sync(context_.client.connected(), in_sync());
+}
+
+void Follower::progressed() {
+  if (!in_sync()) return;
+  context_.replica.checkpoint({tree_.identity(), tail_.position()});
+  presence_.wake();
+}
+
+async::Task<bool> Follower::leave() {
+  const bool ours = verified_;
+  context_.client.observe({});
+  main_ = {};
+  restart_timer_.reset();
+  if (ours) co_await presence_.leave();
+  co_return true;
 }
 
 async::Task<> Follower::follow() {
@@ -116,6 +142,8 @@ async::Task<> Follower::follow() {
   parts.push_back(spawn(census_.run()));
   parts.push_back(spawn(sweeper_.run()));
   if (context_.options.collect) parts.push_back(spawn(collector.run()));
+  if (!context_.options.id.empty()) parts.push_back(spawn(presence_.run()));
+  if (context_.options.announce_drift) parts.push_back(spawn(announcer_.run()));
 
   for (;;) {
     wake_.clear();

@@ -9,6 +9,7 @@
 #include "async/wait.h"
 #include "follow/census.h"
 #include "follow/context.h"
+#include "follow/presence.h"
 #include "follow/reader.h"
 #include "follow/sweeper.h"
 #include "follow/tail.h"
@@ -27,11 +28,15 @@ class Follower final : private Alarms {
   /// Syncs with the leader and reads one topic. False if `timeout` passed first.
   async::Task<bool> refresh(std::string topic, async::Duration timeout);
   void accept_cluster();
+  /// Stops following, and tells the roster so. Always true.
+  async::Task<bool> leave();
 
  private:
   void want_resync(ResyncCause cause) override;
   void want_sweep() override { sweeper_.bring_forward(); }
   void tree_changed() override;
+  void progressed() override;
+  [[nodiscard]] bool in_sync() const;
 
   void on_link(zk::Link link);
   void report_outage();
@@ -48,14 +53,16 @@ class Follower final : private Alarms {
 
   Context context_;
   Tree tree_{context_};
-  Reader reader_{context_, tree_};
+  Announcer announcer_{context_};
+  Reader reader_{context_, tree_, announcer_};
   Tail tail_{context_, reader_};
   Census census_{context_, tree_, reader_};
   Sweeper sweeper_{context_, tree_, census_, reader_};
+  Presence presence_;
 
   async::Signal wake_;
   bool verified_ = false;  ///< Whether what this session reads may be published.
-  bool loaded_ = false;
+  bool loaded_ = context_.options.bearings.has_value();
   bool resumed_ = false;  ///< Set from a reconnection until it is known that nothing was missed.
   bool resyncing_ = false;
   std::optional<ResyncCause> wanted_ = ResyncCause::kStart;

@@ -11,7 +11,7 @@ namespace {
 Reading to_reading(const zk::Reply& config, const Hint& hint, std::int64_t changed) {
   Reading reading{.data = config.data, .announced = hint.entry_zxid != 0 && hint.entry_zxid >= changed};
   if (config.ok()) {
-    reading.version = config.stat.version;
+    reading.mtime = config.stat.mtime;
   } else {
     reading.found = config.missing() ? Reading::Found::kMissing : Reading::Found::kDenied;
   }
@@ -96,7 +96,8 @@ bool Reader::is_same_topic(const model::Revision& known, const zk::Stat& config,
 }
 
 void Reader::publish(const std::string& topic, const Hint& hint, const zk::Reply& config,
-                     const model::Revision& revision) {
+                     model::Revision revision) {
+  revision.version = config.ok() ? config.stat.version : -1;
   const std::optional<model::Revision> known = context_.replica.revision(topic);
   if (known && config.ok() && revision.changed < known->changed && !tree_.newly_accepted()) {
     // Only a resync, which has made sure that this server is current, may believe older data.
@@ -104,7 +105,10 @@ void Reader::publish(const std::string& topic, const Hint& hint, const zk::Reply
     context_.log.warn("{} went back from zxid {:#x} to {:#x}, as after a restore; following it", topic,
                       known->changed, revision.changed);
   }
-  context_.replica.apply_topic(topic, revision, to_reading(config, hint, revision.changed));
+  const bool drifted =
+      context_.replica.apply_topic(topic, revision, to_reading(config, hint, revision.changed));
+  announcer_.announced(topic, hint.entry_zxid);
+  if (drifted) announcer_.add(topic, revision.changed);
 }
 
 async::Task<bool> Reader::read_layer(const std::string& entity, const Hint& hint) {

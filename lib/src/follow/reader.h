@@ -6,6 +6,7 @@
 #include <string>
 
 #include "async/task.h"
+#include "follow/announcer.h"
 #include "follow/context.h"
 #include "follow/tree.h"
 
@@ -23,7 +24,8 @@ struct Hint {
 /// Each read returns false if it must be repeated later. References must outlive the read.
 class Reader {
  public:
-  Reader(Context& context, Tree& tree) : context_(context), tree_(tree) {}
+  Reader(Context& context, Tree& tree, Announcer& announcer)
+      : context_(context), tree_(tree), announcer_(announcer) {}
 
   async::Task<bool> read_topic(const std::string& topic, Hint hint);
   /// Reads /config/brokers/<entity> if it is one of our layers.
@@ -34,11 +36,11 @@ class Reader {
   async::Task<bool> read_with_assignment(const std::string& topic, const Hint& hint, zk::Reply config);
   [[nodiscard]] bool is_same_topic(const model::Revision& known, const zk::Stat& config,
                                    const zk::Reply& assignment) const;
-  void publish(const std::string& topic, const Hint& hint, const zk::Reply& config,
-               const model::Revision& revision);
+  void publish(const std::string& topic, const Hint& hint, const zk::Reply& config, model::Revision revision);
 
   Context& context_;
   Tree& tree_;
+  Announcer& announcer_;
 };
 
 }  // namespace topicconf::follow

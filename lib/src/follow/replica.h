@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
+#include <topicconf/roster.h>
 #include <topicconf/snapshot.h>
 #include <topicconf/subscription.h>
 
@@ -20,9 +22,28 @@ struct Reading {
 
   Found found = Found::kData;
   std::string_view data;
-  std::int32_t version = -1;
+  std::int64_t mtime = 0;
   bool announced = false;  ///< Whether a change entry followed what was read.
   Origin origin;
+};
+
+struct Identity {
+  std::string cluster_id;  ///< Empty until Kafka has run.
+  // Of /config/topics. A wiped ensemble that is set up again in the same order repeats the zxid.
+  std::int64_t czxid = 0;
+  std::int64_t ctime = 0;
+  std::int64_t assignments_czxid = 0;  ///< Of /brokers/topics; 0 while it has never existed.
+
+  [[nodiscard]] bool is_same_cluster(const Identity& other) const {
+    if (!cluster_id.empty() && !other.cluster_id.empty()) return cluster_id == other.cluster_id;
+    return czxid == other.czxid && ctime == other.ctime;
+  }
+};
+
+/// What a follower needs to carry on where another left off.
+struct Bearings {
+  Identity identity;
+  std::optional<Position> position;
 };
 
 class Replica {
@@ -33,13 +54,19 @@ class Replica {
   [[nodiscard]] virtual std::optional<model::Revision> revision(std::string_view topic) const = 0;
   virtual void for_each_topic(const std::function<void(std::string_view)>& visit) const = 0;
 
-  virtual void apply_topic(std::string_view topic, const model::Revision& revision,
+  /// True if it was a valid edit that nobody announced, and Kafka would read it as we do.
+  virtual bool apply_topic(std::string_view topic, const model::Revision& revision,
                            const Reading& reading) = 0;
   virtual void remove_topic(std::string_view topic, const Origin& origin) = 0;
   /// `layer` is kBroker or kCluster.
   virtual void apply_layer(Source layer, std::string_view path, const Reading& reading) = 0;
 
   virtual void set_in_sync(bool in_sync) = 0;
+  /// All that came before these bearings has been applied.
+  virtual void checkpoint(const Bearings& bearings) = 0;
+  /// Fills in the rejected topics, and returns a mark for all that has been applied.
+  virtual std::uint64_t fill_record(AgentRecord& record) const = 0;
+  [[nodiscard]] virtual bool is_stored(std::uint64_t mark) const = 0;
 };
 
 }  // namespace topicconf::follow

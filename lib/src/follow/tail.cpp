@@ -19,6 +19,13 @@ constexpr const char* kEntriesSubject = "entries";
 /// Further behind than this, a resync is the cheaper way to catch up.
 constexpr std::uint32_t kMostReplayed = 50'000;
 
+void observe(LatencyHistogram& histogram, std::chrono::duration<double> took) {
+  const auto& bounds = LatencyHistogram::kBoundsSeconds;
+  ++histogram.counts.at(
+      static_cast<std::size_t>(std::ranges::lower_bound(bounds, took.count()) - bounds.begin()));
+  histogram.sum_seconds += took.count();
+}
+
 bool counter_explains(const zk::Reply& listing) {
   return listing.stat.creates() < kLastNumber &&
          std::ranges::none_of(
@@ -114,9 +121,7 @@ async::Task<bool> Tail::catch_up() {
     co_return true;
   }
   context_.board.clear(wire::kChanges);
-  context_.board.update([&](AgentStatus& status) { status.backlog = parent.stat.children; });
-
-  const std::uint32_t end = parent.stat.creates();
+  const std::uint32_t end = end_ = parent.stat.creates();
   if (first) {
     start_over(parent.stat, std::nullopt);
   } else if (!position_ || position_->log != parent.stat.czxid) {
@@ -127,6 +132,11 @@ async::Task<bool> Tail::catch_up() {
     start_over(parent.stat, ResyncCause::kBacklog);
   }
   parent_pzxid_ = parent.stat.pzxid;
+  context_.board.update([&](AgentStatus& status) {
+    status.backlog = parent.stat.children;
+    status.position = position_;
+    status.lag = end - std::min(position_->next, end);
+  });
   if (listed_ || end >= kLastNumber) co_return co_await read_listed();
 
   while (position_ && position_->next < end) {
@@ -163,7 +173,11 @@ void Tail::start_over(const zk::Stat& parent, std::optional<ResyncCause> cause) 
 void Tail::move_to(std::uint32_t next) {
   if (position_) position_->next = next;
   fired_ = false;
-  context_.board.update([&](AgentStatus& status) { status.position = position_; });
+  context_.board.update([&](AgentStatus& status) {
+    status.position = position_;
+    status.lag = std::max(end_, next) - next;
+  });
+  context_.alarms.progressed();
 }
 
 void Tail::audit(const zk::Reply& listing) {
@@ -205,6 +219,7 @@ async::Task<bool> Tail::apply(const std::vector<std::uint32_t>& numbers, std::si
   using Entity = wire::ChangeEntry::Entity;
   // Repeats are merged. Broker layers sort last, and are few.
   std::map<std::pair<Entity, std::string>, Hint> named;
+  const async::Instant start = context_.loop().now();
   std::uint64_t unreadable = 0;
   std::int64_t last_zxid = 0;
 
@@ -246,6 +261,7 @@ async::Task<bool> Tail::apply(const std::vector<std::uint32_t>& numbers, std::si
   context_.board.update([&](AgentStatus& status) {
     status.entries_read += numbers.size() - absent;
     status.entries_unreadable += unreadable;
+    if (!named.empty()) observe(status.apply_latency, context_.loop().now() - start);
   });
   co_return true;
 }

@@ -21,9 +21,14 @@ namespace topicconf::follow {
 
 class Tail {
  public:
-  Tail(Context& context, Reader& reader) : context_(context), reader_(reader), wake_(context.loop()) {}
+  Tail(Context& context, Reader& reader)
+      : context_(context), reader_(reader), wake_(context.loop()), begun_(context.options.bearings) {
+    if (context.options.bearings) position_ = context.options.bearings->position;
+  }
 
-  /// Applies every entry up to the parent's counter. The first call only takes the position.
+  [[nodiscard]] const std::optional<Position>& position() const { return position_; }
+
+  /// Applies every entry up to the parent's counter. With no position yet, it only takes one.
   async::Task<bool> catch_up();
   /// Follows for as long as the session lasts. Nothing else may call `catch_up` meanwhile.
   async::Task<> run();
@@ -50,9 +55,10 @@ class Tail {
   Reader& reader_;
   async::Signal wake_;
 
-  bool begun_ = false;
+  bool begun_;
   std::optional<Position> position_;  ///< Absent while /config/changes is.
   std::int64_t parent_pzxid_ = 0;
+  std::uint32_t end_ = 0;             ///< The counter, when it was last read.
   std::int64_t last_entry_zxid_ = 0;  ///< Of the entry before the position, if we read it.
 
   std::optional<std::string> watched_;

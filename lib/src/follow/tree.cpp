@@ -23,9 +23,8 @@ std::string label(const Identity& identity) {
 
 }  // namespace
 
-async::Task<bool> Tree::verify() {
-  zk::Client& client = context_.client;
-  const auto synced = client.send(zk::sync());  // A lagging server would show an old tree, or none.
+async::Task<std::optional<Sighting>> look_at_tree(zk::Client& client) {
+  const auto synced = client.send(zk::sync());
   const auto id_reply = client.send(zk::get(wire::kClusterId));
   const auto assignments_reply = client.send(zk::stat(wire::kBrokerTopics));
   const auto configs_reply = client.send(zk::stat(wire::kConfigTopics));
@@ -33,17 +32,26 @@ async::Task<bool> Tree::verify() {
   const zk::Reply id = co_await id_reply;
   const zk::Reply assignments = co_await assignments_reply;
   const zk::Reply configs = co_await configs_reply;
-  if (!sync.answered() || !id.answered() || !assignments.answered() || !configs.answered()) co_return false;
+  if (!sync.answered() || !id.answered() || !assignments.answered() || !configs.answered())
+    co_return std::nullopt;
 
   Identity found{.cluster_id = wire::decode_cluster_id(id.data),
                  .czxid = configs.stat.czxid,
                  .ctime = configs.stat.ctime,
                  .assignments_czxid = assignments.stat.czxid};
+  co_return Sighting{std::move(found), configs, assignments};
+}
+
+async::Task<bool> Tree::verify() {
+  std::optional<Sighting> sighting = co_await look_at_tree(context_.client);
+  if (!sighting) co_return false;
+  Identity& found = sighting->identity;
+  const zk::Reply& configs = sighting->configs;
   std::optional<Error> obstacle;
   if (configs.missing()) {
     obstacle = missing(wire::kConfigTopics);
   } else if (!configs.ok()) {
-    obstacle = client.denied("read", wire::kConfigTopics);
+    obstacle = context_.client.denied("read", wire::kConfigTopics);
   } else {
     obstacle = objection(found);
     if (std::exchange(accept_, false) && obstacle) {
@@ -65,15 +73,12 @@ async::Task<bool> Tree::verify() {
   if (identity_ && identity_->czxid != found.czxid) context_.alarms.want_resync(ResyncCause::kNewLog);
   context_.board.update([&](AgentStatus& status) { status.cluster_id = found.cluster_id; });
   identity_ = std::move(found);
-  co_return confirm(configs, assignments);
+  co_return confirm(configs, sighting->assignments);
 }
 
 std::optional<Error> Tree::objection(const Identity& found) const {
   if (!identity_) return std::nullopt;
-  const bool same = !identity_->cluster_id.empty() && !found.cluster_id.empty()
-                        ? identity_->cluster_id == found.cluster_id
-                        : identity_->czxid == found.czxid && identity_->ctime == found.ctime;
-  if (!same) {
+  if (!identity_->is_same_cluster(found)) {
     return Error(ErrorCode::kWrongCluster,
                  fmt::format("{} holds a different cluster: {}, where the cache came from {}",
                              context_.client.ensemble().to_string(), label(found), label(*identity_)),

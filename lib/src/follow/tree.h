@@ -11,20 +11,25 @@
 
 namespace topicconf::follow {
 
-struct Identity {
-  std::string cluster_id;  ///< Empty until Kafka has run.
-  // Of /config/topics. A wiped ensemble that is set up again in the same order repeats the zxid.
-  std::int64_t czxid = 0;
-  std::int64_t ctime = 0;
-  std::int64_t assignments_czxid = 0;  ///< Of /brokers/topics; 0 while it has never existed.
+struct Sighting {
+  Identity identity;
+  zk::Reply configs;  ///< The Stat of /config/topics.
+  zk::Reply assignments;
 };
+
+/// Syncs first, since a lagging server would show an old tree, or none. Nothing if ZooKeeper did not answer.
+async::Task<std::optional<Sighting>> look_at_tree(zk::Client& client);
 
 class Tree {
  public:
-  explicit Tree(Context& context) : context_(context) {}
+  explicit Tree(Context& context) : context_(context), accept_(context.options.accept_cluster) {
+    if (context.options.bearings) identity_ = context.options.bearings->identity;
+  }
 
   /// False if ZooKeeper did not answer, or the tree is not ours; the board then says why.
   async::Task<bool> verify();
+  /// Only after a `verify` has succeeded.
+  [[nodiscard]] const Identity& identity() const { return identity_.value(); }
   /// Makes the next `verify` take whatever tree it finds.
   void accept_next() { accept_ = true; }
 
@@ -41,10 +46,9 @@ class Tree {
   [[nodiscard]] Error missing(std::string_view path) const;
 
   Context& context_;
+  bool accept_;
   std::optional<Identity> identity_;
   std::int64_t configs_pzxid_ = 0;
-
-  bool accept_ = false;
   bool newly_accepted_ = false;
 };
 

@@ -46,6 +46,8 @@ struct Revision {
   /// A zxid by which its znode under /brokers/topics existed, so a younger znode there is another topic.
   /// 0 if none has been seen; kGone if one was seen and then deleted.
   std::int64_t assigned = 0;
+  std::int32_t version = -1;  ///< The config znode's data version, valid or not.
+
   static constexpr std::int64_t kGone = -1;
   bool operator==(const Revision&) const = default;
 };
@@ -69,7 +71,7 @@ struct detail::TopicImage {
   model::Overrides overrides;       ///< The last good ones.
   std::vector<std::string> faults;  ///< Why the state is not kOk.
   model::Revision revision;
-  std::int32_t version = -1;
+  std::int32_t version = -1;  ///< That of `overrides`.
   TopicState state = TopicState::kOk;
   bool exists = false;
 };

@@ -51,6 +51,22 @@ std::string to_json(const ChangeReport& change) {
   return line(json);
 }
 
+std::string to_json(const HistoryEntry& entry) {
+  Json json = {{"id", entry.id},
+               {"time", format_time(entry.time)},
+               {"topic", entry.topic},
+               {"event", to_string(entry.kind)},
+               {"version", entry.version},
+               {"skipped", entry.skipped},
+               {"before", entry.before},
+               {"after", entry.after},
+               {"restorable", entry.restorable},
+               {"changes", describe(differences(entry.before, entry.after))}};
+  json.update(describe(entry.origin));
+  if (!entry.problem.empty()) json["problem"] = entry.problem;
+  return line(json);
+}
+
 std::string to_json(const AgentStatus& status) {
   Json invalid = Json::object();
   for (const auto& [topic, state] : status.invalid_topics)
@@ -58,12 +74,15 @@ std::string to_json(const AgentStatus& status) {
   Json resyncs = Json::object();
   for (const auto& [cause, count] : status.resyncs) resyncs[std::string(to_string(cause))] = count;
   return line({
+      {"id", status.id},
+      {"broker_id", or_null(status.broker_id)},
       {"ensemble", status.ensemble},
       {"cluster_id", status.cluster_id.empty() ? Json() : Json(status.cluster_id)},
       {"connected", status.connected},
       {"loaded", status.loaded},
       {"in_sync", status.in_sync},
       {"stale_since", status.stale_since ? Json(format_time(*status.stale_since)) : Json()},
+      {"durable", status.durable},
       {"topics", status.topics},
       {"invalid_topics", invalid},
       {"problems", status.problems},
@@ -71,11 +90,13 @@ std::string to_json(const AgentStatus& status) {
                        ? Json{{"log", std::to_string(status.position->log)}, {"next", status.position->next}}
                        : Json()},
       {"backlog", status.backlog},
+      {"lag", status.lag},
       {"resyncs", resyncs},
       {"changes_applied", status.changes_applied},
       {"entries_read", status.entries_read},
       {"entries_unreadable", status.entries_unreadable},
       {"entries_collected", status.entries_collected},
+      {"drift_announced", status.drift_announced},
       {"sweeps", status.sweeps},
       {"subscriber_failures", status.subscriber_failures},
   });

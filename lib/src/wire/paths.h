@@ -30,6 +30,11 @@ inline constexpr std::string_view kEntryPrefix = "config_change_";
 inline constexpr std::chrono::minutes kChangeExpiry{10};
 /// How long Kafka's own brokers keep a change entry. It is not configurable there.
 inline constexpr std::chrono::minutes kKafkaChangeExpiry{15};
+// Limits on the children of /config/changes.
+inline constexpr std::int64_t kBacklogWarning = 1'000;
+inline constexpr std::int64_t kBulkBacklogLimit = 20'000;
+/// Higher, so that an urgent single change still fits after a bulk one has filled its share.
+inline constexpr std::int64_t kSingleBacklogLimit = 30'000;
 
 std::string child_path(std::string_view parent, std::string_view name);
 std::string config_path(std::string_view topic);

@@ -6,6 +6,7 @@
 
 #include <topicconf/properties.h>
 
+#include "base/text.h"
 #include "wire/encoding.h"
 
 namespace topicconf {
@@ -102,6 +103,25 @@ std::optional<std::string> unescape(std::string_view text) {
   return plain;
 }
 
+std::string escape(std::string_view text, bool is_key) {
+  std::string escaped;
+  while (!text.empty()) {
+    char32_t c = take_code_point(text).value_or(0xFFFD);
+    if (c > 0xFFFF) {
+      escaped += fmt::format("\\u{:04x}", 0xD7C0 + (c >> 10U));
+      c = 0xDC00 + (c & 0x3FFU);
+    }
+    if (c < ' ' || c > '~') {
+      escaped += fmt::format("\\u{:04x}", static_cast<unsigned>(c));
+      continue;
+    }
+    const bool separates = std::string_view(" =:#!").find(static_cast<char>(c)) != std::string_view::npos;
+    if (c == '\\' || (separates && (is_key || escaped.empty()))) escaped += '\\';
+    escaped += static_cast<char>(c);
+  }
+  return escaped;
+}
+
 }  // namespace
 
 Result<std::vector<Property>> parse_properties(std::string_view text, std::string_view origin) {
@@ -132,6 +152,12 @@ Settings to_settings(const std::vector<Property>& properties) {
   Settings settings;
   for (const Property& property : properties) settings.insert_or_assign(property.key, property.value);
   return settings;
+}
+
+std::string format_properties(const Settings& settings) {
+  std::string text;
+  for (const auto& [key, value] : settings) text += escape(key, true) + "=" + escape(value, false) + "\n";
+  return text;
 }
 
 }  // namespace topicconf

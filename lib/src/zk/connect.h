@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include <topicconf/credentials.h>
 #include <topicconf/ensemble.h>
 #include <topicconf/result.h>
 
@@ -14,10 +15,10 @@
 namespace topicconf::zk {
 
 /// Checks the last two arguments of `connect`. The error never quotes the credentials.
-Result<void> check_session(std::chrono::milliseconds session_timeout, std::string_view digest);
+Result<void> check_session(std::chrono::milliseconds session_timeout, const Credentials& credentials);
 
-/// Returns at once; the client connects as `loop` runs. `digest` is `user:password`, or empty.
+/// Returns at once; the client connects as `loop` runs.
 std::unique_ptr<Client> connect(async::Loop& loop, const Ensemble& ensemble,
-                                std::chrono::milliseconds session_timeout, const std::string& digest);
+                                std::chrono::milliseconds session_timeout, const Credentials& credentials);
 
 }  // namespace topicconf::zk

@@ -81,7 +81,7 @@ class RealSession final : public Session {
   void open(const Result<std::string>& addresses, SessionListener& listener) {
     if (!addresses) return listener.on_ended(addresses.error().message());
     Result<std::unique_ptr<Handle>> handle =
-        Handle::open(*addresses, options_.session_timeout, options_.digest,
+        Handle::open(*addresses, options_.session_timeout, options_.credentials,
                      [mailbox = mailbox_](auto message) { mailbox->post(std::move(message)); });
     if (!handle) return listener.on_ended(handle.error().message());
     handle_ = std::move(*handle);

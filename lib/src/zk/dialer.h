@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <topicconf/credentials.h>
 #include <topicconf/ensemble.h>
 
 #include "async/loop.h"
@@ -18,7 +19,7 @@ namespace topicconf::zk {
 struct DialOptions {
   std::vector<Endpoint> servers;
   std::chrono::milliseconds session_timeout{};
-  std::string digest;  ///< `user:password`, or empty.
+  Credentials credentials;
   /// Called afresh for each session.
   std::function<Result<std::string>(const std::vector<Endpoint>&)> resolver = resolve;
 };

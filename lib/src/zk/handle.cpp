@@ -11,6 +11,9 @@
 #include <zookeeper/zookeeper.h>
 
 #include "base/thread.h"
+#ifdef HAVE_CYRUS_SASL_H
+#include "zk/sasl.h"
+#endif
 
 namespace topicconf::zk {
 namespace {
@@ -95,11 +98,10 @@ class CHandle final : public Handle {
     if (handle_ != nullptr) zookeeper_close(handle_);
   }
 
-  Result<void> connect(const std::string& addresses, std::chrono::milliseconds timeout) {
+  Result<void> connect(const std::string& addresses, std::chrono::milliseconds timeout,
+                       const Credentials& credentials) {
     const SignalsBlocked blocked;
-    // A log callback of our own keeps the client off stderr without touching its process-wide log level.
-    handle_ = zookeeper_init2(addresses.c_str(), on_event, static_cast<int>(timeout.count()), nullptr, this,
-                              ZOO_NO_LOG_CLIENTENV, [](const char* /*line*/) {});
+    handle_ = start(addresses.c_str(), static_cast<int>(timeout.count()), credentials);
     if (handle_ == nullptr) {
       return Error(ErrorCode::kInternal, "cannot start a client: " + std::generic_category().message(errno));
     }
@@ -131,6 +133,31 @@ class CHandle final : public Handle {
     std::vector<zoo_op_result_t> results;
     std::deque<std::string> created;
   };
+
+  zhandle_t* start(const char* addresses, int timeout, [[maybe_unused]] const Credentials& credentials) {
+    // A log callback of our own keeps the client off stderr without touching its process-wide log level.
+    const log_callback_fn discard = [](const char* /*line*/) {};
+#ifdef HAVE_OPENSSL_H
+    if (const std::optional<TlsFiles>& tls = credentials.tls) {
+      zoo_set_debug_level(ZooLogLevel{});  // This call alone takes no log callback.
+      // The fourth field is the key's password, which must not be empty.
+      const std::string files =
+          tls->ca.string() + "," + tls->certificate.string() + "," + tls->key.string() + ",none";
+      return zookeeper_init_ssl(addresses, files.c_str(), on_event, timeout, nullptr, this,
+                                ZOO_NO_LOG_CLIENTENV);
+    }
+#endif
+#ifdef HAVE_CYRUS_SASL_H
+    if (credentials.sasl) {
+      zoo_sasl_params_t sasl{"zookeeper", "zk-sasl-md5", "DIGEST-MD5",
+                             sasl_.emplace(*credentials.sasl).get()};
+      if (sasl.callbacks == nullptr) return nullptr;
+      return zookeeper_init_sasl(addresses, on_event, timeout, nullptr, this, ZOO_NO_LOG_CLIENTENV, discard,
+                                 &sasl);
+    }
+#endif
+    return zookeeper_init2(addresses, on_event, timeout, nullptr, this, ZOO_NO_LOG_CLIENTENV, discard);
+  }
 
   Call& begin(std::uint64_t id) {
     const std::lock_guard lock(mutex_);
@@ -303,15 +330,35 @@ class CHandle final : public Handle {
   std::mutex mutex_;
   std::list<Call> calls_;
   zhandle_t* handle_ = nullptr;
+#ifdef HAVE_CYRUS_SASL_H
+  std::optional<SaslCallbacks> sasl_;
+#endif
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Handle>> Handle::open(const std::string& addresses, std::chrono::milliseconds timeout,
-                                             std::string digest, Courier courier) {
-  auto handle = std::make_unique<CHandle>(std::move(digest), std::move(courier));
-  if (const Result<void> started = handle->connect(addresses, timeout); !started) return started.error();
+                                             const Credentials& credentials, Courier courier) {
+  auto handle = std::make_unique<CHandle>(credentials.digest, std::move(courier));
+  if (const Result<void> started = handle->connect(addresses, timeout, credentials); !started)
+    return started.error();
   return handle;
 }
 
 }  // namespace topicconf::zk
+
+bool topicconf::supports_tls() noexcept {
+#ifdef HAVE_OPENSSL_H
+  return true;
+#else
+  return false;
+#endif
+}
+
+bool topicconf::supports_sasl() noexcept {
+#ifdef HAVE_CYRUS_SASL_H
+  return true;
+#else
+  return false;
+#endif
+}

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include <topicconf/credentials.h>
 #include <topicconf/result.h>
 
 #include "zk/protocol.h"
@@ -19,9 +20,9 @@ using Courier = std::function<void(std::function<void(SessionListener&)>)>;
 
 class Handle {
  public:
-  /// `addresses` comes from `resolve`. `digest` is `user:password`, or empty. Does not block.
+  /// `addresses` comes from `resolve`. Does not block.
   static Result<std::unique_ptr<Handle>> open(const std::string& addresses, std::chrono::milliseconds timeout,
-                                              std::string digest, Courier courier);
+                                              const Credentials& credentials, Courier courier);
   /// Blocks for up to five seconds, and may leave requests unanswered.
   virtual ~Handle() = default;
 

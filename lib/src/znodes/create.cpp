@@ -21,8 +21,8 @@ Error failure(const zk::Client& client, const zk::Reply& reply, std::string_view
           "try again"};
 }
 
-Error failure(const zk::Client& client, const zk::Reply& reply, const std::vector<zk::Request>& steps) {
-  const zk::Request& step = steps.at(reply.failed_step);
+Error failure(const zk::Client& client, const zk::Reply& reply, std::span<const zk::Request> steps) {
+  const zk::Request& step = steps[reply.failed_step];
   // A znode that was there when the multi was planned has been deleted since.
   if (reply.missing()) return failure(client, {.status = zk::Status::kBadVersion}, "", step.path);
   if (reply.status != zk::Status::kNoAuth) return failure(client, reply, "", step.path);

@@ -1,8 +1,8 @@
 // Making znodes that Kafka's brokers can still update: a new znode copies its parent's ACL.
 #pragma once
 
+#include <span>
 #include <string>
-#include <vector>
 
 #include <topicconf/result.h>
 
@@ -15,7 +15,7 @@ namespace topicconf::znodes {
 Error failure(const zk::Client& client, const zk::Reply& reply, std::string_view right,
               std::string_view path);
 /// The error for a multi that the server refused.
-Error failure(const zk::Client& client, const zk::Reply& reply, const std::vector<zk::Request>& steps);
+Error failure(const zk::Client& client, const zk::Reply& reply, std::span<const zk::Request> steps);
 
 /// A server hides the hashes in a digest ACL from a client that lacks the admin right. A copy of such an ACL
 /// would lock everybody out.

@@ -1,0 +1,53 @@
+// A client of topicconfd's HTTP API.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <topicconf/history.h>
+#include <topicconf/report.h>
+#include <topicconf/result.h>
+#include <topicconf/status.h>
+
+namespace topicconf {
+
+struct RemoteOptions {
+  std::string address{};  ///< The path of a Unix socket, or `http://HOST:PORT`.
+  std::string token{};
+  std::chrono::milliseconds timeout = std::chrono::seconds(10);
+};
+
+/// Each call blocks, on a connection of its own, so any thread may make one.
+class RemoteAgent {
+ public:
+  /// Checks the address, and connects to nothing.
+  static Result<RemoteAgent> open(RemoteOptions options);
+
+  [[nodiscard]] Result<AgentStatus> status() const;
+  /// kNotFound if the agent knows no such topic.
+  [[nodiscard]] Result<TopicReport> topic(std::string_view name) const;
+  /// What a topic without overrides gets there.
+  [[nodiscard]] Result<TopicReport> defaults() const;
+  /// Newest first.
+  [[nodiscard]] Result<std::vector<HistoryEntry>> history(const HistoryQuery& query) const;
+
+  struct Watcher {
+    /// Called when the stream begins. `missed` is true if it could not resume where it broke off.
+    std::function<void(bool missed)> ready;
+    std::function<void(const ChangeReport&)> changed;
+    std::function<bool()> stop;  ///< Asked several times a second.
+  };
+  /// Follows changes until `stop` says so or the connection breaks. `last_id` is where to resume, or empty,
+  /// and is kept up to date.
+  Result<void> watch(std::string& last_id, const Watcher& watcher) const;
+
+ private:
+  explicit RemoteAgent(RemoteOptions options) : options_(std::move(options)) {}
+
+  RemoteOptions options_;
+};
+
+}  // namespace topicconf

@@ -1,0 +1,73 @@
+// Which agents there are, and how far each has come.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <topicconf/cluster.h>
+#include <topicconf/status.h>
+
+namespace topicconf {
+
+/// What an agent last wrote under /topicconf/agents. It writes only while it is in sync.
+struct AgentRecord {
+  std::string host{};
+  std::optional<BrokerId> broker_id{};
+  /// Every entry before this has been published, and stored if `durable`. Absent until the first load.
+  std::optional<Position> position{};
+  std::int64_t listed = 0;  ///< Every topic deleted up to this zxid has been dropped.
+  bool durable = false;
+  bool stopped = false;                 ///< Whether it said goodbye.
+  std::vector<std::string> rejected{};  ///< Its invalid and untrusted topics, sorted; at most 1,000.
+  std::size_t rejected_total = 0;
+  bool operator==(const AgentRecord&) const = default;
+};
+
+struct RosterAgent {
+  enum class State {
+    kLive,
+    kOffline,     ///< Killed, or cut off for longer than its session timeout.
+    kStopped,     ///< Stopped cleanly.
+    kDuplicate,   ///< Several processes use this id, so its record speaks for none of them.
+    kUnreadable,  ///< Its record is damaged, or from a newer version.
+  };
+
+  std::string id{};
+  State state = State::kLive;
+  AgentRecord record{};
+  std::chrono::system_clock::time_point reported{};
+  std::optional<std::uint32_t> lag{};  ///< Entries that it has yet to apply, if that can be told.
+};
+std::string_view to_string(RosterAgent::State state) noexcept;
+
+struct Roster {
+  Position end{};  ///< Of the change log.
+  std::int32_t backlog = 0;
+  std::vector<RosterAgent> agents{};  ///< By id.
+  std::vector<BrokerInfo> brokers{};
+  std::vector<BrokerId> brokers_without_agent{};
+};
+
+/// How far one write has spread.
+struct Rollout {
+  struct Pending {
+    std::string agent;
+    std::string reason;
+  };
+
+  std::vector<std::string> applied{};
+  std::vector<Pending> pending{};
+  std::vector<std::string> stopped{};  ///< Not waited for.
+  /// These apply changes by themselves and cannot acknowledge. An agent beside one speaks only for itself.
+  std::vector<BrokerId> kafka_brokers{};
+
+  /// With no agent to say so, nothing is known to have applied it.
+  [[nodiscard]] bool complete() const noexcept { return pending.empty() && !applied.empty(); }
+};
+
+}  // namespace topicconf

@@ -1,0 +1,201 @@
+#include "admin/rollout.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "async/wait.h"
+#include "wire/agent_record.h"
+#include "wire/paths.h"
+#include "znodes/brokers.h"
+#include "znodes/create.h"
+#include "znodes/retry.h"
+
+namespace topicconf {
+
+std::string_view to_string(RosterAgent::State state) noexcept {
+  switch (state) {
+    case RosterAgent::State::kOffline:
+      return "offline";
+    case RosterAgent::State::kStopped:
+      return "stopped";
+    case RosterAgent::State::kDuplicate:
+      return "duplicate";
+    case RosterAgent::State::kUnreadable:
+      return "unreadable";
+    case RosterAgent::State::kLive:
+      break;
+  }
+  return "live";
+}
+
+namespace admin {
+namespace {
+
+using namespace std::chrono_literals;
+using State = RosterAgent::State;
+
+RosterAgent to_agent(const std::string& id, const zk::Reply& node, const Position& end) {
+  RosterAgent agent{
+      .id = id,
+      .reported = std::chrono::system_clock::time_point(std::chrono::milliseconds(node.stat.mtime))};
+  std::optional<AgentRecord> record = wire::decode_record(node.data);
+  if (!record) {
+    agent.state = State::kUnreadable;
+    return agent;
+  }
+  agent.record = std::move(*record);
+  if (node.stat.children > 1) agent.state = State::kDuplicate;
+  if (node.stat.children == 0) agent.state = agent.record.stopped ? State::kStopped : State::kOffline;
+  const std::optional<Position>& at = agent.record.position;
+  if (at && at->log == end.log && at->next <= end.next) agent.lag = end.next - at->next;
+  return agent;
+}
+
+/// What the agents must have seen.
+struct Goal {
+  Position position;
+  std::int64_t listed = 0;
+  std::string undeleted;  ///< A topic that the brokers have yet to delete.
+};
+
+async::Task<Result<Goal>> find_goal(zk::Client& client, const WriteReport& report) {
+  Goal goal{.position = report.position};
+  bool deletes = false;
+  for (const TopicOutcome& outcome : report.topics) {
+    const zk::Reply marker =
+        co_await client.send(zk::stat(wire::child_path(wire::kDeleteTopics, outcome.topic)));
+    if (!marker.answered()) co_return client.unreachable();
+    const bool marked = outcome.action == TopicOutcome::Action::kMarkedForDeletion || marker.ok();
+    deletes = deletes || marked;
+    if (!marked) continue;
+    const zk::Reply topic = co_await client.send(zk::stat(wire::assignment_path(outcome.topic)));
+    if (marker.ok() || !topic.missing()) goal.undeleted = outcome.topic;
+  }
+  if (!deletes) co_return goal;
+  for (const char* parent : {wire::kConfigTopics, wire::kBrokerTopics}) {
+    const zk::Reply reply = co_await client.send(zk::stat(parent));
+    if (!reply.ok()) co_return znodes::failure(client, reply, "read", parent);
+    goal.listed = std::max(goal.listed, reply.stat.pzxid);
+  }
+  co_return goal;
+}
+
+/// Empty if the agent has applied the write.
+std::string why_pending(const RosterAgent& agent, const Goal& goal, const WriteReport& report) {
+  const AgentRecord& record = agent.record;
+  if (agent.state == State::kOffline) return "it was killed, or is cut off";
+  if (agent.state == State::kDuplicate) return "several processes use this id";
+  if (agent.state == State::kUnreadable) return "its record cannot be read";
+  if (!goal.undeleted.empty()) return fmt::format("the brokers have not deleted {} yet", goal.undeleted);
+  // A position in a later log was taken before a resync, and so covers everything in the earlier one.
+  if (!record.position ||
+      std::pair(record.position->log, record.position->next) <
+          std::pair(goal.position.log, goal.position.next) ||
+      (record.position->log == goal.position.log && !agent.lag) || record.listed < goal.listed) {
+    return "it has not reported the change";
+  }
+  for (const TopicOutcome& outcome : report.topics) {
+    if (std::ranges::binary_search(record.rejected, outcome.topic)) return "it rejected " + outcome.topic;
+    if (record.rejected_total > record.rejected.size() &&
+        (record.rejected.empty() || outcome.topic > record.rejected.back())) {
+      return "it rejects too many topics to say which";
+    }
+  }
+  return {};
+}
+
+Rollout judge(const Roster& roster, const Goal& goal, const WriteReport& report) {
+  Rollout rollout;
+  for (const RosterAgent& agent : roster.agents) {
+    if (agent.state == State::kStopped) {
+      rollout.stopped.push_back(agent.id);
+    } else if (std::string reason = why_pending(agent, goal, report); !reason.empty()) {
+      rollout.pending.push_back({agent.id, std::move(reason)});
+    } else {
+      rollout.applied.push_back(agent.id);
+    }
+  }
+  for (const BrokerInfo& broker : roster.brokers) {
+    if (broker.is_kafka) rollout.kafka_brokers.push_back(broker.id);
+  }
+  return rollout;
+}
+
+}  // namespace
+
+async::Task<Result<Roster>> read_roster(zk::Client& client) {
+  std::ignore = client.send(zk::sync());
+  zk::Reply ids = co_await client.send(zk::list(wire::kAgents));
+  if (!ids.ok() && !ids.missing()) co_return znodes::failure(client, ids, "read", wire::kAgents);
+  std::ranges::sort(ids.names);
+  std::vector<zk::Reply> nodes(ids.names.size());
+  const auto read = [&](std::size_t i) -> async::Task<bool> {
+    nodes[i] = co_await client.send(zk::get(wire::child_path(wire::kAgents, ids.names[i])));
+    co_return nodes[i].answered();
+  };
+  const bool answered = co_await async::pipeline(client.loop(), nodes.size(), read);
+  if (!answered) co_return client.unreachable();
+  const zk::Reply log =
+      co_await client.send(zk::stat(wire::kChanges));  // After the records, so none is ahead of it.
+  if (!log.ok()) co_return znodes::failure(client, log, "read", wire::kChanges);
+  Result<std::vector<BrokerInfo>> brokers = co_await znodes::read_brokers(client);
+  if (!brokers) co_return brokers.error();
+
+  Roster roster{.end = {.log = log.stat.czxid, .next = log.stat.creates()},
+                .backlog = log.stat.children,
+                .brokers = std::move(*brokers)};
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (!nodes[i].missing()) roster.agents.push_back(to_agent(ids.names[i], nodes[i], roster.end));
+  }
+  for (const BrokerInfo& broker : roster.brokers) {
+    const auto serves = [&](const RosterAgent& agent) {
+      return agent.record.broker_id == broker.id && agent.state != State::kStopped;
+    };
+    if (std::ranges::none_of(roster.agents, serves)) roster.brokers_without_agent.push_back(broker.id);
+  }
+  co_return roster;
+}
+
+async::Task<Result<void>> forget_agent(zk::Client& client, const std::string& id, bool dry_run) {
+  const std::string path = wire::child_path(wire::kAgents, id);
+  zk::Reply reply = co_await client.send(zk::stat(path));
+  if (reply.missing())
+    co_return Error(ErrorCode::kNotFound, "no agent on the roster has the id " + id,
+                    "see `topicconf status`");
+  if (reply.stat.children > 0) {
+    co_return Error(ErrorCode::kRefused, fmt::format("the agent {} is running, and would join again", id),
+                    "stop it first; if it was just killed, wait for its session to expire");
+  }
+  if (reply.ok() && !dry_run) reply = co_await client.send(zk::remove(path));
+  if (!reply.ok() && !reply.missing()) co_return znodes::failure(client, reply, "delete", wire::kAgents);
+  co_return Result<void>();
+}
+
+async::Task<Result<Rollout>> wait_for_rollout(const Context& context, const WriteReport& report,
+                                              async::Duration timeout) {
+  zk::Client& client = context.client;
+  const async::Instant deadline = client.loop().now() + timeout;
+  std::optional<Goal> goal;
+  const auto look = [&]() -> async::Task<Result<Rollout>> {
+    if (!goal || !goal->undeleted.empty()) {
+      const Result<Goal> found = co_await find_goal(client, report);
+      if (!found) co_return found.error();
+      const std::int64_t listed = goal ? goal->listed : 0;
+      goal = *found;
+      goal->listed = std::max(goal->listed, listed);
+    }
+    const Result<Roster> roster = co_await read_roster(client);
+    if (!roster) co_return roster.error();
+    co_return judge(*roster, *goal, report);
+  };
+  for (async::Duration pause = 10ms;; pause = std::min<async::Duration>(pause * 3 / 2, 250ms)) {
+    Result<Rollout> rollout = co_await znodes::retry(client, deadline - client.loop().now(), look);
+    if (!rollout || rollout->pending.empty() || client.loop().now() >= deadline) co_return rollout;
+    co_await async::sleep(client.loop(), std::min(pause, deadline - client.loop().now()));
+  }
+}
+
+}  // namespace admin
+}  // namespace topicconf

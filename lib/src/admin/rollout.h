@@ -1,0 +1,20 @@
+// Reading the roster, and waiting on it.
+#pragma once
+
+#include <string>
+
+#include <topicconf/roster.h>
+#include <topicconf/write.h>
+
+#include "admin/view.h"
+#include "async/task.h"
+
+namespace topicconf::admin {
+
+async::Task<Result<Roster>> read_roster(zk::Client& client);
+async::Task<Result<void>> forget_agent(zk::Client& client, const std::string& id, bool dry_run);
+/// Returns when the rollout is complete, or `timeout` has passed.
+async::Task<Result<Rollout>> wait_for_rollout(const Context& context, const WriteReport& report,
+                                              async::Duration timeout);
+
+}  // namespace topicconf::admin

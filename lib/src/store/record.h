@@ -1,0 +1,53 @@
+// Rows of the cache file: a list of strings, with a checksum. SQLite notices a damaged page structure, but
+// not a changed digit in a retention value.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <topicconf/history.h>
+#include <topicconf/settings.h>
+
+#include "model/image.h"
+
+namespace topicconf::store {
+
+/// Each field is its length in decimal, a colon and its bytes. The last is the CRC-32 of all before it.
+class RecordWriter {
+ public:
+  RecordWriter& text(std::string_view field);
+  RecordWriter& number(std::int64_t field) { return text(std::to_string(field)); }
+  RecordWriter& settings(const Settings& fields);
+  std::string finish();
+
+ private:
+  std::string bytes_;
+};
+
+/// After a fault every field reads as empty, so check `sound` once, at the end.
+class RecordReader {
+ public:
+  explicit RecordReader(std::string_view record) : record_(record), rest_(record) {}
+
+  std::string_view text();
+  std::int64_t number();
+  Settings settings();
+  /// Whether every field was there, none is left over, and the checksum matches.
+  bool sound();
+
+ private:
+  std::string_view record_;
+  std::string_view rest_;
+  bool broken_ = false;
+};
+
+std::string encode(const model::Image& image);
+std::optional<model::Image> decode_image(std::string_view record,
+                                         const std::shared_ptr<const model::Defaults>& defaults);
+
+std::string encode(const HistoryEntry& entry);
+std::optional<HistoryEntry> decode_history(std::string_view record);
+
+}  // namespace topicconf::store
