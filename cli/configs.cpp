@@ -51,7 +51,7 @@ class ConfigsCommand {
     flags_.refuse("--entity-default", false,
                   "topics have no default entity; their defaults are broker settings");
     flags_.refuse("--all", false, "`topicconf get TOPIC` shows every effective value");
-    flags_.refuse("--zk-tls-config-file", true, "it configures a JVM; see docs/service.md for TLS");
+    flags_.refuse("--zk-tls-config-file", true, "it configures a JVM; see docs/security.md for TLS");
   }
 
   [[nodiscard]] Result<void> check_flags() const {
@@ -78,7 +78,7 @@ class ConfigsCommand {
     const Result<std::vector<Property>> properties = read_properties(added_file_);
     if (!properties) return properties.error();
     // The admin checks the values too, but only here is the line known.
-    const Settings settings = to_settings(*properties);
+    Settings settings = to_settings(*properties);
     for (const Property& property : *properties) {
       const KeySpec* key = find_builtin_key(property.key);
       if (key == nullptr || settings.at(property.key) != property.value) continue;
@@ -107,7 +107,7 @@ class ConfigsCommand {
     Result<Admin> admin = call_.open_admin();
     if (!admin) return admin.error();
     return writer_.finish(
-        call_, edits, admin->alter_topics(edits, writer_.options()), [](const TopicOutcome& outcome) {
+        call_, *admin, edits, admin->alter_topics(edits, writer_.options()), [](const TopicOutcome& outcome) {
           print(fmt::format("Completed updating config for entity: topic '{}'.", outcome.topic));
         });
   }

@@ -14,6 +14,10 @@ namespace topicconf::cli {
 namespace {
 
 Result<TopicReport> read_topic(Invocation& call, const std::string& topic) {
+  if (call.has_agent()) {
+    const Result<RemoteAgent> remote = call.open_remote();
+    return remote ? remote->topic(topic) : remote.error();
+  }
   const Result<Agent> agent = call.open_agent({.only_topics = {topic}});
   if (!agent) return agent.error();
   const std::optional<TopicSnapshot> snapshot = agent->find(topic);
@@ -77,7 +81,8 @@ Result<Exit> run_get(Arguments arguments) {
   const Result<TopicReport> topic = read_topic(call, name);
   if (!topic) return topic.error();
   for (const std::string& problem : topic->problems) warn(problem);
-  const bool assumed = call.connection().server_properties.empty();
+  if (topic->stale) warn("the agent is not in sync with ZooKeeper, so these are the last good values");
+  const bool assumed = !call.knows_defaults();
 
   if (!flags.given("KEY")) {
     call.json() ? print(to_json(*topic)) : print_all(*topic);

@@ -24,13 +24,16 @@ constexpr std::array kCommands = {
     Command{"watch", "Follow changes as they happen", run_watch},
     Command{"topics", "Create, alter, list, describe and delete topics, like kafka-topics.sh", run_topics},
     Command{"configs", "Alter and describe topics' overrides, like kafka-configs.sh", run_configs},
+    Command{"status", "Show the agents, and how far each lags", run_status},
+    Command{"history", "Show the changes that an agent has seen", run_history},
+    Command{"rollback", "Undo a change to a topic's overrides", run_rollback},
 };
 
 void print_usage() {
   print("Per-topic broker configuration in ZooKeeper.\nUsage: topicconf COMMAND [FLAGS]\n\nCommands:");
   for (const Command& command : kCommands) print(fmt::format("  {:<14} {}", command.name, command.summary));
   print(
-      "\nEach has its own --help. Example:\n  topicconf get orders retention.ms --zookeeper localhost:2181");
+      "\nExamples:\n  topicconf get --help\n  topicconf get orders retention.ms --zookeeper localhost:2181");
 }
 
 Result<Exit> dispatch(Arguments arguments) {

@@ -164,7 +164,7 @@ class TopicsCommand {
                         .config = config_,
                         .if_not_exists = if_not_exists_});
     }
-    return writer_.finish(call_, topics, admin.create_topics(topics, writer_.options()),
+    return writer_.finish(call_, admin, topics, admin.create_topics(topics, writer_.options()),
                           [](const TopicOutcome& outcome) {
                             if (outcome.action == Action::kCreated)
                               print(fmt::format("Created topic {}.", outcome.topic));
@@ -183,7 +183,7 @@ class TopicsCommand {
                        .assignment = assignment_,
                        .rack_aware = !ignore_racks_});
     }
-    return writer_.finish(call_, edits, admin.alter_topics(edits, options),
+    return writer_.finish(call_, admin, edits, admin.alter_topics(edits, options),
                           [this](const TopicOutcome& outcome) {
                             if (alters_config())
                               print(fmt::format("Updated config for topic {}.", outcome.topic));
@@ -193,12 +193,13 @@ class TopicsCommand {
 
   Result<Exit> remove(Admin& admin, const std::vector<std::string>& names,
                       const WriteOptions& options) const {
-    return writer_.finish(call_, names, admin.delete_topics(names, options), [](const TopicOutcome& outcome) {
-      if (outcome.action == Action::kUnchanged)
-        return print(fmt::format("Topic {} is already marked for deletion.", outcome.topic));
-      print(fmt::format("Topic {} is marked for deletion.", outcome.topic));
-      print("Note: This will have no impact if delete.topic.enable is not set to true.");
-    });
+    return writer_.finish(
+        call_, admin, names, admin.delete_topics(names, options), [](const TopicOutcome& outcome) {
+          if (outcome.action == Action::kUnchanged)
+            return print(fmt::format("Topic {} is already marked for deletion.", outcome.topic));
+          print(fmt::format("Topic {} is marked for deletion.", outcome.topic));
+          print("Note: This will have no impact if delete.topic.enable is not set to true.");
+        });
   }
 
   [[nodiscard]] Result<Exit> list(const std::vector<TopicListing>& topics) const {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <cstdlib>
 
 #include <fmt/format.h>
@@ -12,6 +13,7 @@
 #include <topicconf/text.h>
 #include <topicconf/units.h>
 
+#include "cli/rollout.h"
 #include "common/json.h"
 
 namespace topicconf::cli {
@@ -52,7 +54,7 @@ void print_diff(const TopicOutcome& outcome) {
 }
 
 /// The command that restores the old overrides; empty if there is nothing to undo, or no way to type it.
-std::string undo_command(const common::Connection& connection, const TopicOutcome& outcome) {
+std::string undo_command(const Invocation& call, const TopicOutcome& outcome) {
   if (outcome.action != Action::kAltered || outcome.overwritten) return {};
   const std::vector<Difference> steps = differences(outcome.config_after, outcome.config_before);
   const std::optional<std::vector<std::string>> flags = config_flags(steps);
@@ -69,15 +71,11 @@ std::string undo_command(const common::Connection& connection, const TopicOutcom
       })) {
     words.emplace_back("--allow-unknown");
   }
-  for (const auto& [flag, value] : {std::pair("--zookeeper", connection.zookeeper),
-                                    std::pair("--server-properties", connection.server_properties),
-                                    std::pair("--digest-file", connection.digest_file)}) {
-    if (!value.empty()) words.insert(words.end(), {flag, value});
-  }
+  std::ranges::move(call.connection_words(), std::back_inserter(words));
   return shell_command(words);
 }
 
-common::Json to_json(const common::Connection& connection, const TopicOutcome& outcome) {
+common::Json to_json(const Invocation& call, const TopicOutcome& outcome) {
   common::Json json = {{"topic", outcome.topic},
                        {"action", to_string(outcome.action)},
                        {"before", outcome.config_before},
@@ -86,17 +84,17 @@ common::Json to_json(const common::Connection& connection, const TopicOutcome& o
                        {"warnings", outcome.warnings}};
   if (outcome.assignment_after != outcome.assignment_before) json["assignment"] = outcome.assignment_after;
   if (outcome.overwritten) json["overwritten"] = *outcome.overwritten;
-  if (const std::string undo = undo_command(connection, outcome); !undo.empty()) json["undo"] = undo;
+  if (const std::string undo = undo_command(call, outcome); !undo.empty()) json["undo"] = undo;
   return json;
 }
 
-void print_asides(const common::Connection& connection, const TopicOutcome& outcome, bool written) {
+void print_asides(const Invocation& call, const TopicOutcome& outcome, bool written) {
   for (const std::string& warning : outcome.warnings)
     warn(fmt::format("topic {}: {}", outcome.topic, warning));
   if (!written) return;
   if (outcome.overwritten)
     note(fmt::format("the config znode of {} held: {}", outcome.topic, *outcome.overwritten));
-  if (const std::string undo = undo_command(connection, outcome); !undo.empty()) {
+  if (const std::string undo = undo_command(call, outcome); !undo.empty()) {
     note((outcome.assignment_after == outcome.assignment_before
               ? "to undo: "
               : "new partitions are for good; to undo the rest: ") +
@@ -108,6 +106,8 @@ void print_asides(const common::Connection& connection, const TopicOutcome& outc
 
 void Writer::declare(Flags& flags) {
   flags.toggle("--dry-run", options_.dry_run, "Show the difference, and write nothing");
+  flags.toggle("--wait", wait_, "Return once every agent on the roster has applied it; else exit 3");
+  flags.duration("--wait-timeout", wait_timeout_, "How long to wait for them");
   flags.text("--reason", "TEXT", options_.reason, "Why; it is recorded in the change entry");
   flags.text("--author", "NAME", options_.author, "Who; it is recorded too (default: user@host)");
   flags.toggle("--force", options_.force, "Write even what can stop or harm a broker that loads it");
@@ -124,28 +124,36 @@ WriteOptions Writer::options() const {
   return options;
 }
 
-Result<Exit> Writer::present(const Invocation& call, const WriteReport& report,
+Result<Exit> Writer::present(const Invocation& call, Admin& admin, const WriteReport& report,
                              const ResultLines& lines) const {
   common::Json topics = common::Json::array();
   for (const TopicOutcome& outcome : report.topics) {
     if (call.json()) {
-      topics.push_back(to_json(call.connection(), outcome));
+      topics.push_back(to_json(call, outcome));
     } else if (outcome.action != Action::kSkipped) {
       options_.dry_run ? print_diff(outcome) : lines(outcome);
     }
-    print_asides(call.connection(), outcome, report.written);
-  }
-  if (call.json()) {
-    print(common::to_line({{"dry_run", options_.dry_run},
-                           {"written", report.written},
-                           {"topics", topics},
-                           {"warnings", report.warnings}}));
+    print_asides(call, outcome, report.written);
   }
   for (const std::string& warning : report.warnings) warn(warning);
   if (std::ranges::any_of(report.topics, &TopicOutcome::assumed_defaults)) note_assumed_defaults();
   if (!report.written && !options_.dry_run && !report.topics.empty())
     note("nothing needed to change, so nothing was written");
-  return Exit::kDone;
+
+  common::Json json = {{"dry_run", options_.dry_run},
+                       {"written", report.written},
+                       {"topics", topics},
+                       {"warnings", report.warnings}};
+  Exit exit = Exit::kDone;
+  if (wait_ && !options_.dry_run) {
+    std::ignore = std::fflush(stdout);
+    const Result<Rollout> rollout = admin.wait_for_rollout(report, wait_timeout_);
+    explain(rollout);
+    json["rollout"] = to_json(rollout);
+    if (!rollout || !rollout->complete()) exit = Exit::kNotConfirmed;
+  }
+  if (call.json()) print(common::to_line(json));
+  return exit;
 }
 
 Error Writer::redirect(const Error& error, const std::vector<std::string>& commands) {

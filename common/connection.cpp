@@ -11,6 +11,7 @@ void Connection::declare(Flags& flags) {
   const auto set_zookeeper = [this](const std::string& text) -> Result<void> {
     if (const Result<Ensemble> ensemble = Ensemble::parse(text); !ensemble) return ensemble.error();
     zookeeper = text;
+    zookeeper_given = true;
     return {};
   };
   flags.value("--zookeeper", "HOSTS[/chroot]", set_zookeeper,
@@ -19,19 +20,41 @@ void Connection::declare(Flags& flags) {
              "The broker's file, for its defaults, id and ensemble");
   flags.text("--digest-file", "FILE", digest_file,
              "A file with user:password, for ZooKeeper's digest scheme");
+  // Where the C client lacks a feature its flags are hidden, and using them explains the way round.
+  const auto if_supported = [](bool supported, const char* help) { return supported ? help : ""; };
+  flags.text("--jaas-file", "FILE", jaas_file,
+             if_supported(supports_sasl(), "Kafka's JAAS file, for SASL DIGEST-MD5"));
+  flags.text("--tls-ca", "FILE", tls_ca,
+             if_supported(supports_tls(), "For TLS to ZooKeeper: the CA, as PEM"));
+  flags.text("--tls-cert", "FILE", tls_certificate,
+             if_supported(supports_tls(), "This client's certificate"));
+  flags.text("--tls-key", "FILE", tls_key, if_supported(supports_tls(), "This client's key"));
+}
+
+std::vector<std::string> Connection::words() const {
+  std::vector<std::string> words;
+  for (const auto& [flag, value] :
+       {std::pair("--zookeeper", zookeeper), std::pair("--server-properties", server_properties),
+        std::pair("--digest-file", digest_file), std::pair("--jaas-file", jaas_file),
+        std::pair("--tls-ca", tls_ca), std::pair("--tls-cert", tls_certificate),
+        std::pair("--tls-key", tls_key)}) {
+    if (!value.empty()) words.insert(words.end(), {flag, value});
+  }
+  return words;
 }
 
 Result<void> Connection::complete() {
-  const char* variable =
-      std::getenv("TOPICCONF_ZOOKEEPER");  // NOLINT(concurrency-mt-unsafe): before any thread
-  if (zookeeper.empty() && variable != nullptr && *variable != '\0') {
+  if (const std::string variable = environment("TOPICCONF_ZOOKEEPER");
+      zookeeper.empty() && !variable.empty()) {
     if (const Result<Ensemble> ensemble = Ensemble::parse(variable); !ensemble)
       return ensemble.error().at("TOPICCONF_ZOOKEEPER");
     zookeeper = variable;
   }
-  if (zookeeper.empty() && server_properties.empty()) {
-    return Error(ErrorCode::kInvalidArgument, "no ZooKeeper is named",
-                 "give --zookeeper HOST:PORT or --server-properties FILE, or set TOPICCONF_ZOOKEEPER");
+  if (!(tls_ca + tls_certificate + tls_key).empty()) credentials.tls = {tls_ca, tls_certificate, tls_key};
+  if (!jaas_file.empty()) {
+    Result<SaslLogin> login = SaslLogin::read_jaas(jaas_file);
+    if (!login) return login.error().at("--jaas-file");
+    credentials.sasl = std::move(*login);
   }
   if (digest_file.empty()) return {};
   Result<std::string> secret = read_secret(digest_file);
@@ -40,8 +63,19 @@ Result<void> Connection::complete() {
     return Error(ErrorCode::kInvalidArgument, "--digest-file: " + digest_file + " holds no credentials",
                  "write user:password on its first line");
   }
-  digest = std::move(*secret);
+  credentials.digest = std::move(*secret);
   return {};
+}
+
+Error no_zookeeper() {
+  return {ErrorCode::kInvalidArgument, "no ZooKeeper is named",
+          "give --zookeeper HOST:PORT or --server-properties FILE, or set TOPICCONF_ZOOKEEPER"};
+}
+
+std::string environment(const char* name) {
+  const char* value =
+      std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing here changes the environment
+  return value == nullptr ? "" : value;
 }
 
 Result<std::string> read_secret(const std::string& file) {

@@ -2,31 +2,49 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include <topicconf/credentials.h>
 #include <topicconf/result.h>
 
 #include "common/flags.h"
 
 namespace topicconf::common {
 
+inline constexpr const char* kServiceConfig = "/etc/topicconf/topicconfd.conf";
+inline constexpr const char* kServiceSocket = "/run/topicconf/agent.sock";
+
 struct Connection {
   void declare(Flags& flags);
   /// After parsing: falls back on TOPICCONF_ZOOKEEPER, and reads the credentials.
   Result<void> complete();
+  /// The flags that are set, with their values.
+  [[nodiscard]] std::vector<std::string> words() const;
 
   /// Fills in AgentOptions or AdminOptions.
   template <class Options>
   void apply_to(Options& options) const {
     options.ensemble = zookeeper;
     options.server_properties = server_properties;
-    options.digest = digest;
+    options.credentials = credentials;
   }
 
   std::string zookeeper;
+  bool zookeeper_given = false;  ///< Rather than taken from the environment.
   std::string server_properties;
   std::string digest_file;
-  std::string digest;
+  std::string jaas_file;
+  std::string tls_ca;
+  std::string tls_certificate;
+  std::string tls_key;
+  Credentials credentials;
 };
+
+/// For when nothing names an ensemble.
+Error no_zookeeper();
+
+/// Empty if it is not set.
+std::string environment(const char* name);
 
 /// The first line of a file that holds a secret. No error quotes it.
 Result<std::string> read_secret(const std::string& file);

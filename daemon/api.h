@@ -3,13 +3,14 @@
 
 #include <topicconf/agent.h>
 
+#include "daemon/feed.h"
 #include "daemon/http.h"
 
 namespace topicconf::daemon {
 
 class Api {
  public:
-  explicit Api(const Agent& agent) : agent_(agent) {}
+  Api(const Agent& agent, Feed& feed) : agent_(agent), feed_(feed) {}
 
   [[nodiscard]] Response handle(const Request& request) const;
 
@@ -17,8 +18,11 @@ class Api {
   [[nodiscard]] Response readiness() const;
   [[nodiscard]] Response topics(const Request& request) const;
   [[nodiscard]] Response topic(std::string_view name) const;
+  [[nodiscard]] Response history(const Request& request) const;
+  [[nodiscard]] Response watch(const Request& request) const;
 
   const Agent& agent_;
+  Feed& feed_;
 };
 
 }  // namespace topicconf::daemon

@@ -1,6 +1,15 @@
 #include "daemon/options.h"
 
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
+
+#include <topicconf/server_properties.h>
+#include <topicconf/topic_name.h>
+
 #include "common/connection.h"
+#include "daemon/access.h"
 
 namespace topicconf::daemon {
 namespace {
@@ -25,15 +34,94 @@ void declare_following(common::Flags& flags, AgentOptions& agent, bool& no_gc) {
                  "The pause between looks for edits that nobody announced; 0 for none");
 }
 
-void declare_serving(common::Flags& flags, Options& options) {
+void declare_keeping(common::Flags& flags, AgentOptions& agent, std::optional<std::string>& id,
+                     std::string& state_dir, std::optional<std::int32_t>& history) {
+  const auto set_id = [&id](const std::string& text) {
+    id = text;
+    return Result<void>();
+  };
+  flags.value("--id", "NAME", set_id,
+              "This agent's name on the roster (default: HOST or HOST-BROKERID); empty to stay off it");
+  flags.text("--state-dir", "DIR", state_dir, "Keep the last good configs and the history here");
+  flags.number("--history-limit", history, "How many changes to remember (default 10000)");
+  flags.toggle("--accept-cluster", agent.accept_cluster,
+               "Follow the tree found at start-up, even if the cache came from another");
+  flags.toggle("--announce-drift", agent.announce_drift,
+               "Write a change entry for a valid edit that nobody announced");
+}
+
+void declare_neighbours(common::Flags& flags, Options& options) {
+  flags.text("--export-dir", "DIR", options.export_dir, "Keep one .properties file for each topic here");
+  flags.text("--on-change", "PROGRAM", options.on_change,
+             "Run this file, with no shell, with the changes as JSON lines on its input");
+  flags.duration("--on-change-debounce", options.on_change_debounce,
+                 "How long to gather changes for one run");
+  flags.duration("--on-change-timeout", options.on_change_timeout, "When to kill that program");
+  flags.choice("--log-format", {"auto", "text", "journal", "json"}, options.log_format,
+               "The form of the log (default: journal under systemd)");
+}
+
+/// Several brokers may share a host.
+Result<std::string> default_id(const AgentOptions& agent) {
+  std::optional<std::int32_t> broker = agent.broker_id;
+  if (!broker && !agent.server_properties.empty()) {
+    const Result<ServerProperties> server = ServerProperties::read(agent.server_properties);
+    if (!server) return server.error();
+    broker = server->broker_id;
+  }
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return host.data() + (broker ? "-" + std::to_string(*broker) : "");
+}
+
+std::string default_socket(const std::string& state_dir) {
+  const std::filesystem::path service = common::kServiceSocket;
+  if (common::environment("RUNTIME_DIRECTORY") == service.parent_path()) return service;
+  if (!state_dir.empty()) return state_dir + "/agent.sock";
+  if (access(service.parent_path().c_str(), W_OK) == 0) return service;
+  const std::string runtime = common::environment("XDG_RUNTIME_DIR");
+  return runtime.empty() ? "" : runtime + "/topicconf.sock";
+}
+
+Result<void> check(const common::Flags& flags, const Options& options) {
+  for (const auto& [name, time] : {std::pair("--session-timeout", options.agent.session_timeout),
+                                   std::pair("--change-expiry", options.agent.change_expiry),
+                                   std::pair("--gc-interval", options.agent.collect_interval),
+                                   std::pair("--http-timeout", options.http_timeout),
+                                   std::pair("--on-change-debounce", options.on_change_debounce),
+                                   std::pair("--on-change-timeout", options.on_change_timeout)}) {
+    if (time.count() <= 0 || time > std::chrono::years(10))
+      return flags.misuse(std::string(name) + " must be more than 0, and less than ten years");
+  }
+  if (!options.agent.id.empty() && !is_topic_name(options.agent.id))
+    return flags.misuse("--id may hold only ASCII letters, digits, '.', '_' and '-'");
+  if (options.listen && options.token.empty() && !is_loopback(options.listen->host)) {
+    return Error(ErrorCode::kInvalidArgument,
+                 "--listen: " + options.listen->host + " is not a loopback address, so it needs a token",
+                 "give --token-file FILE, or listen on 127.0.0.1");
+  }
+  if (std::error_code unknown;
+      !options.on_change.empty() && (!std::filesystem::is_regular_file(options.on_change, unknown) ||
+                                     access(options.on_change.c_str(), X_OK) != 0)) {
+    return Error(ErrorCode::kInvalidArgument,
+                 "--on-change: " + options.on_change + " is not an executable file",
+                 "give its path alone; it runs with no shell, so put any arguments in a script");
+  }
+  return {};
+}
+
+void declare_serving(common::Flags& flags, Options& options, std::string& token_file) {
   const auto set_listen = [&options](const std::string& text) -> Result<void> {
     Result<Endpoint> endpoint = parse_listen(text);
     if (!endpoint) return endpoint.error();
     options.listen = std::move(*endpoint);
     return {};
   };
-  flags.text("--socket", "PATH", options.socket, "Serve HTTP on this Unix socket");
+  flags.text("--socket", "PATH", options.socket,
+             "Serve HTTP on this Unix socket (default: agent.sock in /run/topicconf or the state directory)");
   flags.value("--listen", "HOST:PORT", set_listen, "Serve HTTP on TCP too");
+  flags.text("--token-file", "FILE", token_file,
+             "A file with the token that TCP clients must send; needed off loopback");
   flags.duration("--http-timeout", options.http_timeout,
                  "How long a client may take to send a request or take a response");
 }
@@ -47,12 +135,18 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
   Options options;
   common::Connection connection;
   std::string config_file;
+  std::string state_dir;
+  std::string token_file;
+  std::optional<std::int32_t> history;
   bool no_gc = false;
+  std::optional<std::string> id;
   connection.declare(flags);
   flags.text("--config", "FILE", config_file,
              "A file of name=value lines for any of these flags; the command line wins");
   declare_following(flags, options.agent, no_gc);
-  declare_serving(flags, options);
+  declare_keeping(flags, options.agent, id, state_dir, history);
+  declare_serving(flags, options, token_file);
+  declare_neighbours(flags, options);
 
   const Result<bool> proceed = flags.parse(arguments);
   if (!proceed) return proceed.error();
@@ -62,16 +156,21 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
       return filled.error();
   }
   if (const Result<void> complete = connection.complete(); !complete) return complete.error();
-  for (const auto& [name, time] : {std::pair("--session-timeout", options.agent.session_timeout),
-                                   std::pair("--change-expiry", options.agent.change_expiry),
-                                   std::pair("--gc-interval", options.agent.collect_interval),
-                                   std::pair("--http-timeout", options.http_timeout)}) {
-    if (time.count() == 0) return flags.misuse(std::string(name) + " must be more than 0");
-  }
+  if (connection.zookeeper.empty() && connection.server_properties.empty()) return common::no_zookeeper();
+  if (history.value_or(0) < 0) return flags.misuse("--history-limit must be 0 or more");
 
   connection.apply_to(options.agent);
   options.agent.collect = !no_gc;
-  options.agent.ready_timeout = {};  // An outage is no reason to stop.
+  options.agent.state_dir = state_dir;
+  if (history) options.agent.history_limit = static_cast<std::size_t>(*history);
+  if (options.socket.empty()) options.socket = default_socket(state_dir);
+  const Result<std::string> name = id ? *id : default_id(options.agent);
+  if (!name) return name.error();
+  options.agent.id = *name;
+  const Result<std::string> token = token_file.empty() ? std::string() : common::read_secret(token_file);
+  if (!token) return token.error().at("--token-file");
+  options.token = *token;
+  if (const Result<void> sound = check(flags, options); !sound) return sound.error();
   return options;
 }
 

@@ -15,8 +15,15 @@ namespace topicconf::daemon {
 struct Options {
   AgentOptions agent;
   std::optional<Endpoint> listen;
-  std::string socket;
+  std::string socket;  ///< Empty only if there is nowhere to put one.
+  std::string token;
   std::chrono::milliseconds http_timeout = std::chrono::seconds(10);
+
+  std::string export_dir;
+  std::string on_change;
+  std::chrono::milliseconds on_change_debounce{200};
+  std::chrono::milliseconds on_change_timeout = std::chrono::seconds(30);
+  std::string log_format = "auto";
 };
 
 /// Nothing if the arguments asked for help, which has then been printed.

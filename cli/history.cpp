@@ -1,0 +1,67 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <topicconf/report.h>
+
+#include "cli/command.h"
+#include "cli/table.h"
+
+namespace topicconf::cli {
+namespace {
+
+std::string describe(const HistoryEntry& entry) {
+  std::string text =
+      entry.kind == ChangeKind::kInvalid ? entry.problem : to_text(differences(entry.before, entry.after));
+  if (entry.skipped > 0)
+    text +=
+        fmt::format(" [{} earlier {} not seen]", entry.skipped, entry.skipped == 1 ? "version" : "versions");
+  if (!entry.origin.reason.empty()) text += fmt::format(" ({})", entry.origin.reason);
+  return text;
+}
+
+}  // namespace
+
+Result<Exit> run_history(Arguments arguments) {
+  Flags flags("topicconf history", "Show the changes that an agent has seen, from any tool, newest first.",
+              "  topicconf history --topic orders --since 1d --agent /run/topicconf/agent.sock");
+  HistoryQuery query;
+  std::chrono::milliseconds since{};
+  std::optional<std::int32_t> limit = 100;
+  flags.text("--topic", "NAME", query.topic, "Only this topic");
+  flags.duration("--since", since, "Only what is this recent");
+  flags.number("--limit", limit, "At most this many changes (default 100)");
+  Invocation call;
+  const Result<bool> proceed = call.parse(flags, arguments);
+  if (!proceed) return proceed.error();
+  if (!*proceed) return Exit::kDone;
+  if (limit < 1) return flags.misuse("--limit must be 1 or more");
+  if (flags.given("--since"))
+    query.since =
+        std::chrono::system_clock::now() - std::min<std::chrono::milliseconds>(since, std::chrono::years(50));
+  query.limit = static_cast<std::size_t>(*limit) + 1;
+
+  const Result<RemoteAgent> agent = call.open_remote();
+  Result<std::vector<HistoryEntry>> entries = agent ? agent->history(query) : agent.error();
+  if (!entries) return entries.error();
+  const bool more = entries->size() == query.limit;
+  if (more) entries->pop_back();
+
+  std::vector<std::string> lines;
+  std::vector<Row> rows = {{"ID", "TIME", "TOPIC", "EVENT", "AUTHOR", "CHANGE"}};
+  for (const HistoryEntry& entry : *entries) {
+    lines.push_back(to_json(entry));
+    rows.push_back({std::to_string(entry.id), format_time(entry.time), entry.topic,
+                    std::string(to_string(entry.kind)),
+                    entry.origin.author.empty() ? "-" : entry.origin.author, describe(entry)});
+  }
+  if (call.json()) {
+    print(fmt::format(R"({{"history":[{}],"more":{}}})", fmt::join(lines, ","), more));
+  } else {
+    entries->empty() ? print("The agent has seen no such change.") : print_table(rows);
+  }
+  if (more) note("there are older changes; raise --limit to see them");
+  return Exit::kDone;
+}
+
+}  // namespace topicconf::cli

@@ -1,0 +1,129 @@
+#include "cli/invocation.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+namespace topicconf::cli {
+namespace {
+
+bool may_read(const std::string& file) { return access(file.c_str(), R_OK) == 0; }
+
+}  // namespace
+
+Result<bool> Invocation::parse(common::Flags& flags, common::Arguments arguments) {
+  connection_.declare(flags);
+  flags.text("--agent", "SOCKET|URL", agent_,
+             "A running topicconfd, to read from and for the broker's defaults");
+  flags.text("--token-file", "FILE", token_file_, "A file with that agent's token");
+  flags.duration("--timeout", timeout_, "How long to wait for ZooKeeper or the agent");
+  flags.choice("--output", {"text", "json"}, output_, "The form of the result");
+  Result<bool> proceed = flags.parse(arguments);
+  if (!proceed || !*proceed) return proceed;
+  if (timeout_.count() == 0) return flags.misuse("--timeout must be more than 0");
+  if (flags.given("--agent") && agent_.empty()) return flags.misuse("--agent is empty");
+
+  named_agent_ = has_agent();
+  named_zookeeper_ = !connection_.zookeeper.empty() || !connection_.server_properties.empty() ||
+                     !common::environment("TOPICCONF_ZOOKEEPER").empty();
+  if (named_zookeeper_ || named_agent_) return true;
+  if (const Result<void> found = find_service(); !found) return found.error();
+  return true;
+}
+
+/// Only when nothing names a cluster: this host's defaults and credentials must not follow a command
+/// elsewhere.
+Result<void> Invocation::find_service() {
+  std::string config = common::environment("TOPICCONF_CONFIG");
+  if (config.empty() && may_read(common::kServiceConfig)) config = common::kServiceConfig;
+  common::Connection service;
+  std::string socket = common::kServiceSocket;
+  if (!config.empty()) {
+    common::Flags settings("topicconfd", "", "");
+    service.declare(settings);
+    settings.text("--socket", "PATH", socket, "");
+    if (Result<void> read = settings.fill_from(config, common::Flags::Unknown::kSkip); !read) return read;
+  }
+
+  if (std::error_code unknown; std::filesystem::is_socket(socket, unknown)) agent_ = socket;
+  connection_.zookeeper = service.zookeeper;
+  if (!has_agent()) connection_.server_properties = service.server_properties;
+  // A user who may not read the service's secrets goes without them, and can still read.
+  using common::Connection;
+  for (std::string Connection::* file :
+       {&Connection::digest_file, &Connection::jaas_file, &Connection::tls_ca, &Connection::tls_certificate,
+        &Connection::tls_key}) {
+    if ((connection_.*file).empty() && may_read(service.*file)) connection_.*file = service.*file;
+  }
+  return {};
+}
+
+std::vector<std::string> Invocation::connection_words() const {
+  if (!named_agent_ && !named_zookeeper_) return {};
+  std::vector<std::string> words = connection_.words();
+  if (named_agent_) words.insert(words.end(), {"--agent", agent_});
+  if (!token_file_.empty()) words.insert(words.end(), {"--token-file", token_file_});
+  return words;
+}
+
+Result<Admin> Invocation::open_admin() {
+  if (const Result<void> complete = connection_.complete(); !complete) return complete.error();
+  AdminOptions options{.timeout = timeout_};
+  connection_.apply_to(options);
+  if (has_agent()) {
+    if (const Result<void> asked = ask_agent(options); !asked) return asked.error();
+  }
+  if (options.ensemble.empty() && options.server_properties.empty()) return common::no_zookeeper();
+  return Admin::connect(options);
+}
+
+Result<void> Invocation::ask_agent(AdminOptions& options) const {
+  const Result<RemoteAgent> agent = open_remote();
+  if (!agent) return agent.error();
+  const Result<AgentStatus> status = agent->status();
+  if (!status) return status.error();
+  const Result<TopicReport> defaults = agent->defaults();
+  if (!defaults) return defaults.error();
+
+  // An agent that is named beats the environment, which may be left over from another cluster.
+  if (!connection_.zookeeper_given && options.server_properties.empty()) options.ensemble = status->ensemble;
+  options.broker_id = status->broker_id;
+  if (!options.server_properties.empty()) return {};
+  for (const auto& [key, effective] : defaults->effective) {
+    if (find_builtin_key(key) != nullptr) options.defaults[key] = effective.value;
+  }
+  return {};
+}
+
+Result<Agent> Invocation::open_agent(AgentOptions options) {
+  using namespace std::chrono_literals;
+  if (const Result<void> complete = connection_.complete(); !complete) return complete.error();
+  if (connection_.zookeeper.empty() && connection_.server_properties.empty()) return common::no_zookeeper();
+  connection_.apply_to(options);
+  options.collect = false;
+  options.history_limit = 0;
+  options.ready_timeout = timeout_;
+  // A silent server costs two thirds of this, which must leave time to get past two of them.
+  options.session_timeout =
+      std::clamp<std::chrono::milliseconds>(timeout_ / 5 * 2, 100ms, options.session_timeout);
+  return Agent::open(options);
+}
+
+Result<RemoteAgent> Invocation::open_remote() const {
+  if (!has_agent()) {
+    return Error(ErrorCode::kInvalidArgument, "this needs a running agent, and none is named",
+                 fmt::format("give --agent SOCKET or --agent URL; with no other flags it is {}",
+                             common::kServiceSocket));
+  }
+  Result<std::string> token = token_file_.empty() ? std::string() : common::read_secret(token_file_);
+  if (!token) return token.error().at("--token-file");
+  Result<RemoteAgent> agent =
+      RemoteAgent::open({.address = agent_, .token = std::move(*token), .timeout = timeout_});
+  if (!agent) return agent.error().at("--agent");
+  return agent;
+}
+
+}  // namespace topicconf::cli

@@ -1,0 +1,51 @@
+// The flags of every subcommand, and what they lead to: an ensemble, an agent, or this host's service.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include <topicconf/admin.h>
+#include <topicconf/agent.h>
+#include <topicconf/remote.h>
+#include <topicconf/result.h>
+
+#include "common/connection.h"
+#include "common/flags.h"
+
+namespace topicconf::cli {
+
+class Invocation {
+ public:
+  /// Declares the common flags, after the subcommand's own, and parses. False if help was printed instead.
+  Result<bool> parse(common::Flags& flags, common::Arguments arguments);
+
+  [[nodiscard]] bool json() const { return output_ == "json"; }
+  [[nodiscard]] bool has_agent() const { return !agent_.empty(); }
+  /// Whether the agent was named, rather than found on this host.
+  [[nodiscard]] bool named_agent() const { return named_agent_; }
+  [[nodiscard]] bool named_zookeeper() const { return named_zookeeper_; }
+  [[nodiscard]] bool knows_defaults() const { return has_agent() || !connection_.server_properties.empty(); }
+  /// The flags that take another command to the same cluster.
+  [[nodiscard]] std::vector<std::string> connection_words() const;
+
+  /// With an agent, it takes the broker's defaults from there, and the ensemble too if none is named.
+  Result<Admin> open_admin();
+  /// An agent of our own, which only reads.
+  Result<Agent> open_agent(AgentOptions options);
+  [[nodiscard]] Result<RemoteAgent> open_remote() const;
+
+ private:
+  Result<void> find_service();
+  [[nodiscard]] Result<void> ask_agent(AdminOptions& options) const;
+
+  common::Connection connection_;
+  std::string agent_;
+  std::string token_file_;
+  bool named_agent_ = false;
+  bool named_zookeeper_ = false;
+  std::chrono::milliseconds timeout_ = std::chrono::seconds(10);
+  std::string output_ = "text";
+};
+
+}  // namespace topicconf::cli

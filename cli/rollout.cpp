@@ -1,0 +1,42 @@
+#include "cli/rollout.h"
+
+#include <fmt/format.h>
+
+#include "cli/command.h"
+
+namespace topicconf::cli {
+
+common::Json to_json(const Result<Rollout>& rollout) {
+  if (!rollout) return {{"complete", false}, {"error", rollout.error().message()}};
+  common::Json pending = common::Json::array();
+  for (const Rollout::Pending& agent : rollout->pending)
+    pending.push_back({{"agent", agent.agent}, {"reason", agent.reason}});
+  return {{"complete", rollout->complete()},
+          {"applied", rollout->applied},
+          {"pending", pending},
+          {"stopped", rollout->stopped},
+          {"kafka_brokers", rollout->kafka_brokers}};
+}
+
+void explain(const Result<Rollout>& rollout) {
+  if (!rollout)
+    return warn("the write stands, but the agents could not be asked: " + rollout.error().message());
+  if (!rollout->applied.empty()) {
+    note(fmt::format("applied by {} of {} agents: {}", rollout->applied.size(),
+                     rollout->applied.size() + rollout->pending.size(), fmt::join(rollout->applied, ", ")));
+  }
+  for (const Rollout::Pending& agent : rollout->pending)
+    warn(fmt::format("not applied by {}: {}", agent.agent, agent.reason));
+  if (!rollout->stopped.empty())
+    note(fmt::format("stopped cleanly, and not waited for: {}", fmt::join(rollout->stopped, ", ")));
+  if (!rollout->kafka_brokers.empty()) note_kafka_cannot_acknowledge();
+  if (!rollout->pending.empty()) {
+    warn(
+        "the write stands, but the wait ran out; repeat the command to wait again, or retire an agent with "
+        "`topicconf status --forget ID`");
+  } else if (rollout->applied.empty()) {
+    warn("the write stands, but no agent is running, so nothing confirms that it has been applied");
+  }
+}
+
+}  // namespace topicconf::cli

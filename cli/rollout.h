@@ -1,0 +1,15 @@
+// Telling how far a write has spread, for --wait.
+#pragma once
+
+#include <topicconf/result.h>
+#include <topicconf/roster.h>
+
+#include "common/json.h"
+
+namespace topicconf::cli {
+
+common::Json to_json(const Result<Rollout>& rollout);
+/// On standard error, so that the result lines stay Kafka's.
+void explain(const Result<Rollout>& rollout);
+
+}  // namespace topicconf::cli

@@ -1,0 +1,74 @@
+#include "daemon/metrics.h"
+
+#include <algorithm>
+#include <vector>
+
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+#include <prometheus/text_serializer.h>
+
+namespace topicconf::daemon {
+
+// The agent keeps the counts, so each scrape fills a registry of its own.
+std::string to_metrics(const AgentStatus& status) {
+  prometheus::Registry registry;
+  const auto gauges = [&](const std::string& name, const char* help) -> auto& {
+    return prometheus::BuildGauge().Name("topicconf_" + name).Help(help).Register(registry);
+  };
+  const auto counters = [&](const std::string& name, const char* help) -> auto& {
+    return prometheus::BuildCounter().Name("topicconf_" + name + "_total").Help(help).Register(registry);
+  };
+  const auto gauge = [&](const char* name, auto value, const char* help) {
+    gauges(name, help).Add({}).Set(static_cast<double>(value));
+  };
+  const auto counter = [&](const char* name, std::uint64_t value, const char* help) {
+    counters(name, help).Add({}).Increment(static_cast<double>(value));
+  };
+
+  const auto now = std::chrono::system_clock::now();
+  gauge("connected", status.connected, "Whether the ZooKeeper session is up.");
+  gauge("in_sync", status.in_sync, "Whether the cache is known to follow ZooKeeper.");
+  gauge("stale_seconds", std::chrono::duration<double>(now - status.stale_since.value_or(now)).count(),
+        "How long the agent has been out of sync.");
+  gauge("cache_durable", status.durable, "Whether the cache is being written to disk.");
+  gauge("problems", status.problems.size(), "Problems listed in /v1/status.");
+  gauge("topics", status.topics, "Topics in the cache.");
+  gauge("lag_entries", status.lag, "Change entries seen and not yet applied.");
+  gauge("backlog_entries", status.backlog, "Children of /config/changes.");
+
+  auto& invalid = gauges("invalid_topics", "Topics whose stored config is unusable.");
+  for (const TopicState state : {TopicState::kInvalid, TopicState::kUntrusted}) {
+    const auto count = std::ranges::count_if(status.invalid_topics,
+                                             [&](const auto& topic) { return topic.second == state; });
+    invalid.Add({{"state", std::string(to_string(state))}}).Set(static_cast<double>(count));
+  }
+  auto& resyncs = counters("resyncs", "Times that every topic was read again.");
+  for (int i = 0; i <= static_cast<int>(ResyncCause::kRollback); ++i) {
+    const auto cause = static_cast<ResyncCause>(i);
+    resyncs.Add({{"cause", std::string(to_string(cause))}})
+        .Increment(status.resyncs.contains(cause) ? static_cast<double>(status.resyncs.at(cause)) : 0);
+  }
+
+  counter("changes_applied", status.changes_applied, "Changes to topics that were published.");
+  counter("entries_read", status.entries_read, "Change entries read.");
+  counter("entries_unreadable", status.entries_unreadable, "Change entries in no known form.");
+  counter("entries_collected", status.entries_collected, "Expired change entries that this agent deleted.");
+  counter("drift_announced", status.drift_announced,
+          "Change entries written for edits that nobody announced.");
+  counter("sweeps", status.sweeps, "Completed sweeps.");
+  counter("subscriber_failures", status.subscriber_failures, "Exceptions from subscribers.");
+
+  const auto& bounds = LatencyHistogram::kBoundsSeconds;
+  const LatencyHistogram& latency = status.apply_latency;
+  prometheus::BuildHistogram()
+      .Name("topicconf_apply_latency_seconds")
+      .Help("Time from hearing of change entries until their configs are published.")
+      .Register(registry)
+      .Add({}, std::vector<double>(bounds.begin(), bounds.end()))
+      .ObserveMultiple({latency.counts.begin(), latency.counts.end()}, latency.sum_seconds);
+  return prometheus::TextSerializer().Serialize(registry.Collect());
+}
+
+}  // namespace topicconf::daemon

@@ -1,0 +1,132 @@
+#include "daemon/service.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include <fmt/core.h>
+#include <systemd/sd-daemon.h>
+
+#include <topicconf/version.h>
+
+#include "daemon/access.h"
+#include "daemon/api.h"
+#include "daemon/change_log.h"
+#include "daemon/exporter.h"
+#include "daemon/feed.h"
+#include "daemon/hook.h"
+#include "daemon/http_server.h"
+
+namespace topicconf::daemon {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::seconds kKeepAlive{15};
+constexpr std::chrono::seconds kStopPatience{15};
+
+Result<void> listen(HttpServer& server, const Options& options, const LogSink& log) {
+  if (options.socket.empty()) {
+    log(LogLevel::kWarning, "there is no directory for a Unix socket; give --socket or --state-dir");
+  } else {
+    if (const Result<void> bound = server.listen(options.socket); !bound) return bound.error().at("--socket");
+    log(LogLevel::kInfo, "serving HTTP on the socket " + options.socket);
+  }
+  if (!options.listen) return {};
+  const Result<Endpoint> bound = server.listen(*options.listen);
+  if (!bound) return bound.error().at("--listen");
+  log(LogLevel::kInfo, "listening on http://" + bound->to_string());
+  return {};
+}
+
+void reload(Agent& agent, const Options& options, const LogSink& log) {
+  sd_notify(0, "RELOADING=1");
+  if (options.agent.server_properties.empty()) {
+    log(LogLevel::kWarning, "there is no --server-properties to reload; other settings need a restart");
+  } else if (const Result<void> reloaded = agent.reload(); !reloaded) {
+    log(LogLevel::kError, "the old defaults stay in force: " + reloaded.error().message());
+  } else {
+    log(LogLevel::kInfo, "reloaded " + options.agent.server_properties.string());
+  }
+  sd_notify(0, "READY=1");
+}
+
+std::string summary(const AgentStatus& status) {
+  return fmt::format("{}; {} topics, {} invalid; {} problems", status.in_sync ? "in sync" : "stale",
+                     status.topics, status.invalid_topics.size(), status.problems.size());
+}
+
+/// Readiness and the watchdog speak of this process, never of ZooKeeper: restarting it would not end an
+/// outage, and it is during one that its cache matters most.
+void supervise(Agent& agent, Feed& feed, const Options& options, const common::Signals& signals,
+               const LogSink& log) {
+  std::uint64_t watchdog_us = 0;
+  const bool watched = sd_watchdog_enabled(0, &watchdog_us) > 0;
+  const std::chrono::milliseconds tick =
+      watched ? std::clamp<std::chrono::milliseconds>(std::chrono::milliseconds(watchdog_us / 4000), 1ms, 1s)
+              : 1s;
+  sd_notify(0, "READY=1");
+
+  std::string told;
+  Clock::time_point last_beat = Clock::now();
+  for (std::optional<int> signal; !signal || signal == SIGHUP; signal = signals.wait(tick)) {
+    if (signal) reload(agent, options, log);
+    if (watched && agent.responsive(2 * tick)) sd_notify(0, "WATCHDOG=1");
+    if (std::string now = summary(agent.status()); std::exchange(told, now) != now)
+      sd_notify(0, ("STATUS=" + now).c_str());
+    if (Clock::now() - last_beat >= kKeepAlive) {
+      feed.keep_alive();
+      last_beat = Clock::now();
+    }
+  }
+  sd_notify(0, "STOPPING=1");
+}
+
+}  // namespace
+
+Result<void> serve(Options options, const common::Signals& signals, const LogSink& log) {
+  if (!options.export_dir.empty()) {
+    if (const Result<void> ready = Exporter::prepare(options.export_dir); !ready)
+      return ready.error().at("--export-dir");
+  }
+  options.agent.log = log;
+  options.agent.start_paused = true;  // Until the subscribers are in place, and the addresses are ours.
+  Result<Agent> agent = Agent::open(options.agent);
+  if (!agent) return agent.error();
+
+  Feed feed;
+  const Api api(*agent, feed);
+  HttpServer server(
+      [&](const Request& request) {
+        std::optional<Response> refusal = check_access(request, options.token);
+        return refusal ? std::move(*refusal) : api.handle(request);
+      },
+      options.http_timeout);
+  if (Result<void> listening = listen(server, options, log); !listening) return listening;
+
+  std::optional<Exporter> exporter;
+  if (!options.export_dir.empty()) exporter.emplace(*agent, options.export_dir, log);
+  std::optional<Hook> hook;
+  if (!options.on_change.empty()) hook.emplace(options, exporter ? &*exporter : nullptr, log);
+  ChangeLog changes(log);
+  const Subscription subscription = agent->subscribe(
+      [&](const Change& change) {
+        const ChangeReport report = ChangeReport::of(change);
+        changes.add(report);
+        feed.add(report);
+        if (hook) hook->add(change);
+      },
+      Replay::kNothing);
+
+  agent->start();
+  server.start();
+  log(LogLevel::kInfo,
+      fmt::format("topicconfd {} is following {}", kLibraryVersion, agent->status().ensemble));
+  supervise(*agent, feed, options, signals, log);
+  log(LogLevel::kInfo, "stopping");
+  common::exit_within(kStopPatience);
+  return {};
+}
+
+}  // namespace topicconf::daemon
