@@ -3,12 +3,17 @@
 
 BUILD_PACKAGES=(
   g++ cmake ninja-build ccache pkgconf libzookeeper-mt-dev libboost1.81-dev libfmt-dev libspdlog-dev
-  nlohmann-json3-dev libre2-dev libcli11-dev libgtest-dev libgmock-dev
+  nlohmann-json3-dev libre2-dev libsqlite3-dev libcli11-dev prometheus-cpp-dev libsystemd-dev libgtest-dev
 )
 SERVER_PACKAGES=(zookeeper curl)
-TEST_PACKAGES=(procps)
+PACKAGING_PACKAGES=(dpkg-dev file)
+TEST_PACKAGES=("${PACKAGING_PACKAGES[@]}" systemd stunnel4 openssl)
 KAFKA_PACKAGES=(maven default-jdk-headless)
-LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck shfmt git)
+LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck shfmt checkstyle git)
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
 
 install_packages() {
   if ! command -v dpkg-query >/dev/null; then
@@ -22,17 +27,31 @@ install_packages() {
   done
   ((${#missing[@]} > 0)) || return 0
 
-  local as_root=()
   if ((EUID == 0)); then
     echo "Installing: ${missing[*]}"
   elif command -v sudo >/dev/null; then
     echo "Installing, through sudo: ${missing[*]}"
-    as_root=(sudo)
   else
     echo "error: packages are missing, and there is no sudo; as root, run: apt-get install ${missing[*]}" >&2
     exit 1
   fi
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Debian ships promtool only with the Prometheus server, and installing that would start a service.
+# So the one file is taken out of the package, into DIR.
+fetch_promtool() {
+  local dir=$1
+  if command -v promtool >/dev/null || [[ -x $dir/promtool ]]; then return; fi
+  mkdir -p "$dir"
+  download() { (cd "$dir" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" prometheus); }
+  download 2>/dev/null || {
+    echo "Updating the package lists, through sudo if need be"
+    as_root apt-get update -qq
+    download
+  }
+  dpkg-deb --fsys-tarfile "$dir"/prometheus_*.deb | tar -x -C "$dir" --strip-components 3 ./usr/bin/promtool
+  rm "$dir"/prometheus_*.deb
 }

@@ -1,11 +1,12 @@
 find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/lib/src")
-target_link_libraries(test_support PUBLIC topicconf::topicconf fmt::fmt nlohmann_json::nlohmann_json GTest::gtest)
+target_link_libraries(test_support PUBLIC topicconf::topicconf fmt::fmt nlohmann_json::nlohmann_json GTest::gtest SQLite::SQLite3)
 # Optimising test code takes longer than running it.
 target_compile_options(test_support PUBLIC -O0)
 set_source_files_properties(support/process.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -30,6 +31,8 @@ add_suite(agent integration/agent_*.cpp)
 add_suite(admin integration/admin_*.cpp)
 add_suite(cli integration/cli_*.cpp)
 add_suite(daemon integration/daemon_*.cpp)
+add_suite(deploy integration/deploy_*.cpp)
+add_dependencies(deploy_tests man_pages)
 add_suite(kafka kafka/*.cpp)
 
 add_test(NAME demo COMMAND "${PROJECT_SOURCE_DIR}/scripts/demo" --once)

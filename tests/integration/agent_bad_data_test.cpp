@@ -165,7 +165,7 @@ TEST_F(BadData, ADeniedReadIsAnAnswer) {
   EXPECT_TRUE(has(agent.status().problems,
                   "no read permission on " + chroot + "/config/changes/config_change_0000000001"));
 
-  const Agent owner = open_agent({.digest = kDigest});
+  const Agent owner = open_agent({.credentials = {kDigest}});
   EXPECT_TRUE(owner.find("orders")->trusted());
   EXPECT_EQ(log.count("secret"), 0U);
 }

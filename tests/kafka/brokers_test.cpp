@@ -165,5 +165,19 @@ TEST_F(WithKafka, BrokersRestartCleanlyOnAllThatWeWrote) {
   ASSERT_EVENTUALLY(produce("everything", 0).contains("result"));
 }
 
+TEST_F(WithKafka, AnAgentHealsAnEditThatNobodyAnnouncedAndSaysThatKafkaCannotAcknowledge) {
+  create("drifted");
+  ASSERT_EVENTUALLY(applied("drifted", "retention.ms", "2149200000"));
+  const Agent agent = must(Agent::open(
+      {.ensemble = kafka.ensemble, .sweep_interval = 100ms, .id = "healer", .announce_drift = true}));
+  tree.put_config("drifted", retention_of("77000"));
+  ASSERT_EVENTUALLY(applied("drifted", "retention.ms", "77000") && agent.status().drift_announced == 1);
+
+  const Outcome waited = run({program("topicconf"), "configs", "--zookeeper", kafka.ensemble, "--alter",
+                              "--topic", "drifted", "--add-config", "flush.ms=9", "--wait"});
+  EXPECT_EQ(waited.exit, 0);
+  EXPECT_TRUE(has(waited.err, "cannot acknowledge"));
+}
+
 }  // namespace
 }  // namespace topicconf::testing

@@ -1,0 +1,44 @@
+# Prometheus alerts for topicconfd. They expect a scrape job named topicconf.
+groups:
+  - name: topicconf
+    rules:
+      - alert: TopicconfDown
+        expr: up{job="topicconf"} == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The agent does not answer, so writers that wait for it will time out.
+      - alert: TopicconfStale
+        expr: topicconf_stale_seconds > 300
+        labels: {severity: critical}
+        annotations:
+          summary: The agent has been out of sync for five minutes. `topicconf status` says why.
+      - alert: TopicconfInvalidTopics
+        expr: sum without (state) (topicconf_invalid_topics) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: A stored config is unusable, and may stop Kafka's brokers at their next restart.
+      - alert: TopicconfLagging
+        expr: min_over_time(topicconf_lag_entries[5m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The agent is not keeping up with the change log.
+      - alert: TopicconfBacklog
+        expr: topicconf_backlog_entries > 1000
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: The change log is long enough to slow Kafka's brokers. Look for a writer in a loop.
+      - alert: TopicconfResyncing
+        expr: sum without (cause) (increase(topicconf_resyncs_total[15m])) > 10
+        labels: {severity: warning}
+        annotations:
+          summary: The agent keeps reading every topic again.
+      - alert: TopicconfCacheInMemory
+        expr: topicconf_cache_durable == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The cache is not being written, so a restart during an outage would serve old configs or none.

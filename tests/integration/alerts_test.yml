@@ -1,0 +1,24 @@
+# For `promtool test rules`: a healthy agent raises nothing, and a sick one raises every alert.
+rule_files: [../../deploy/alerts.yml]
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'up{job="topicconf",instance="well"}', values: 1x30}
+      - {series: 'topicconf_stale_seconds{instance="well"}', values: 0x10 60 120 0x18}
+      - {series: 'topicconf_invalid_topics{instance="well",state="invalid"}', values: 0x30}
+      - {series: 'topicconf_lag_entries{instance="well"}', values: 0x28 50 50}
+      - {series: 'topicconf_backlog_entries{instance="well"}', values: 0x20 5000x9}
+      - {series: 'topicconf_resyncs_total{instance="well",cause="start"}', values: 1x30}
+      - {series: 'topicconf_cache_durable{instance="well"}', values: 1x30}
+      - {series: 'up{job="topicconf",instance="sick"}', values: 0x30}
+      - {series: 'topicconf_stale_seconds{instance="sick"}', values: 0+60x30}
+      - {series: 'topicconf_invalid_topics{instance="sick",state="untrusted"}', values: 1x30}
+      - {series: 'topicconf_lag_entries{instance="sick"}', values: 9x30}
+      - {series: 'topicconf_backlog_entries{instance="sick"}', values: 5000x30}
+      - {series: 'topicconf_resyncs_total{instance="sick",cause="gap"}', values: 0+2x30}
+      - {series: 'topicconf_cache_durable{instance="sick"}', values: 0x30}
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{instance="sick"}', value: 7}

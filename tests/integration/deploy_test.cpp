@@ -1,0 +1,129 @@
+// The packages, the unit and the alerts, judged by the tools that will use them.
+#include <unistd.h>
+
+#include "support/cluster_test.h"
+#include "support/daemon.h"
+
+namespace topicconf::testing {
+namespace {
+
+/// Both packages, built once and unpacked outside the checkout.
+const TempDir& installed() {
+  static const TempDir root;
+  static const Outcome unpacked = run({"sh", "-ec", R"(
+      cpack --config "$1/../CPackConfig.cmake" -B "$0/debs"
+      for deb in "$0"/debs/*.deb; do dpkg-deb --extract "$deb" "$0"; done
+      dpkg-deb --control "$0"/debs/topicconf_*.deb "$0/control"
+      chmod 755 "$0")",
+                                       root.path(), program("")});
+  if (unpacked.exit != 0) throw std::runtime_error(unpacked.out + unpacked.err);
+  return root;
+}
+
+Outcome promtool(const std::string& arguments) {
+  return run({"sh", "-c", R"(PATH="$0:$PATH"; promtool )" + arguments, source_file("build/tools")});
+}
+
+class Deploy : public ClusterTest {
+ protected:
+  const TempDir& root = installed();
+  const std::string unit = root / "lib/systemd/system/topicconfd.service";
+};
+
+TEST_F(Deploy, ThePackageRunsTheMainJobAsAnOrdinaryUser) {
+  const Words user = getuid() == 0 ? Words{"setpriv",        "--reuid=65534", "--regid=65534",
+                                           "--clear-groups", "--pdeathsig",   "KILL"}
+                                   : Words{};
+  std::filesystem::permissions(dir.path(), std::filesystem::perms::all);
+  // The shipped config, with the ensemble filled in and the service's directories moved.
+  const std::string config =
+      dir.write("conf", read_file(root / "etc/topicconf/topicconfd.conf") + "zookeeper = " + ensemble +
+                            "\nstate-dir = " + dir / "state" + "\nsocket = " + dir / "agent.sock");
+  Process daemon(user + Words{root / "usr/bin/topicconfd", "--config", config});
+  const auto command = [&](const Words& arguments) {
+    return run(user + Words{root / "usr/bin/topicconf"} + arguments, {"TOPICCONF_CONFIG=" + config});
+  };
+  ASSERT_EVENTUALLY(has(command({"status"}).out, " live ")) << daemon.err();
+  EXPECT_EQ(command({"topics", "--create", "--topic", "t", "--replica-assignment", "0", "--config",
+                     "retention.ms=3d", "--wait"})
+                .exit,
+            0);
+  EXPECT_EQ(command({"get", "t", "retention.ms"}).out, "259200000\n");
+  EXPECT_TRUE(has(command({"history"}).out, "created"));
+}
+
+TEST_F(Deploy, EverySettingInTheSampleConfigExists) {
+  const std::string help = run({program("topicconfd"), "--help"}).out;
+  std::size_t settings = 0;
+  for (const std::string& line : lines_of(read_file(root / "etc/topicconf/topicconfd.conf"))) {
+    if (line.find(" = ") == std::string::npos) continue;
+    const std::size_t start = line.starts_with('#') ? 1 : 0;
+    EXPECT_TRUE(has(help, "  --" + line.substr(start, line.find(' ') - start) + " "));
+    ++settings;
+  }
+  EXPECT_GT(settings, 10U);
+}
+
+TEST_F(Deploy, TheRuntimePackageHasItsDependenciesManPagesAndCompletion) {
+  EXPECT_TRUE(has(read_file(root / "control/control"), "libzookeeper-mt2"));
+  EXPECT_EQ(read_file(root / "control/conffiles"), "/etc/topicconf/topicconfd.conf\n");
+  EXPECT_TRUE(has(run({"zcat", root / "usr/share/man/man1/topicconf-configs.1.gz"}).out, ".B \\-\\-wait\n"));
+  EXPECT_TRUE(has(run({"zcat", root / "usr/share/man/man8/topicconfd.8.gz"}).out, ".SH EXAMPLES"));
+  const auto complete = [&](const Words& words) {
+    return run(Words{
+                   "bash", "-c",
+                   R"(. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _topicconf "$1"; echo "${COMPREPLY[*]}")",
+                   root / "usr/share/bash-completion/completions/topicconf", root / "usr/bin/topicconf"} +
+               words)
+        .out;
+  };
+  EXPECT_EQ(complete({"ro"}), "rollback\n");
+  EXPECT_EQ(complete({"topics", "--wa"}), "--wait --wait-timeout\n");
+  EXPECT_EQ(complete({"get", "--output", ""}), "text json\n");
+}
+
+TEST_F(Deploy, TheDevelopmentPackageBuildsTheExampleBroker) {
+  const Outcome built = run({"sh", "-ec", R"(
+      export PKG_CONFIG_PATH=$(dirname "$(find "$0/usr" -name topicconf.pc)")
+      c++ -std=c++20 "$1" -o "$2" $(pkg-config --cflags --libs topicconf))", root.path(), source_file("lib/examples/broker.cpp"), dir / "broker"});
+  ASSERT_EQ(built.exit, 0) << built.err;
+    const Process broker({dir / "broker", ensemble});
+    ASSERT_EVENTUALLY(has(broker.out(), "ready"));
+}
+
+TEST_F(Deploy, TheUnitIsSoundAndHardened) {
+    std::string text = read_file(unit);
+    text.insert(text.find("/usr/bin/topicconfd"), root.path());
+    const Outcome verified =
+        run({"systemd-analyze", "verify", "--man=no", dir.write("topicconfd.service", text)});
+    EXPECT_EQ(verified.exit, 0);
+    EXPECT_FALSE(has(verified.out + verified.err, "topicconfd"));
+    const Outcome scored = run({"systemd-analyze", "security", "--offline=true", "--threshold=20", unit});
+    EXPECT_EQ(scored.exit, 0) << scored.out << scored.err;
+}
+
+TEST_F(Deploy, TheMetricsAndAlertsPassPromtool) {
+    tree.create_topic("orders");
+    const Daemon daemon(dir, {"--zookeeper", ensemble});
+    ASSERT_EVENTUALLY(daemon.ready());
+    tree.alter("orders", retention_of("x"));
+    ASSERT_EVENTUALLY(has(daemon.get("/metrics").body, "topicconf_apply_latency_seconds_count 1\n"));
+    const std::string metrics = daemon.get("/metrics").body;
+    EXPECT_TRUE(has(metrics, "topicconf_invalid_topics{state=\"invalid\"} 1\n"));
+    EXPECT_TRUE(has(metrics, "topicconf_resyncs_total{cause=\"start\"} 1\n"));
+    EXPECT_FALSE(has(metrics, "orders"));
+
+    const std::string alerts = read_file(source_file("deploy/alerts.yml"));
+    for (std::size_t at = 0; (at = alerts.find("topicconf_", at + 1)) != std::string::npos;) {
+      EXPECT_TRUE(has(metrics, "# TYPE " + alerts.substr(at, alerts.find_first_of(" [)", at) - at) + " "));
+    }
+    for (const std::string& check : {"check metrics < " + dir.write("metrics", metrics),
+                                     "check rules " + source_file("deploy/alerts.yml"),
+                                     "test rules " + source_file("tests/integration/alerts_test.yml")}) {
+      const Outcome outcome = promtool(check);
+      EXPECT_EQ(outcome.exit, 0) << check << ": " << outcome.out << outcome.err;
+    }
+}
+
+}  // namespace
+}  // namespace topicconf::testing
