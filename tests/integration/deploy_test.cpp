@@ -83,46 +83,47 @@ TEST_F(Deploy, TheRuntimePackageHasItsDependenciesManPagesAndCompletion) {
 }
 
 TEST_F(Deploy, TheDevelopmentPackageBuildsTheExampleBroker) {
-  const Outcome built = run({"sh", "-ec", R"(
+  const Outcome built = run({"sh", "-ec", R"sh(
       export PKG_CONFIG_PATH=$(dirname "$(find "$0/usr" -name topicconf.pc)")
-      c++ -std=c++20 "$1" -o "$2" $(pkg-config --cflags --libs topicconf))", root.path(), source_file("lib/examples/broker.cpp"), dir / "broker"});
+      c++ -std=c++20 "$1" -o "$2" $(pkg-config --cflags --libs topicconf))sh",
+                             root.path(), source_file("lib/examples/broker.cpp"), dir / "broker"});
   ASSERT_EQ(built.exit, 0) << built.err;
-    const Process broker({dir / "broker", ensemble});
-    ASSERT_EVENTUALLY(has(broker.out(), "ready"));
+  const Process broker({dir / "broker", ensemble});
+  ASSERT_EVENTUALLY(has(broker.out(), "ready"));
 }
 
 TEST_F(Deploy, TheUnitIsSoundAndHardened) {
-    std::string text = read_file(unit);
-    text.insert(text.find("/usr/bin/topicconfd"), root.path());
-    const Outcome verified =
-        run({"systemd-analyze", "verify", "--man=no", dir.write("topicconfd.service", text)});
-    EXPECT_EQ(verified.exit, 0);
-    EXPECT_FALSE(has(verified.out + verified.err, "topicconfd"));
-    const Outcome scored = run({"systemd-analyze", "security", "--offline=true", "--threshold=20", unit});
-    EXPECT_EQ(scored.exit, 0) << scored.out << scored.err;
+  std::string text = read_file(unit);
+  text.insert(text.find("/usr/bin/topicconfd"), root.path());
+  const Outcome verified =
+      run({"systemd-analyze", "verify", "--man=no", dir.write("topicconfd.service", text)});
+  EXPECT_EQ(verified.exit, 0);
+  EXPECT_FALSE(has(verified.out + verified.err, "topicconfd"));
+  const Outcome scored = run({"systemd-analyze", "security", "--offline=true", "--threshold=20", unit});
+  EXPECT_EQ(scored.exit, 0) << scored.out << scored.err;
 }
 
 TEST_F(Deploy, TheMetricsAndAlertsPassPromtool) {
-    tree.create_topic("orders");
-    const Daemon daemon(dir, {"--zookeeper", ensemble});
-    ASSERT_EVENTUALLY(daemon.ready());
-    tree.alter("orders", retention_of("x"));
-    ASSERT_EVENTUALLY(has(daemon.get("/metrics").body, "topicconf_apply_latency_seconds_count 1\n"));
-    const std::string metrics = daemon.get("/metrics").body;
-    EXPECT_TRUE(has(metrics, "topicconf_invalid_topics{state=\"invalid\"} 1\n"));
-    EXPECT_TRUE(has(metrics, "topicconf_resyncs_total{cause=\"start\"} 1\n"));
-    EXPECT_FALSE(has(metrics, "orders"));
+  tree.create_topic("orders");
+  const Daemon daemon(dir, {"--zookeeper", ensemble});
+  ASSERT_EVENTUALLY(daemon.ready());
+  tree.alter("orders", retention_of("x"));
+  ASSERT_EVENTUALLY(has(daemon.get("/metrics").body, "topicconf_apply_latency_seconds_count 1\n"));
+  const std::string metrics = daemon.get("/metrics").body;
+  EXPECT_TRUE(has(metrics, "topicconf_invalid_topics{state=\"invalid\"} 1\n"));
+  EXPECT_TRUE(has(metrics, "topicconf_resyncs_total{cause=\"start\"} 1\n"));
+  EXPECT_FALSE(has(metrics, "orders"));
 
-    const std::string alerts = read_file(source_file("deploy/alerts.yml"));
-    for (std::size_t at = 0; (at = alerts.find("topicconf_", at + 1)) != std::string::npos;) {
-      EXPECT_TRUE(has(metrics, "# TYPE " + alerts.substr(at, alerts.find_first_of(" [)", at) - at) + " "));
-    }
-    for (const std::string& check : {"check metrics < " + dir.write("metrics", metrics),
-                                     "check rules " + source_file("deploy/alerts.yml"),
-                                     "test rules " + source_file("tests/integration/alerts_test.yml")}) {
-      const Outcome outcome = promtool(check);
-      EXPECT_EQ(outcome.exit, 0) << check << ": " << outcome.out << outcome.err;
-    }
+  const std::string alerts = read_file(source_file("deploy/alerts.yml"));
+  for (std::size_t at = 0; (at = alerts.find("topicconf_", at + 1)) != std::string::npos;) {
+    EXPECT_TRUE(has(metrics, "# TYPE " + alerts.substr(at, alerts.find_first_of(" [)", at) - at) + " "));
+  }
+  for (const std::string& check :
+       {"check metrics < " + dir.write("metrics", metrics), "check rules " + source_file("deploy/alerts.yml"),
+        "test rules " + source_file("tests/integration/alerts_test.yml")}) {
+    const Outcome outcome = promtool(check);
+    EXPECT_EQ(outcome.exit, 0) << check << ": " << outcome.out << outcome.err;
+  }
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Coroutines for one thread. Destroying a Task or a Job cancels it wherever it is suspended.
 //
-// g++ 12 miscompiles `co_await` in a condition, and destroys braced temporaries and by-value lambda captures
-// twice when they appear inside a `co_await` expression. So await in a statement of its own, and name such
-// arguments first.
+// g++ 12 miscompiles `co_await` in a condition, and destroys some temporaries twice when they appear inside a
+// `co_await` expression: braced ones, by-value lambda captures, and the arms of `?:`. So await in a statement
+// of its own, and name such arguments first.
 #pragma once
 
 #include <coroutine>

@@ -75,10 +75,10 @@ async::Task<Result<void>> Announcer::announce(std::string topic, std::int64_t mz
   const wire::ChangeEntry entry{.name = topic,
                                 .author = "topicconf agent " + context_.options.id,
                                 .reason = "an edit that nobody announced"};
-  const zk::Reply made = co_await client.send(zk::create(
-      wire::child_path(wire::kChanges, wire::kEntryPrefix),
-      *format == EntryFormat::kQuoted ? wire::encode_quoted_entry(topic) : wire::encode_entry(entry), *acl,
-      zk::Mode::kSequential));
+  const std::string data =
+      *format == EntryFormat::kQuoted ? wire::encode_quoted_entry(topic) : wire::encode_entry(entry);
+  const zk::Reply made = co_await client.send(
+      zk::create(wire::child_path(wire::kChanges, wire::kEntryPrefix), data, *acl, zk::Mode::kSequential));
   if (!made.ok()) co_return znodes::failure(client, made, "create", wire::kChanges);
   context_.log.info("announced an edit of {} that nobody had announced", topic);
   context_.board.update([](AgentStatus& status) { ++status.drift_announced; });

@@ -8,9 +8,9 @@
 
 #include "async/wait.h"
 #include "base/text.h"
-#include "znodes/expiry.h"
 #include "wire/cluster_payloads.h"
 #include "wire/paths.h"
+#include "znodes/expiry.h"
 
 namespace topicconf::follow {
 namespace {

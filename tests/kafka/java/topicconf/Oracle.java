@@ -66,7 +66,8 @@ final class Oracle {
     server.put("zookeeper.connect", "unused:1");
     // A broker builds its default LogConfig as it starts, so that too must be valid.
     LogConfig defaults = new LogConfig(KafkaConfig.fromProps(server, false).extractLogConfigMap());
-    return values(LogConfig.fromProps(defaults.originals(), Peer.properties(Peer.strings(input.get("topic")))));
+    return values(
+        LogConfig.fromProps(defaults.originals(), Peer.properties(Peer.strings(input.get("topic")))));
   }
 
   static Object place(JsonNode input) {
