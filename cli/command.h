@@ -13,8 +13,6 @@ namespace topicconf::cli {
 using common::Arguments;
 using common::Flags;
 
-enum class Exit { kDone = 0, kFailed = 1, kNotConfirmed = 3 };
-
 Result<Exit> run_init(Arguments arguments);
 Result<Exit> run_get(Arguments arguments);
 Result<Exit> run_watch(Arguments arguments);

@@ -18,9 +18,7 @@ class ConfigsCommand {
  public:
   Result<Exit> run(Arguments arguments) {
     declare();
-    const Result<bool> proceed = call_.parse(flags_, arguments);
-    if (!proceed) return proceed.error();
-    if (!*proceed) return Exit::kDone;
+    if (const auto ended = call_.parse(flags_, arguments)) return *ended;
     if (const Result<void> sound = check_flags(); !sound) return sound.error();
     return alter_ ? alter() : describe();
   }

@@ -73,9 +73,7 @@ Result<Exit> run_get(Arguments arguments) {
   flags.text("TOPIC", "TOPIC", name, "The topic");
   flags.text("KEY", "KEY", key, "Print only this key's bare value");
   Invocation call;
-  const Result<bool> proceed = call.parse(flags, arguments);
-  if (!proceed) return proceed.error();
-  if (!*proceed) return Exit::kDone;
+  if (const auto ended = call.parse(flags, arguments)) return *ended;
   if (!flags.given("TOPIC")) return flags.misuse("a topic must be named");
 
   const Result<TopicReport> topic = read_topic(call, name);

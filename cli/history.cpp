@@ -32,9 +32,7 @@ Result<Exit> run_history(Arguments arguments) {
   flags.duration("--since", since, "Only what is this recent");
   flags.number("--limit", limit, "At most this many changes (default 100)");
   Invocation call;
-  const Result<bool> proceed = call.parse(flags, arguments);
-  if (!proceed) return proceed.error();
-  if (!*proceed) return Exit::kDone;
+  if (const auto ended = call.parse(flags, arguments)) return *ended;
   if (limit < 1) return flags.misuse("--limit must be 1 or more");
   if (flags.given("--since"))
     query.since =

@@ -12,9 +12,7 @@ Result<Exit> run_init(Arguments arguments) {
   bool dry_run = false;
   flags.toggle("--dry-run", dry_run, "Show what would be created, and write nothing");
   Invocation call;
-  const Result<bool> proceed = call.parse(flags, arguments);
-  if (!proceed) return proceed.error();
-  if (!*proceed) return Exit::kDone;
+  if (const auto ended = call.parse(flags, arguments)) return *ended;
 
   Result<Admin> admin = call.open_admin();
   if (!admin) return admin.error();

@@ -14,24 +14,25 @@ bool may_read(const std::string& file) { return access(file.c_str(), R_OK) == 0;
 
 }  // namespace
 
-Result<bool> Invocation::parse(common::Flags& flags, common::Arguments arguments) {
+std::optional<Result<Exit>> Invocation::parse(common::Flags& flags, common::Arguments arguments) {
   connection_.declare(flags);
   flags.text("--agent", "SOCKET|URL", agent_,
              "A running topicconfd, to read from and for the broker's defaults");
   flags.text("--token-file", "FILE", token_file_, "A file with that agent's token");
   flags.duration("--timeout", timeout_, "How long to wait for ZooKeeper or the agent");
   flags.choice("--output", {"text", "json"}, output_, "The form of the result");
-  Result<bool> proceed = flags.parse(arguments);
-  if (!proceed || !*proceed) return proceed;
+  const Result<bool> proceed = flags.parse(arguments);
+  if (!proceed) return proceed.error();
+  if (!*proceed) return Exit::kDone;
   if (timeout_.count() == 0) return flags.misuse("--timeout must be more than 0");
   if (flags.given("--agent") && agent_.empty()) return flags.misuse("--agent is empty");
 
   named_agent_ = has_agent();
   named_zookeeper_ = !connection_.zookeeper.empty() || !connection_.server_properties.empty() ||
                      !common::environment("TOPICCONF_ZOOKEEPER").empty();
-  if (named_zookeeper_ || named_agent_) return true;
+  if (named_zookeeper_ || named_agent_) return std::nullopt;
   if (const Result<void> found = find_service(); !found) return found.error();
-  return true;
+  return std::nullopt;
 }
 
 /// Only when nothing names a cluster: this host's defaults and credentials must not follow a command
@@ -85,13 +86,14 @@ Result<void> Invocation::ask_agent(AdminOptions& options) const {
   if (!agent) return agent.error();
   const Result<AgentStatus> status = agent->status();
   if (!status) return status.error();
-  const Result<TopicReport> defaults = agent->defaults();
-  if (!defaults) return defaults.error();
-
   // An agent that is named beats the environment, which may be left over from another cluster.
   if (!connection_.zookeeper_given && options.server_properties.empty()) options.ensemble = status->ensemble;
   options.broker_id = status->broker_id;
-  if (!options.server_properties.empty()) return {};
+  options.expected_cluster = status->cluster;
+  if (!options.server_properties.empty() || !status->loaded) return {};
+
+  const Result<TopicReport> defaults = agent->defaults();
+  if (!defaults) return defaults.error();
   for (const auto& [key, effective] : defaults->effective) {
     if (find_builtin_key(key) != nullptr) options.defaults[key] = effective.value;
   }

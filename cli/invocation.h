@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,10 +16,13 @@
 
 namespace topicconf::cli {
 
+enum class Exit { kDone = 0, kFailed = 1, kNotConfirmed = 3 };
+
 class Invocation {
  public:
-  /// Declares the common flags, after the subcommand's own, and parses. False if help was printed instead.
-  Result<bool> parse(common::Flags& flags, common::Arguments arguments);
+  /// Declares the common flags, after the subcommand's own, and parses. Gives the command's result if it ends
+  /// here, with an error or with its help.
+  std::optional<Result<Exit>> parse(common::Flags& flags, common::Arguments arguments);
 
   [[nodiscard]] bool json() const { return output_ == "json"; }
   [[nodiscard]] bool has_agent() const { return !agent_.empty(); }

@@ -15,7 +15,8 @@ struct Target {
 };
 
 /// `history` is the topic's, newest first.
-Result<Target> choose_target(const std::vector<HistoryEntry>& history, std::optional<std::int32_t> id) {
+Result<Target> choose_target(const std::vector<HistoryEntry>& history, std::optional<std::int32_t> id,
+                             bool force) {
   const auto refused = [](std::string cause) {
     return Error(ErrorCode::kRefused, std::move(cause),
                  "see `topicconf history`, or set the overrides with `topicconf configs --alter`");
@@ -32,6 +33,18 @@ Result<Target> choose_target(const std::vector<HistoryEntry>& history, std::opti
   if (id && entry->kind != ChangeKind::kInvalid)
     return Target{entry->after, fmt::format("rollback to change {}", entry->id)};
   if (id) return refused(fmt::format("change {} left an invalid config", entry->id));
+  // Repeating the command, as one does to wait again, must not bring the bad config back.
+  if (entry->kind == ChangeKind::kChanged && entry->origin.reason.starts_with("rollback ")) {
+    note(fmt::format("the latest change, {}, is a rollback already; to go elsewhere, give --to ID",
+                     entry->id));
+    return Target{entry->after, fmt::format("rollback to change {}", entry->id)};
+  }
+  if (entry->skipped > 0 && !force) {
+    return Error(ErrorCode::kRefused,
+                 fmt::format("change {} stands for {} writes, as the agent saw only the last", entry->id,
+                             entry->skipped + 1),
+                 "to undo them all, look with --force --dry-run, then add --force");
+  }
   if (!entry->restorable)
     return refused(fmt::format("no good config is known from before change {}", entry->id));
   return Target{entry->before, fmt::format("rollback of change {}", entry->id)};
@@ -51,9 +64,7 @@ Result<Exit> run_rollback(Arguments arguments) {
   Writer writer;
   writer.declare(flags);
   Invocation call;
-  const Result<bool> proceed = call.parse(flags, arguments);
-  if (!proceed) return proceed.error();
-  if (!*proceed) return Exit::kDone;
+  if (const auto ended = call.parse(flags, arguments)) return *ended;
   if (topic.empty()) return flags.misuse("a topic must be named");
 
   const Result<RemoteAgent> agent = call.open_remote();
@@ -61,7 +72,7 @@ Result<Exit> run_rollback(Arguments arguments) {
       agent ? agent->history({.topic = topic, .limit = std::numeric_limits<std::size_t>::max()})
             : agent.error();
   if (!history) return history.error();
-  const Result<Target> target = choose_target(*history, id);
+  const Result<Target> target = choose_target(*history, id, writer.options().force);
   if (!target) return target.error().at("cannot roll back " + topic);
   Result<Admin> admin = call.open_admin();
   if (!admin) return admin.error();
@@ -71,7 +82,7 @@ Result<Exit> run_rollback(Arguments arguments) {
   const Result<std::vector<StoredConfig>> stored = admin->read_configs({topic});
   if (!stored) return stored.error();
   const StoredConfig& now = stored->front();
-  if (newest.kind == ChangeKind::kInvalid ? now.version != newest.version
+  if (newest.kind == ChangeKind::kInvalid ? now.version != newest.version && now.problems.empty()
                                           : !now.readable || now.overrides != newest.after) {
     return Error(
         ErrorCode::kRefused,

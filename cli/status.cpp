@@ -98,9 +98,7 @@ Result<Exit> run_status(Arguments arguments) {
   flags.text("--forget", "ID", retired, "Take an agent that is gone for good off the roster");
   flags.toggle("--dry-run", dry_run, "With --forget: check, and write nothing");
   Invocation call;
-  const Result<bool> proceed = call.parse(flags, arguments);
-  if (!proceed) return proceed.error();
-  if (!*proceed) return Exit::kDone;
+  if (const auto ended = call.parse(flags, arguments)) return *ended;
   if (flags.given("--forget")) return forget(call, retired, dry_run);
 
   Json json = Json::object();

@@ -37,9 +37,7 @@ class TopicsCommand {
  public:
   Result<Exit> run(Arguments arguments) {
     declare();
-    const Result<bool> proceed = call_.parse(flags_, arguments);
-    if (!proceed) return proceed.error();
-    if (!*proceed) return Exit::kDone;
+    if (const auto ended = call_.parse(flags_, arguments)) return *ended;
     if (const Result<void> sound = check_flags(); !sound) return sound.error();
     Result<Settings> config = parse_config_flags(config_flags_);
     if (!config) return config.error();

@@ -116,9 +116,7 @@ Result<Exit> run_watch(Arguments arguments) {
   flags.duration("--sweep-interval", options.sweep_interval,
                  "The pause between looks for edits that nobody announced");
   Invocation call;
-  const Result<bool> proceed = call.parse(flags, arguments);
-  if (!proceed) return proceed.error();
-  if (!*proceed) return Exit::kDone;
+  if (const auto ended = call.parse(flags, arguments)) return *ended;
   for (const std::string& topic : options.only_topics) {
     if (const Result<void> legal = check_topic_name(topic); !legal) return legal.error().at("--topic");
   }

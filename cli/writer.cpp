@@ -118,6 +118,7 @@ void Writer::declare(Flags& flags) {
 
 WriteOptions Writer::options() const {
   WriteOptions options = options_;
+  options.ensure_announced = wait_;
   if (options.author.empty()) options.author = default_author();
   if (entry_format_ != "auto")
     options.entry_format = entry_format_ == "v1" ? EntryFormat::kV1 : EntryFormat::kQuoted;

@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <optional>
 #include <system_error>
 #include <thread>
 
@@ -17,6 +18,8 @@
 
 namespace topicconf::daemon {
 namespace {
+
+constexpr std::chrono::seconds kStopGrace{4};
 
 /// Returns errno, or 0.
 int spawn(std::string program, std::string_view input, pid_t& child) {
@@ -64,9 +67,11 @@ Result<void> run_child(const std::string& program, std::string_view input, std::
   }
   const steady_clock::time_point start = steady_clock::now();
   int status = 0;
+  std::optional<steady_clock::time_point> stop_by;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    if (stop.stop_requested() ||
-        std::chrono::floor<std::chrono::milliseconds>(steady_clock::now() - start) >= timeout) {
+    const steady_clock::time_point now = steady_clock::now();
+    if (stop.stop_requested() && !stop_by) stop_by = now + kStopGrace;
+    if ((stop_by && now >= *stop_by) || now - start >= timeout) {
       kill(-child, SIGKILL);
       waitpid(child, &status, 0);
       if (stop.stop_requested())

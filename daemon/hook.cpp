@@ -34,7 +34,7 @@ void Hook::run(const std::stop_token& stop) {
     wake_.wait(lock, stop, [this] { return !pending_.empty(); });
     // Counted from the first change, so that a steady stream cannot put the run off for ever.
     wake_.wait_for(lock, stop, options_.on_change_debounce, [] { return false; });
-    if (stop.stop_requested()) return;
+    if (pending_.empty()) return;  // Only a stop ends the first wait so; what is pending is still run.
     const std::map<std::string, std::vector<Change>> batch = std::exchange(pending_, {});
     lock.unlock();
 

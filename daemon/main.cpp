@@ -10,10 +10,6 @@
 namespace topicconf::daemon {
 namespace {
 
-/// Exit codes. systemd is told not to restart on the first, which no restart would cure.
-constexpr int kCannotStart = 1;
-constexpr int kCrashed = 70;
-
 int run(common::Arguments arguments) {
   const common::Signals signals{SIGTERM, SIGINT, SIGHUP};
   // Neither a reader that has gone, nor a limit on file size, is a reason to die.
@@ -24,7 +20,7 @@ int run(common::Arguments arguments) {
   const LogSink log = open_log(options ? (*options)->log_format : "auto");
   const Result<void> result = options ? serve(**options, signals, log) : options.error();
   if (!result) log(LogLevel::kError, result.error().message());
-  return result ? 0 : kCannotStart;
+  return result ? 0 : 1;
 }
 
 }  // namespace
@@ -35,6 +31,6 @@ int main(int argc, char** argv) {
     return topicconf::daemon::run({argv + 1, argv + argc});
   } catch (const std::exception& failure) {
     std::ignore = std::fprintf(stderr, "error: %s\n", failure.what());
-    return topicconf::daemon::kCrashed;
+    return 1;
   }
 }

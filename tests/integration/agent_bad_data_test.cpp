@@ -141,7 +141,7 @@ TEST_F(BadData, AMissingTreeIsNotEveryTopicDeleted) {
 TEST_F(BadData, AClusterThatGainsAnIdIsTheSameButOneWithAnotherIsNot) {
   const Agent agent = open_agent({.sweep_interval = 50ms});
   tree.put("/cluster/id", R"({"version":"1","id":"first"})");
-  ASSERT_EVENTUALLY(agent.status().cluster_id == "first");
+  ASSERT_EVENTUALLY(agent.status().cluster->cluster_id == "first");
   EXPECT_TRUE(agent.in_sync());
   tree.put("/cluster/id", R"({"version":"1","id":"second"})");
   ASSERT_EVENTUALLY(!agent.in_sync());

@@ -194,7 +194,7 @@ TEST_F(Following, ReadsATreeAsKafkaLeavesIt) {
   tree.add_entry(v2_entry("topics/long-gone"));
 
   const Agent agent = open_agent({.ensemble = ensemble});
-  EXPECT_EQ(agent.status().cluster_id, "c-1");
+  EXPECT_EQ(agent.status().cluster->cluster_id, "c-1");
   EXPECT_EQ(agent.status().topics, 2U);
   EXPECT_EQ(agent.find("app.events")->problems(), Lines{});
   EXPECT_TRUE(agent.find("app.events")->get(keys::kCleanupPolicy).compacts);

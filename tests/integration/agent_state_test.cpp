@@ -83,7 +83,7 @@ TEST_F(State, AFileThatIsNotOursToUseIsRefusedUntouched) {
   Tree(ensemble + "/other").init();
   refused(ensemble + "/other", ErrorCode::kWrongCluster, "--accept-cluster");
   proxy.set(Proxy::Mode::kCut);
-  refused(proxied + "/other", ErrorCode::kWrongCluster, "came from " + proxied);
+  refused(proxied + "/other", ErrorCode::kUnavailable, "came from " + proxied);
   {
     const Agent holder = open_durable();
     refused(proxied, ErrorCode::kRefused, "in use by another agent");
@@ -137,6 +137,16 @@ TEST_F(State, HistoryCountsSkippedVersionsAndIsBounded) {
     EXPECT_EQ(agent.history({.since = entry.time + 1h}).size(), 0U);
   }
   EXPECT_EQ(open_durable().history().size(), 3U);
+}
+
+TEST_F(State, ANewBrokerIdKeepsTheCacheButNotTheOldIdsDefaults) {
+  tree.put("/config/brokers/1", config_json({{"log.segment.bytes", "99"}}));
+  EXPECT_EQ(open_durable({.broker_id = 1}).find("orders")->get(keys::kSegmentBytes), 99);
+  proxy.set(Proxy::Mode::kCut);
+  const TopicSnapshot orders = open_durable({.broker_id = 2}).find("orders").value();
+  EXPECT_EQ(orders.overrides(), retention_of("1111111"));
+  EXPECT_NE(orders.get(keys::kSegmentBytes), 99);
+  EXPECT_FALSE(orders.defaults_known());
 }
 
 }  // namespace

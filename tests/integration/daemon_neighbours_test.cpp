@@ -198,5 +198,13 @@ TEST_F(Neighbours, TheOpenApiDescriptionMatchesWhatIsServed) {
   }
 }
 
+TEST_F(Neighbours, ACleanStopStillRunsTheHookForWhatIsPending) {
+  const auto daemon = start({"--on-change", script("cat > log"), "--on-change-debounce", "1h"});
+  alter(*daemon, "2");
+  ASSERT_EVENTUALLY(has(daemon->err(), "orders changed"));
+  EXPECT_EQ(daemon->stop(), 0);
+  EXPECT_TRUE(has(read_file(dir / "log"), R"("new":"2")"));
+}
+
 }  // namespace
 }  // namespace topicconf::testing

@@ -140,6 +140,8 @@ TEST_F(Fleet, HistoryShowsEveryToolsChangesAndRollbackIsAnOrdinaryWrite) {
   EXPECT_EQ(through({"rollback", "orders", "--wait"}).out,
             "Completed the rollback of change 2 of topic 'orders'.\n");
   EXPECT_EQ(tree.get("/config/topics/orders"), config_json(first));
+  EXPECT_TRUE(has(through({"rollback", "orders", "--wait"}).err, "is a rollback already"));
+  EXPECT_EQ(tree.get("/config/topics/orders"), config_json(first));
   EXPECT_EQ(through({"rollback", "orders", "--to", "2", "--wait"}).exit, 0);
   EXPECT_EQ(daemon->get("/v1/history?limit=1").json()["history"][0]["reason"], "rollback to change 2");
 
@@ -171,6 +173,38 @@ TEST_F(Fleet, OnAHostWithTheServiceTheCommandNeedsNoFlags) {
   const Outcome stale = bare({"get", "orders", "retention.ms"});
   EXPECT_EQ(stale.out, "1\n");
   EXPECT_TRUE(has(stale.err, "not in sync"));
+}
+
+TEST_F(Fleet, WaitingOnAValueThatNobodyAnnouncedAnnouncesItOnce) {
+  const auto agent = start("a");
+  tree.put_config("orders", retention_of("2"));
+  EXPECT_EQ(alter("2").exit, 0);
+  EXPECT_EQ(agent->retention(), "2");
+  EXPECT_EQ(alter("2").exit, 0);
+  EXPECT_EQ(tree.children("/config/changes").size(), 1U);
+}
+
+TEST_F(Fleet, RollbackUndoesOnlyOneWriteAndOnlyOnTheAgentsCluster) {
+  const auto agent = start("a");
+  tree.put_config("orders", retention_of("2"));
+  tree.alter("orders", retention_of("3"));
+  ASSERT_EVENTUALLY(agent->retention() == "3");
+  const Words rollback = {"rollback", "orders", "--agent", agent->socket()};
+  EXPECT_TRUE(has(cli(rollback).err, "stands for 2 writes"));
+
+  Tree staging(ensemble + "/staging");
+  staging.init();
+  staging.create_topic("orders", retention_of("3"));
+  EXPECT_TRUE(
+      has(cli(rollback + Words{"--force", "--zookeeper", ensemble + "/staging"}).err, "another cluster"));
+  EXPECT_EQ(staging.get("/config/topics/orders"), config_json(retention_of("3")));
+  EXPECT_EQ(cli(rollback + Words{"--force"}).exit, 0);
+}
+
+TEST_F(Fleet, InitWorksThroughAnAgentThatHasNothingToLoadYet) {
+  const Daemon daemon(dir, {"--zookeeper", ensemble + "/new"});
+  EXPECT_EQ(cli({"init", "--agent", daemon.socket()}).exit, 0);
+  ASSERT_EVENTUALLY(daemon.ready());
 }
 
 }  // namespace

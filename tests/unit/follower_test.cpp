@@ -193,7 +193,8 @@ TEST_F(FollowerTest, OnlyDriftThatKafkaReadsAsWeDoIsAnnouncedAndOnlyOnce) {
   const follow::Options healing{.sweep_interval = 1s, .announce_drift = true};
   const SimulatedAgent other(zookeeper, healing);
   start(healing);
-  for (const char* data : {"retention.ms=2", "{", "", R"({"config":{"retention.ms":"x"}})"}) {
+  for (const char* data : {"retention.ms=2", "{", "", R"({"config":{"retention.ms":"x"}})",
+                           R"({"config":{"remote.log.copy.disable":"true"}})"}) {
     tree.put("/config/topics/orders", data);
     loop.run_for(10s);
     ASSERT_EQ(entries(), 0U) << data;

@@ -32,6 +32,8 @@ struct AdminOptions {
   /// How long one call keeps trying while ZooKeeper is away or other writers win.
   std::chrono::milliseconds timeout = std::chrono::seconds(10);
   Credentials credentials{};
+  /// From an agent's status: `connect` fails with kWrongCluster if the ensemble holds another cluster's tree.
+  std::optional<ClusterIdentity> expected_cluster{};
 };
 
 struct TopicListing {

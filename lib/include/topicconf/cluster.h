@@ -25,6 +25,20 @@ struct BrokerInfo {
   bool is_kafka = true;  ///< False for a broker that registered through this library.
 };
 
+/// Tells one cluster from another, whatever address leads to it.
+struct ClusterIdentity {
+  std::string cluster_id{};  ///< From /cluster/id; empty until Kafka has run.
+  // Of /config/topics. A wiped ensemble that is set up again in the same order repeats the zxid.
+  std::int64_t czxid = 0;
+  std::int64_t ctime = 0;
+  std::int64_t assignments_czxid = 0;  ///< Of /brokers/topics; 0 while it has never existed.
+
+  [[nodiscard]] bool is_same_cluster(const ClusterIdentity& other) const {
+    if (!cluster_id.empty() && !other.cluster_id.empty()) return cluster_id == other.cluster_id;
+    return czxid == other.czxid && ctime == other.ctime;
+  }
+};
+
 struct PartitionState {
   std::optional<BrokerId> leader{};
   std::vector<BrokerId> isr{};

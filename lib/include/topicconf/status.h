@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include <topicconf/cluster.h>
 #include <topicconf/snapshot.h>
 
 namespace topicconf {
@@ -46,7 +47,7 @@ struct AgentStatus {
   std::string id{};
   std::optional<std::int32_t> broker_id{};
   std::string ensemble{};
-  std::string cluster_id{};  ///< From /cluster/id; empty where Kafka has never run.
+  std::optional<ClusterIdentity> cluster{};  ///< The one that the cache came from.
   bool connected = false;
   bool loaded = false;   ///< Whether it has every topic, from ZooKeeper or from its cache file.
   bool in_sync = false;  ///< Connected, loaded, and not aware of having missed anything.

@@ -64,6 +64,10 @@ struct WriteOptions {
   /// Also write what passes Kafka's validation but can fail when a broker loads it, or harm an old broker.
   bool force = false;
   bool allow_unknown = false;  ///< Also write new keys that are not declared.
+  /// If an alter has nothing to change but no retained entry announces the stored config, write one.
+  /// Otherwise an agent that has read every entry may still lack it, and waiting for the rollout would prove
+  /// nothing.
+  bool ensure_announced = false;
   std::string author{};
   std::string reason{};  ///< At most 1,024 bytes, like `author`.
   EntryFormat entry_format = EntryFormat::kAuto;

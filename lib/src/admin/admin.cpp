@@ -11,6 +11,7 @@
 #include "base/guard.h"
 #include "zk/connect.h"
 #include "znodes/brokers.h"
+#include "znodes/identity.h"
 #include "znodes/retry.h"
 
 namespace topicconf {
@@ -21,6 +22,17 @@ namespace {
 std::chrono::milliseconds session_timeout_for(std::chrono::milliseconds timeout) {
   using namespace std::chrono_literals;
   return std::clamp<std::chrono::milliseconds>(timeout / 5 * 2, 100ms, 30s);
+}
+
+/// A missing tree passes, so that it can be set up.
+async::Task<Result<void>> check_cluster(zk::Client& client, const ClusterIdentity& expected) {
+  const std::optional<znodes::Sighting> found = co_await znodes::look_at_tree(client);
+  if (!found) co_return client.unreachable();
+  if (!found->configs.ok() || expected.is_same_cluster(found->identity)) co_return Result<void>();
+  co_return Error(ErrorCode::kWrongCluster,
+                  client.ensemble().to_string() + " holds another cluster than the agent's cache came from",
+                  "name the agent's ensemble with --zookeeper; or, to work on this one, give --zookeeper "
+                  "without --agent");
 }
 
 }  // namespace
@@ -79,6 +91,11 @@ Result<Admin> Admin::connect(const AdminOptions& options) {
       return sound.error();
     auto impl = std::make_unique<Impl>(options, std::move(*setup));
     if (!impl->wait_connected()) return impl->context().client.unreachable();
+    if (options.expected_cluster) {
+      const Result<void> same =
+          impl->repeat([&] { return check_cluster(impl->context().client, *options.expected_cluster); });
+      if (!same) return same.error();
+    }
     return Admin(std::move(impl));
   });
 }

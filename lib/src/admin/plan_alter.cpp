@@ -86,7 +86,14 @@ class AlterPlanner {
     }
     const bool well_formed =
         form == wire::ConfigForm::kJson || (form == wire::ConfigForm::kBlank && !edit_.replace);
-    if (well_formed && outcome_.config_after == outcome_.config_before) return {};
+    if (well_formed && outcome_.config_after == outcome_.config_before) {
+      if (!stored_.unannounced || form != wire::ConfigForm::kJson) return {};
+      outcome_.warnings.emplace_back(
+          "it has this config already, but no change entry announces it, so one is written");
+      plan_.announced.push_back(edit_.name);
+      plan_.steps.push_back(zk::check(path, config.stat.version));
+      return {};
+    }
 
     if (stored_.assignment.missing())
       outcome_.warnings.emplace_back("it has a config but no partitions, so no Kafka broker hosts it");

@@ -69,9 +69,10 @@ async::Task<Result<Goal>> find_goal(zk::Client& client, const WriteReport& repor
     if (!marker.answered()) co_return client.unreachable();
     const bool marked = outcome.action == TopicOutcome::Action::kMarkedForDeletion || marker.ok();
     deletes = deletes || marked;
-    if (!marked) continue;
+    if (!marked && outcome.action != TopicOutcome::Action::kUnchanged) continue;
     const zk::Reply topic = co_await client.send(zk::stat(wire::assignment_path(outcome.topic)));
-    if (marker.ok() || !topic.missing()) goal.undeleted = outcome.topic;
+    if (marked && (marker.ok() || !topic.missing())) goal.undeleted = outcome.topic;
+    goal.listed = std::max(goal.listed, topic.stat.czxid);  // Kafka may have made it, with no entry.
   }
   if (!deletes) co_return goal;
   for (const char* parent : {wire::kConfigTopics, wire::kBrokerTopics}) {

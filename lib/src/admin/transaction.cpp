@@ -179,9 +179,14 @@ class Attempt {
 };
 
 async::Task<Result<WriteReport>> try_once(const Context& context, const Write& write) {
-  const Result<ClusterView> view = co_await read_cluster(context, write.topics, write.list_all);
+  Result<ClusterView> view = co_await read_cluster(context, write.topics, write.list_all);
   if (!view) co_return view.error();
   Result<Plan> plan = write.plan(*view);
+  if (plan && write.options.ensure_announced && plan->announced.size() < write.topics.size()) {
+    const Result<void> found = co_await find_unannounced(context.client, *view);
+    if (!found) co_return found.error();
+    plan = write.plan(*view);
+  }
   if (!plan) co_return plan.error();
   Attempt attempt(context, *view, write.options, std::move(*plan));
   co_return co_await attempt.run();

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "async/wait.h"
+#include "wire/change_entry.h"
 #include "wire/config_payload.h"
 #include "wire/paths.h"
 #include "znodes/brokers.h"
@@ -32,6 +33,31 @@ async::Task<Result<model::Layer>> read_layer(const Context& context, std::string
   co_return model::read_broker_settings(*context.setup.catalogue, payload->settings,
                                         model::Synonyms::kDynamicOnly)
       .values;
+}
+
+/// Whether one of the first entries at or after `zxid` names `topic`. Any writer makes its entry at once.
+async::Task<Result<bool>> is_announced(zk::Client& client, const zk::Stat& log, const std::string& topic,
+                                       std::int64_t zxid) {
+  std::uint32_t low = log.creates() - std::min(log.creates(), static_cast<std::uint32_t>(log.children));
+  for (std::uint32_t high = log.creates(); low < high;) {
+    const std::uint32_t middle = low + (high - low) / 2;
+    const zk::Reply entry = co_await client.send(zk::stat(wire::entry_path(middle)));
+    if (!entry.answered()) co_return client.unreachable();
+    if (entry.stat.czxid >= zxid) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  constexpr std::uint32_t kMostRead = 50;
+  for (std::uint32_t number = low; number < std::min(log.creates(), low + kMostRead); ++number) {
+    const zk::Reply reply = co_await client.send(zk::get(wire::entry_path(number)));
+    const std::optional<wire::ChangeEntry> entry = wire::decode_entry(reply.data);
+    if (entry && entry->entity == wire::ChangeEntry::Entity::kTopic && entry->name == topic &&
+        reply.stat.czxid >= zxid)
+      co_return true;
+  }
+  co_return false;
 }
 
 }  // namespace
@@ -120,6 +146,20 @@ async::Task<Result<ClusterView>> read_cluster(const Context& context, const std:
   if (!views) co_return views.error();
   view.topics = std::move(*views);
   co_return view;
+}
+
+async::Task<Result<void>> find_unannounced(zk::Client& client, ClusterView& view) {
+  auto next = view.topics.begin();
+  const auto look = [&](std::size_t /*index*/) -> async::Task<bool> {
+    auto& topic = *next++;
+    const Result<bool> announced =
+        co_await is_announced(client, view.changes(), topic.first, topic.second.config.stat.mzxid);
+    topic.second.unannounced = announced && !*announced;
+    co_return announced.has_value();
+  };
+  const bool answered = co_await async::pipeline(client.loop(), view.topics.size(), look);
+  if (!answered) co_return client.unreachable();
+  co_return Result<void>();
 }
 
 }  // namespace topicconf::admin

@@ -28,7 +28,8 @@ struct Context {
 struct TopicView {
   zk::Reply config;
   zk::Reply assignment;
-  bool marked = false;  ///< For deletion.
+  bool marked = false;       ///< For deletion.
+  bool unannounced = false;  ///< Set only by `find_unannounced`.
 };
 using TopicViews = std::map<std::string, TopicView>;
 
@@ -56,5 +57,8 @@ struct ClusterView {
 /// Syncs first. Fails if the tree is missing, or is being migrated to KRaft.
 async::Task<Result<ClusterView>> read_cluster(const Context& context, const std::vector<std::string>& topics,
                                               bool list_all);
+
+/// Marks the topics whose config no retained change entry is seen to announce.
+async::Task<Result<void>> find_unannounced(zk::Client& client, ClusterView& view);
 
 }  // namespace topicconf::admin

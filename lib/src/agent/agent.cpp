@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <topicconf/agent.h>
+#include <topicconf/properties.h>
 #include <topicconf/topic_name.h>
 
 #include "agent/publisher.h"
@@ -68,7 +69,7 @@ class Agent::Impl {
         board({.id = follow.id,
                .broker_id = follow.broker_id,
                .ensemble = setup.ensemble.to_string(),
-               .cluster_id = follow.bearings ? follow.bearings->identity.cluster_id : "",
+               .cluster = follow.bearings ? std::optional(follow.bearings->identity) : std::nullopt,
                .loaded = follow.bearings.has_value()},
               log),
         publisher(setup, std::move(keeping), log),
@@ -133,8 +134,8 @@ Result<Agent> Agent::open(const AgentOptions& options) {
     if (!setup) return setup.error();
     Result<follow::Options> follow = follow_options(options, setup->server);
     if (!follow) return follow.error();
-    const std::string scope =
-        fmt::format("{} {}", follow->broker_id.value_or(-1), fmt::join(follow->only_topics, ","));
+    const agent::Scope scope{follow->broker_id.value_or(-1),
+                             fmt::to_string(fmt::join(follow->only_topics, ","))};
     Result<agent::SavedState> saved = agent::load_state(options, *setup, scope);
     if (!saved) return saved.error();
     if (saved->header) follow->bearings = saved->header->bearings;
@@ -222,6 +223,12 @@ Result<void> Agent::reload() {
     const Result<wire::Setup> setup =
         wire::make_setup(options.ensemble, options.server_properties, options.defaults, options.custom_keys);
     if (!setup) return setup.error();
+    if (const auto properties = read_properties(options.server_properties);
+        properties && properties->empty()) {
+      return Error(ErrorCode::kInvalidArgument,
+                   options.server_properties.string() + " has no settings at all",
+                   "reload again once it has been written");
+    }
     const AgentStatus running = impl_->board.status();
     if (setup->ensemble.to_string() != running.ensemble ||
         (!options.broker_id && setup->server.broker_id != running.broker_id)) {

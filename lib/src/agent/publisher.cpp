@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "agent/recollection.h"
+#include "rules/hazards.h"
 #include "wire/agent_record.h"
 #include "wire/config_payload.h"
 #include "wire/paths.h"
@@ -24,6 +25,7 @@ Publisher::Publisher(const wire::Setup& setup, Keeping keeping, Logger log)
     : catalogue_(setup.catalogue),
       file_(setup.file),
       ensemble_(setup.ensemble),
+      remote_storage_(setup.server.remote_storage),
       scope_(std::move(keeping.scope)),
       log_(std::move(log)),
       cache_(std::make_shared<cache::Cache>(make_defaults(catalogue_, file_, or_unread({}), or_unread({})),
@@ -85,6 +87,15 @@ bool Publisher::apply_topic(std::string_view topic, const model::Revision& revis
   return !reading.announced && before->revision.born == revision.born && after->state == TopicState::kOk &&
          !after->reads_like(*before) &&
          wire::decode_config(reading.data, *catalogue_)->form == wire::ConfigForm::kJson;
+}
+
+std::string Publisher::harm(std::string_view topic, const std::vector<BrokerInfo>& brokers) const {
+  const TopicSnapshot config = cache_->handle(topic).snapshot();
+  for (const rules::Hazard& hazard :
+       rules::find_hazards(config, {.brokers = brokers, .remote_storage = remote_storage_})) {
+    if (hazard.level != rules::Hazard::Level::kDoubtful) return hazard.cause;
+  }
+  return {};
 }
 
 void Publisher::remove_topic(std::string_view topic, const Origin& origin) {

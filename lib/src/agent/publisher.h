@@ -24,7 +24,7 @@ class Publisher final : public follow::Replica {
  public:
   struct Keeping {
     std::size_t history_limit = 0;
-    std::string scope;
+    Scope scope;
     SavedState saved;
   };
 
@@ -46,6 +46,8 @@ class Publisher final : public follow::Replica {
   void for_each_topic(const std::function<void(std::string_view)>& visit) const override;
   bool apply_topic(std::string_view topic, const model::Revision& revision,
                    const follow::Reading& reading) override;
+  [[nodiscard]] std::string harm(std::string_view topic,
+                                 const std::vector<BrokerInfo>& brokers) const override;
   void remove_topic(std::string_view topic, const Origin& origin) override;
   void apply_layer(Source layer, std::string_view path, const follow::Reading& reading) override;
   void set_in_sync(bool in_sync) override;
@@ -66,7 +68,8 @@ class Publisher final : public follow::Replica {
   std::optional<BrokerLayer> cluster_;  ///< Absent until it has been read.
   std::optional<BrokerLayer> broker_;
   Ensemble ensemble_;
-  std::string scope_;
+  bool remote_storage_;
+  Scope scope_;
   std::optional<follow::Bearings> bearings_;
   Logger log_;
   bool loaded_ = false;

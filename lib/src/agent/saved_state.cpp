@@ -6,9 +6,9 @@
 
 #include "async/wait.h"
 #include "base/logger.h"
-#include "follow/tree.h"
 #include "store/record.h"
 #include "zk/connect.h"
+#include "znodes/identity.h"
 
 namespace topicconf::agent {
 namespace {
@@ -38,7 +38,8 @@ BrokerLayer read_layer(store::RecordReader& in, const model::Catalogue& catalogu
 
 std::optional<Header> decode_header(std::string_view record, const model::Catalogue& catalogue) {
   store::RecordReader in(record);
-  Header header{.ensemble = std::string(in.text()), .scope = std::string(in.text())};
+  Header header{.ensemble = std::string(in.text()),
+                .scope = {.broker_id = in.number(), .only_topics = std::string(in.text())}};
   header.bearings.identity = {.cluster_id = std::string(in.text()),
                               .czxid = in.number(),
                               .ctime = in.number(),
@@ -58,16 +59,28 @@ bool looks_the_same(const Ensemble& now, const std::string& stored) {
          std::ranges::find_first_of(now.servers, then->servers) != now.servers.end();
 }
 
-bool proves_the_same(const AgentOptions& options, const Ensemble& ensemble, const follow::Identity& stored) {
+Result<void> check_same_cluster(const AgentOptions& options, const Ensemble& ensemble, const Header& header,
+                                const std::string& file) {
+  if (looks_the_same(ensemble, header.ensemble)) return {};
   const std::unique_ptr<async::Loop> loop = async::make_event_loop();
   const std::unique_ptr<zk::Client> client =
       zk::connect(*loop, ensemble, kIdentityPatience / 2, options.credentials);
-  if (!async::run_to_end(*loop, client->wait_connected(kIdentityPatience))) return false;
-  const std::optional<follow::Sighting> found = async::run_to_end(*loop, follow::look_at_tree(*client));
-  return found && found->configs.ok() && stored.is_same_cluster(found->identity);
+  std::optional<znodes::Sighting> found;
+  if (async::run_to_end(*loop, client->wait_connected(kIdentityPatience)))
+    found = async::run_to_end(*loop, znodes::look_at_tree(*client));
+  const std::string origin =
+      fmt::format("{} came from {}, and {}", file, header.ensemble, ensemble.to_string());
+  if (!found || !found->configs.ok()) {
+    return Error(ErrorCode::kUnavailable,
+                 origin + " does not answer or has no tree, so it may be another cluster",
+                 "correct the address, or use another state directory");
+  }
+  if (header.bearings.identity.is_same_cluster(found->identity)) return {};
+  return Error(ErrorCode::kWrongCluster, origin + " is another cluster",
+               "correct the address, use another state directory, or start afresh with --accept-cluster");
 }
 
-Result<void> read_all(const AgentOptions& options, const wire::Setup& setup, const std::string& scope,
+Result<void> read_all(const AgentOptions& options, const wire::Setup& setup, const Scope& scope,
                       SavedState& state) {
   store::CacheFile& file = *state.file;
   Result<void> read = file.read(Table::kHeader, [&](std::string_view record) {
@@ -76,23 +89,20 @@ Result<void> read_all(const AgentOptions& options, const wire::Setup& setup, con
   });
   if (!read || !state.header) return read;
 
-  const Header& header = *state.header;
-  if (!looks_the_same(setup.ensemble, header.ensemble) &&
-      !proves_the_same(options, setup.ensemble, header.bearings.identity)) {
-    return Error(ErrorCode::kWrongCluster,
-                 fmt::format("{} came from {}, and {} is another cluster or does not answer",
-                             file.path().string(), header.ensemble, setup.ensemble.to_string()),
-                 "correct the address, use another state directory, or start afresh with --accept-cluster");
-  }
+  Header& header = *state.header;
+  if (Result<void> same = check_same_cluster(options, setup.ensemble, header, file.path().string()); !same)
+    return same;
   read = file.read(Table::kHistory, [&](std::string_view record) {
     std::optional<HistoryEntry> entry = store::decode_history(record);
     if (entry) state.history.push_back(std::move(*entry));
     return entry.has_value();
   });
-  if (!read || header.scope != scope) {
+  if (!read ||
+      header.scope.only_topics != scope.only_topics) {  // It would not hold every topic that is wanted.
     state.header.reset();
     return read;
   }
+  if (header.scope.broker_id != scope.broker_id) header.broker = {.known = scope.broker_id < 0};
   const auto defaults = make_defaults(setup.catalogue, setup.file, header.cluster, header.broker);
   return file.read(Table::kTopics, [&](std::string_view record) {
     std::optional<model::Image> image = store::decode_image(record, defaults);
@@ -104,10 +114,10 @@ Result<void> read_all(const AgentOptions& options, const wire::Setup& setup, con
 }  // namespace
 
 std::string encode(const Header& header, const model::Catalogue& catalogue) {
-  const follow::Identity& identity = header.bearings.identity;
+  const ClusterIdentity& identity = header.bearings.identity;
   const Position position = header.bearings.position.value_or(Position());
   store::RecordWriter record;
-  record.text(header.ensemble).text(header.scope);
+  record.text(header.ensemble).number(header.scope.broker_id).text(header.scope.only_topics);
   record.text(identity.cluster_id)
       .number(identity.czxid)
       .number(identity.ctime)
@@ -118,8 +128,7 @@ std::string encode(const Header& header, const model::Catalogue& catalogue) {
   return record.finish();
 }
 
-Result<SavedState> load_state(const AgentOptions& options, const wire::Setup& setup,
-                              const std::string& scope) {
+Result<SavedState> load_state(const AgentOptions& options, const wire::Setup& setup, const Scope& scope) {
   if (options.state_dir.empty()) return SavedState();
   Result<std::unique_ptr<store::CacheFile>> file = store::CacheFile::lock(options.state_dir);
   if (!file) return file.error();

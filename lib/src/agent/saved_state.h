@@ -15,10 +15,15 @@
 
 namespace topicconf::agent {
 
+struct Scope {
+  std::int64_t broker_id = -1;
+  std::string only_topics;
+};
+
 /// The cache file's first record: all but the topics and the history.
 struct Header {
   std::string ensemble;
-  std::string scope;  ///< The broker id and the topics followed. A cache of another scope is of no use.
+  Scope scope;
   follow::Bearings bearings;
   BrokerLayer cluster;
   BrokerLayer broker;
@@ -34,7 +39,6 @@ struct SavedState {
 
 /// Sets a damaged file aside. Fails, leaving the file as it is, if it is in use, is from a newer version, or
 /// cannot be shown to be this cluster's.
-Result<SavedState> load_state(const AgentOptions& options, const wire::Setup& setup,
-                              const std::string& scope);
+Result<SavedState> load_state(const AgentOptions& options, const wire::Setup& setup, const Scope& scope);
 
 }  // namespace topicconf::agent

@@ -20,9 +20,10 @@ constexpr const char* kSubject = "drift";
 
 }  // namespace
 
-void Announcer::add(const std::string& topic, std::int64_t mzxid) {
+void Announcer::add(const std::string& topic, const zk::Reply& config) {
   if (!context_.options.announce_drift) return;
-  waiting_.insert_or_assign(topic, Drift{mzxid, context_.loop().now() + context_.loop().jittered(kGrace)});
+  waiting_.insert_or_assign(
+      topic, Drift{config.stat.mzxid, config.data, context_.loop().now() + context_.loop().jittered(kGrace)});
   wake_.raise();
 }
 
@@ -43,7 +44,7 @@ async::Task<> Announcer::run() {
     }
     const std::string topic = next->first;
     const std::int64_t mzxid = next->second.mzxid;
-    const Result<void> done = co_await announce(topic, mzxid);
+    const Result<void> done = co_await announce(topic);
     if (done) announced(topic, mzxid);
     const bool refused = !done && done.error().code() != ErrorCode::kUnavailable;
     if (refused)
@@ -52,7 +53,7 @@ async::Task<> Announcer::run() {
   }
 }
 
-async::Task<Result<void>> Announcer::announce(std::string topic, std::int64_t mzxid) {
+async::Task<Result<void>> Announcer::announce(std::string topic) {
   zk::Client& client = context_.client;
   const Result<void> writable = co_await znodes::check_not_migrated(client);
   if (!writable) co_return writable;
@@ -69,9 +70,14 @@ async::Task<Result<void>> Announcer::announce(std::string topic, std::int64_t mz
   }
 
   // Announcing a znode that has been broken since would make Kafka drop every override.
-  const zk::Reply config = co_await client.send(zk::stat(wire::config_path(topic)));
+  const zk::Reply config = co_await client.send(zk::get(wire::config_path(topic)));
   if (!config.answered()) co_return client.unreachable();
-  if (config.stat.mzxid != mzxid || !waiting_.contains(topic)) co_return Result<void>();
+  const auto drift = waiting_.find(topic);
+  if (drift == waiting_.end() || drift->second.data != config.data) co_return Result<void>();
+  if (const std::string harm = context_.replica.harm(topic, *brokers); !harm.empty()) {
+    context_.log.warn("an edit of {} is left unannounced: {}", topic, harm);
+    co_return Result<void>();
+  }
   const wire::ChangeEntry entry{.name = topic,
                                 .author = "topicconf agent " + context_.options.id,
                                 .reason = "an edit that nobody announced"};

@@ -18,18 +18,19 @@ class Announcer {
   explicit Announcer(Context& context) : context_(context), wake_(context.loop()) {}
 
   async::Task<> run();
-  /// The config of `topic` at `mzxid` is valid, and no entry that we read announced it.
-  void add(const std::string& topic, std::int64_t mzxid);
+  /// This config of `topic` is valid, and no entry that we read announced it.
+  void add(const std::string& topic, const zk::Reply& config);
   /// An entry for `topic` has been made at `zxid`, by anybody.
   void announced(const std::string& topic, std::int64_t zxid);
 
  private:
   struct Drift {
     std::int64_t mzxid;
+    std::string data;
     async::Instant due;
   };
 
-  async::Task<Result<void>> announce(std::string topic, std::int64_t mzxid);
+  async::Task<Result<void>> announce(std::string topic);
 
   Context& context_;
   async::Signal wake_;

@@ -64,7 +64,7 @@ async::Task<Result<void>> Presence::join() {
   std::vector<zk::Request> requests;
   requests.push_back(zk::create(wire::kAgents, znodes::kOwnRootData, *acl));
   requests.push_back(zk::create(path_, record, *acl));
-  requests.push_back(zk::create(instance_path_, znodes::kOwnRootData, *acl, zk::Mode::kEphemeral));
+  requests.push_back(zk::create(instance_path_, record, *acl, zk::Mode::kEphemeral));
   requests.push_back(zk::set(path_, record));
   for (const zk::Request& request : requests) {
     const zk::Reply reply = co_await client.send(request);
@@ -79,8 +79,13 @@ async::Task<Result<void>> Presence::join() {
     const std::string instance = wire::child_path(path_, name);
     if (instance == instance_path_) continue;
     ++others;
-    // It is probably our own last run, killed. If it is alive it comes back, and is then a true duplicate.
-    if (!ever_joined_) co_await client.send(zk::remove(instance));
+    if (ever_joined_) continue;
+    // On this host it is probably our own last run, killed. If it is alive it comes back, as a true
+    // duplicate.
+    const zk::Reply other = co_await client.send(zk::get(instance));
+    if (wire::decode_record(other.data).value_or(AgentRecord()).host == record_.host)
+      co_await client.send(zk::remove(instance));
+    joined_ = false;
   }
   if (others == instances.names.size()) joined_ = false;
   if (std::exchange(ever_joined_, true) && others > 0) {
@@ -110,7 +115,8 @@ async::Task<Result<void>> Presence::report() {
 
 async::Task<> Presence::leave() {
   if (!ever_joined_) co_return;
-  record_.stopped = true;
+  const zk::Reply instances = co_await context_.client.send(zk::stat(path_));
+  record_.stopped = instances.stat.children <= 1;  // A duplicate must still be waited for.
   co_await context_.client.send(zk::set(path_, wire::encode_record(record_)));
   co_await context_.client.send(zk::remove(instance_path_));
 }

@@ -108,7 +108,7 @@ void Reader::publish(const std::string& topic, const Hint& hint, const zk::Reply
   const bool drifted =
       context_.replica.apply_topic(topic, revision, to_reading(config, hint, revision.changed));
   announcer_.announced(topic, hint.entry_zxid);
-  if (drifted) announcer_.add(topic, revision.changed);
+  if (drifted) announcer_.add(topic, config);
 }
 
 async::Task<bool> Reader::read_layer(const std::string& entity, const Hint& hint) {

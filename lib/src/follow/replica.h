@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <topicconf/roster.h>
 #include <topicconf/snapshot.h>
@@ -27,22 +28,9 @@ struct Reading {
   Origin origin;
 };
 
-struct Identity {
-  std::string cluster_id;  ///< Empty until Kafka has run.
-  // Of /config/topics. A wiped ensemble that is set up again in the same order repeats the zxid.
-  std::int64_t czxid = 0;
-  std::int64_t ctime = 0;
-  std::int64_t assignments_czxid = 0;  ///< Of /brokers/topics; 0 while it has never existed.
-
-  [[nodiscard]] bool is_same_cluster(const Identity& other) const {
-    if (!cluster_id.empty() && !other.cluster_id.empty()) return cluster_id == other.cluster_id;
-    return czxid == other.czxid && ctime == other.ctime;
-  }
-};
-
 /// What a follower needs to carry on where another left off.
 struct Bearings {
-  Identity identity;
+  ClusterIdentity identity;
   std::optional<Position> position;
 };
 
@@ -57,6 +45,9 @@ class Replica {
   /// True if it was a valid edit that nobody announced, and Kafka would read it as we do.
   virtual bool apply_topic(std::string_view topic, const model::Revision& revision,
                            const Reading& reading) = 0;
+  /// Why our own writer would refuse the topic's config; empty if it would not.
+  [[nodiscard]] virtual std::string harm(std::string_view topic,
+                                         const std::vector<BrokerInfo>& brokers) const = 0;
   virtual void remove_topic(std::string_view topic, const Origin& origin) = 0;
   /// `layer` is kBroker or kCluster.
   virtual void apply_layer(Source layer, std::string_view path, const Reading& reading) = 0;

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "wire/cluster_payloads.h"
 #include "wire/paths.h"
+#include "znodes/identity.h"
 
 namespace topicconf::follow {
 namespace {
@@ -16,36 +16,17 @@ constexpr const char* kKeptRemedy =
     "restore it "
     "before restarting anything; to follow the tree that is there now, start with --accept-cluster";
 
-std::string label(const Identity& identity) {
+std::string label(const ClusterIdentity& identity) {
   return identity.cluster_id.empty() ? fmt::format("the tree made at zxid {:#x}", identity.czxid)
                                      : "cluster " + quote(identity.cluster_id);
 }
 
 }  // namespace
 
-async::Task<std::optional<Sighting>> look_at_tree(zk::Client& client) {
-  const auto synced = client.send(zk::sync());
-  const auto id_reply = client.send(zk::get(wire::kClusterId));
-  const auto assignments_reply = client.send(zk::stat(wire::kBrokerTopics));
-  const auto configs_reply = client.send(zk::stat(wire::kConfigTopics));
-  const zk::Reply sync = co_await synced;
-  const zk::Reply id = co_await id_reply;
-  const zk::Reply assignments = co_await assignments_reply;
-  const zk::Reply configs = co_await configs_reply;
-  if (!sync.answered() || !id.answered() || !assignments.answered() || !configs.answered())
-    co_return std::nullopt;
-
-  Identity found{.cluster_id = wire::decode_cluster_id(id.data),
-                 .czxid = configs.stat.czxid,
-                 .ctime = configs.stat.ctime,
-                 .assignments_czxid = assignments.stat.czxid};
-  co_return Sighting{std::move(found), configs, assignments};
-}
-
 async::Task<bool> Tree::verify() {
-  std::optional<Sighting> sighting = co_await look_at_tree(context_.client);
+  std::optional<znodes::Sighting> sighting = co_await znodes::look_at_tree(context_.client);
   if (!sighting) co_return false;
-  Identity& found = sighting->identity;
+  ClusterIdentity& found = sighting->identity;
   const zk::Reply& configs = sighting->configs;
   std::optional<Error> obstacle;
   if (configs.missing()) {
@@ -71,12 +52,12 @@ async::Task<bool> Tree::verify() {
 
   if (found.cluster_id.empty() && identity_ && !newly_accepted_) found.cluster_id = identity_->cluster_id;
   if (identity_ && identity_->czxid != found.czxid) context_.alarms.want_resync(ResyncCause::kNewLog);
-  context_.board.update([&](AgentStatus& status) { status.cluster_id = found.cluster_id; });
+  context_.board.update([&](AgentStatus& status) { status.cluster = found; });
   identity_ = std::move(found);
   co_return confirm(configs, sighting->assignments);
 }
 
-std::optional<Error> Tree::objection(const Identity& found) const {
+std::optional<Error> Tree::objection(const ClusterIdentity& found) const {
   if (!identity_) return std::nullopt;
   if (!identity_->is_same_cluster(found)) {
     return Error(ErrorCode::kWrongCluster,

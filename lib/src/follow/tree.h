@@ -11,15 +11,6 @@
 
 namespace topicconf::follow {
 
-struct Sighting {
-  Identity identity;
-  zk::Reply configs;  ///< The Stat of /config/topics.
-  zk::Reply assignments;
-};
-
-/// Syncs first, since a lagging server would show an old tree, or none. Nothing if ZooKeeper did not answer.
-async::Task<std::optional<Sighting>> look_at_tree(zk::Client& client);
-
 class Tree {
  public:
   explicit Tree(Context& context) : context_(context), accept_(context.options.accept_cluster) {
@@ -29,7 +20,7 @@ class Tree {
   /// False if ZooKeeper did not answer, or the tree is not ours; the board then says why.
   async::Task<bool> verify();
   /// Only after a `verify` has succeeded.
-  [[nodiscard]] const Identity& identity() const { return identity_.value(); }
+  [[nodiscard]] const ClusterIdentity& identity() const { return identity_.value(); }
   /// Makes the next `verify` take whatever tree it finds.
   void accept_next() { accept_ = true; }
 
@@ -42,12 +33,12 @@ class Tree {
   void finish_load() { newly_accepted_ = false; }
 
  private:
-  [[nodiscard]] std::optional<Error> objection(const Identity& found) const;
+  [[nodiscard]] std::optional<Error> objection(const ClusterIdentity& found) const;
   [[nodiscard]] Error missing(std::string_view path) const;
 
   Context& context_;
   bool accept_;
-  std::optional<Identity> identity_;
+  std::optional<ClusterIdentity> identity_;
   std::int64_t configs_pzxid_ = 0;
   bool newly_accepted_ = false;
 };

@@ -66,7 +66,7 @@ AgentStatus to_status(const Json& json) {
   AgentStatus status{.id = json.at("id"),
                      .broker_id = nullable<std::int32_t>(json.at("broker_id")),
                      .ensemble = json.at("ensemble"),
-                     .cluster_id = nullable<std::string>(json.at("cluster_id")).value_or(""),
+
                      .connected = json.at("connected"),
                      .loaded = json.at("loaded"),
                      .in_sync = json.at("in_sync"),
@@ -82,6 +82,11 @@ AgentStatus to_status(const Json& json) {
                      .drift_announced = json.at("drift_announced"),
                      .sweeps = json.at("sweeps"),
                      .subscriber_failures = json.at("subscriber_failures")};
+  if (const Json& tree = json.at("tree"); !tree.is_null()) {
+    status.cluster = {.cluster_id = nullable<std::string>(json.at("cluster_id")).value_or(""),
+                      .czxid = std::stoll(tree.at("czxid").get<std::string>()),
+                      .ctime = tree.at("ctime")};
+  }
   if (const Json& since = json.at("stale_since"); !since.is_null()) status.stale_since = to_time(since);
   if (const Json& at = json.at("position"); !at.is_null())
     status.position = {std::stoll(at.at("log").get<std::string>()), at.at("next")};

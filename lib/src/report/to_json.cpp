@@ -77,7 +77,11 @@ std::string to_json(const AgentStatus& status) {
       {"id", status.id},
       {"broker_id", or_null(status.broker_id)},
       {"ensemble", status.ensemble},
-      {"cluster_id", status.cluster_id.empty() ? Json() : Json(status.cluster_id)},
+      {"cluster_id",
+       status.cluster && !status.cluster->cluster_id.empty() ? Json(status.cluster->cluster_id) : Json()},
+      {"tree", status.cluster
+                   ? Json{{"czxid", std::to_string(status.cluster->czxid)}, {"ctime", status.cluster->ctime}}
+                   : Json()},
       {"connected", status.connected},
       {"loaded", status.loaded},
       {"in_sync", status.in_sync},
