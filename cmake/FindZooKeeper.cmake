@@ -21,6 +21,7 @@ if(ZooKeeper_FOUND AND NOT TARGET ZooKeeper::mt)
   cmake_push_check_state(RESET)
   set(CMAKE_REQUIRED_LIBRARIES "${ZooKeeper_LIBRARY}" ${ZooKeeper_EXTRA_LIBRARIES})
   foreach(feature ssl sasl)
+    unset(ZooKeeper_HAS_${feature} CACHE)  # The library or its extras may have changed.
     check_cxx_source_compiles(
       "extern \"C\" void zookeeper_init_${feature}(); int main() { zookeeper_init_${feature}(); }"
       ZooKeeper_HAS_${feature})
@@ -29,6 +30,7 @@ if(ZooKeeper_FOUND AND NOT TARGET ZooKeeper::mt)
   target_link_libraries(ZooKeeper::mt INTERFACE ${ZooKeeper_EXTRA_LIBRARIES})
   if(ZooKeeper_HAS_ssl)
     target_compile_definitions(ZooKeeper::mt INTERFACE HAVE_OPENSSL_H)
+    target_link_libraries(ZooKeeper::mt INTERFACE ssl crypto)
   endif()
   if(ZooKeeper_HAS_sasl)
     target_compile_definitions(ZooKeeper::mt INTERFACE HAVE_CYRUS_SASL_H)

@@ -63,10 +63,11 @@ class Oracle : public ::testing::Test {
     }
     const Words fragments = {"",   "",  "",   "",  " ", "\t", "\x01", "\u00A0", "+", "-", "0", ",",
                              ", ", ".", ".1", ":", "d", "F",  "L",    "e",      "[", "]", "٣", "_"};
+    const Words fitting = key.type == ValueType::kBoolean ? Words{"true", "False"}
+                                                          : Words{key.default_value} + key.check.choices;
     Words values = seeds;
     while (values.size() < 1500) {
-      const std::string seed =
-          pick(random() % 2 == 0 || key.check.choices.empty() ? seeds : key.check.choices);
+      const std::string seed = pick(random() % 2 == 0 ? seeds : fitting);
       values.push_back(pick(fragments) + seed + pick(fragments) + (random() % 4 == 0 ? pick(seeds) : ""));
     }
     return values;

@@ -59,15 +59,16 @@ async::Task<bool> Client::wait_connected(async::Duration timeout) {
 }
 
 Error Client::unreachable() const {
-  return {ErrorCode::kUnavailable,
-          fmt::format("cannot reach ZooKeeper at {}: {}", ensemble_.to_string(),
-                      last_failure_.empty() ? "no server answered" : last_failure_),
-          "check the address, and that the ensemble is running and has a quorum"};
+  return {
+      ErrorCode::kUnavailable,
+      fmt::format("cannot reach ZooKeeper at {}: {}", ensemble_.to_string(),
+                  last_failure_.empty() ? "no server answered" : last_failure_),
+      "check the address, that the ensemble is running and has a quorum, and any TLS or SASL credentials"};
 }
 
 Error denied(std::string_view right, std::string_view full_path) {
   return {ErrorCode::kPermissionDenied, fmt::format("no {} permission on {}", right, full_path),
-          "use credentials that its ACL allows (--digest-file)"};
+          "use credentials that its ACL allows (--digest-file, or --jaas-file for a sasl ACL)"};
 }
 
 Error Client::no_tree(std::string_view path) const {

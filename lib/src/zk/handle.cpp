@@ -14,6 +14,9 @@
 #ifdef HAVE_CYRUS_SASL_H
 #include "zk/sasl.h"
 #endif
+#ifdef HAVE_OPENSSL_H
+#include "zk/tls.h"
+#endif
 
 namespace topicconf::zk {
 namespace {
@@ -339,9 +342,17 @@ class CHandle final : public Handle {
 
 Result<std::unique_ptr<Handle>> Handle::open(const std::string& addresses, std::chrono::milliseconds timeout,
                                              const Credentials& credentials, Courier courier) {
+#ifdef HAVE_OPENSSL_H
+  if (credentials.tls) {
+    if (const Result<void> loadable = check_loadable(*credentials.tls); !loadable) return loadable.error();
+  }
+#endif
   auto handle = std::make_unique<CHandle>(credentials.digest, std::move(courier));
   if (const Result<void> started = handle->connect(addresses, timeout, credentials); !started)
     return started.error();
+#ifdef HAVE_OPENSSL_H
+  if (credentials.tls) return std::make_unique<TlsHandle>(std::move(handle));
+#endif
   return handle;
 }
 

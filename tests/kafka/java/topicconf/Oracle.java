@@ -64,6 +64,9 @@ final class Oracle {
   static Object effective(JsonNode input) {
     Properties server = Peer.properties(Peer.strings(input.get("server")));
     server.put("zookeeper.connect", "unused:1");
+    if (server.containsKey("log.message.format.version")) {
+      server.put("inter.broker.protocol.version", "2.8"); // Later protocols ignore the format.
+    }
     // A broker builds its default LogConfig as it starts, so that too must be valid.
     LogConfig defaults = new LogConfig(KafkaConfig.fromProps(server, false).extractLogConfigMap());
     return values(
