@@ -134,6 +134,8 @@ TEST_F(Oracle, EffectiveValuesAgree) {
   const auto some_value = [&](const KeySpec& key) {
     if (key.type == ValueType::kBoolean) return pick({"true", "FALSE"});
     if (key.type == ValueType::kDouble) return pick({"0.25", "1", "0"});
+    if (key.check.syntax == Syntax::kVersion)
+      return pick({"0.9.0", "2.4-IV1", "2.8-IV1"});  // Kafka spells 2.4 so.
     if (key.type == ValueType::kInt || key.type == ValueType::kLong)
       return pick({"-5", "-1", "0", "1", "5", "597", "2147483647", "9223372036854775807"});
     return key.check.choices.empty() ? pick({"*", "0:1"}) : pick(key.check.choices);

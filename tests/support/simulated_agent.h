@@ -30,6 +30,8 @@ class SimulatedAgent {
     return topic(name).exists() ? topic(name).find("retention.ms")->value : "absent";
   }
 
+  async::Task<bool> leave() { return follower_.leave(); }
+
   Recorder log;
 
  private:

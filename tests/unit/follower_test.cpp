@@ -220,5 +220,18 @@ TEST_F(FollowerTest, OnlyDriftThatKafkaReadsAsWeDoIsAnnouncedAndOnlyOnce) {
   EXPECT_EQ(entries(), 2U);
 }
 
+TEST_F(FollowerTest, AStopAtAnyPointOfJoiningIsStillAGoodbye) {
+  for (int steps = 0; steps < 20; ++steps) {
+    const std::string id = "a" + std::to_string(steps);
+    agent.emplace(zookeeper, follow::Options{.id = id});
+    ASSERT_TRUE(loop.run_until([&] { return tree.exists("/topicconf/agents/" + id); }, 1min));
+    loop.run_for(steps * 500us);
+    async::run_to_end(loop, agent->leave());
+    loop.run_for(1s);
+    ASSERT_TRUE(has(tree.get("/topicconf/agents/" + id), R"("stopped":true)")) << steps;
+    ASSERT_EQ(tree.children("/topicconf/agents/" + id).size(), 0U) << steps;
+  }
+}
+
 }  // namespace
 }  // namespace topicconf::testing

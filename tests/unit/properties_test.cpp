@@ -77,6 +77,7 @@ TEST(ServerProperties, ErrorsNameTheLine) {
       fails(server("\nlog.retention.hours=168 # a week"), kBad, "server.properties:2: log.retention.hours"));
   EXPECT_TRUE(fails(server("log.retention.hours=1\n\nlog.retention.hours=0"), kBad, "server.properties:3"));
   EXPECT_TRUE(fails(server("log.roll.hours=2147483648"), kBad, "server.properties:1"));
+  EXPECT_TRUE(fails(server(""), kBad, "has no settings at all"));
   EXPECT_TRUE(fails(server("broker.id=one"), kBad, "server.properties:1: broker.id"));
   EXPECT_TRUE(fails(server("zookeeper.connect=a:b"), kBad, "server.properties:1: zookeeper.connect"));
   EXPECT_TRUE(fails(server("log.retention.hours\u00A0=9000"), kBad, "retype it as log.retention.hours"));

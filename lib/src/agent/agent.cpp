@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include <topicconf/agent.h>
-#include <topicconf/properties.h>
 #include <topicconf/topic_name.h>
 
 #include "agent/publisher.h"
@@ -223,12 +222,6 @@ Result<void> Agent::reload() {
     const Result<wire::Setup> setup =
         wire::make_setup(options.ensemble, options.server_properties, options.defaults, options.custom_keys);
     if (!setup) return setup.error();
-    if (const auto properties = read_properties(options.server_properties);
-        properties && properties->empty()) {
-      return Error(ErrorCode::kInvalidArgument,
-                   options.server_properties.string() + " has no settings at all",
-                   "reload again once it has been written");
-    }
     const AgentStatus running = impl_->board.status();
     if (setup->ensemble.to_string() != running.ensemble ||
         (!options.broker_id && setup->server.broker_id != running.broker_id)) {

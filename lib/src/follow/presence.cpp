@@ -114,9 +114,11 @@ async::Task<Result<void>> Presence::report() {
 }
 
 async::Task<> Presence::leave() {
-  if (!ever_joined_) co_return;
-  const zk::Reply instances = co_await context_.client.send(zk::stat(path_));
-  record_.stopped = instances.stat.children <= 1;  // A duplicate must still be waited for.
+  // A join may have been cut short at any step, so this goes by what is there.
+  zk::Reply instances = co_await context_.client.send(zk::list(path_));
+  std::erase_if(instances.names, [this](const std::string& name) { return instance_path_.ends_with(name); });
+  if (!instances.ok()) co_return;
+  record_.stopped = instances.names.empty();  // A duplicate must still be waited for.
   co_await context_.client.send(zk::set(path_, wire::encode_record(record_)));
   co_await context_.client.send(zk::remove(instance_path_));
 }

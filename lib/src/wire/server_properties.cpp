@@ -98,6 +98,10 @@ Result<ServerProperties> ServerProperties::read(const std::filesystem::path& fil
   if (!catalogue) return catalogue.error();
   Result<std::vector<Property>> properties = read_properties(file);
   if (!properties) return properties.error();
+  if (properties->empty()) {  // No broker runs on such a file; it is what a failed copy leaves.
+    return Error(ErrorCode::kInvalidArgument, file.string() + " has no settings at all",
+                 "check that it is the broker's file, and that it was written whole");
+  }
   return Reader(file, std::move(*properties), **catalogue).read();
 }
 
