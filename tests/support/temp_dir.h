@@ -32,7 +32,7 @@ class TempDir {
   std::string operator/(std::string_view name) const { return path_ + "/" + std::string(name); }
 
   /// Returns the file's path.
-  std::string write(std::string_view name, std::string_view bytes) {
+  std::string write(std::string_view name, std::string_view bytes) const {
     std::ofstream(*this / name, std::ios::binary) << bytes;
     return *this / name;
   }
