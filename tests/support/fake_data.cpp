@@ -123,7 +123,7 @@ void FakeData::set_counter(const std::string& path, std::uint32_t creates) {
   Node& node = nodes_.at(path);
   node.creates = creates;
   node.stat.children = static_cast<std::int32_t>(node.children.size());
-  node.stat.cversion = static_cast<std::int32_t>(2 * creates - node.children.size());
+  node.stat.cversion = static_cast<std::int32_t>(std::size_t{2} * creates - node.children.size());
 }
 
 const zk::Stat* FakeData::find(const std::string& path) const {
