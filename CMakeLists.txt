@@ -15,7 +15,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
-include(Warnings)
+include(OwnTarget)
 
 add_subdirectory(lib)
 if(TOPICCONF_BUILD_PROGRAMS)

@@ -14,4 +14,4 @@ add_executable(topicconfd ${sources})
 target_include_directories(topicconfd PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_link_libraries(topicconfd PRIVATE
   topicconf_common Boost::headers spdlog::spdlog PkgConfig::PROMETHEUS PkgConfig::SYSTEMD)
-topicconf_warnings(topicconfd)
+topicconf_own_target(topicconfd)

@@ -28,4 +28,4 @@ target_include_directories(topicconf PUBLIC include "${generated}/include" PRIVA
 target_link_libraries(topicconf PRIVATE
   Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::RE2 SQLite::SQLite3
   Threads::Threads ZooKeeper::mt)
-topicconf_warnings(topicconf)
+topicconf_own_target(topicconf)

@@ -1,3 +1,3 @@
 add_executable(example-broker broker.cpp)
 target_link_libraries(example-broker PRIVATE topicconf::topicconf)
-topicconf_warnings(example-broker)
+topicconf_own_target(example-broker)

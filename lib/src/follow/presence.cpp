@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 
 constexpr async::Duration kLeastPause = 250ms;  // At most four writes a second, however many changes come.
 constexpr async::Duration kDeniedPause = 1min;
-constexpr const char* kSubject = "roster";
+constexpr const char* kRosterSubject = "roster";
 constexpr const char* kDuplicateSubject = "duplicate";
 
 }  // namespace
@@ -43,14 +43,14 @@ async::Task<> Presence::run() {
     if (done) done = co_await report();
 
     if (done) {
-      context_.board.clear(kSubject);
+      context_.board.clear(kRosterSubject);
       co_await wake_.wait(kPollInterval);  // A sweep can reject a topic without waking us.
       continue;
     }
     joined_ = false;
     const bool denied = done.error().code() == ErrorCode::kPermissionDenied;
     if (denied)
-      context_.board.report(kSubject,
+      context_.board.report(kRosterSubject,
                             done.error().at("this agent is not on the roster, so --wait cannot see it"));
     co_await async::sleep(context_.loop(), denied ? kDeniedPause : kPollInterval);
   }

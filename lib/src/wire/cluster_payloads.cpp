@@ -13,8 +13,6 @@ namespace {
 /// The member that marks a registration as ours. Its value is the version of our additions.
 constexpr const char* kOurMark = "topicconf";
 
-Error bad(std::string cause) { return {ErrorCode::kBadData, std::move(cause)}; }
-
 /// A member of `object`, or null.
 const Json& member(const Json& object, std::string_view name) {
   static const Json kNull;

@@ -13,8 +13,6 @@
 namespace topicconf::wire {
 namespace {
 
-Error bad(std::string cause) { return {ErrorCode::kBadData, std::move(cause)}; }
-
 bool is_known(const model::Catalogue& catalogue, std::string_view key) {
   return catalogue.find(key) || catalogue.find_synonym(key);
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 
@@ -15,6 +16,9 @@ namespace topicconf::wire {
 using Json = nlohmann::json;
 
 inline constexpr int kMaxNesting = 32;
+
+/// The error for a payload that cannot be used. The caller adds the path and the remedy.
+inline Error bad(std::string cause) { return {ErrorCode::kBadData, std::move(cause)}; }
 
 /// Like Kafka, ignores text after the value and takes the last of a repeated key. The error gives an offset
 /// and never quotes the input, which may hold passwords.
