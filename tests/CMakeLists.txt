@@ -1,17 +1,16 @@
 find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)
-find_package(SQLite3 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(SQLite3 REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/lib/src")
 target_link_libraries(test_support PUBLIC topicconf::topicconf fmt::fmt nlohmann_json::nlohmann_json GTest::gtest SQLite::SQLite3)
-# Optimising test code takes longer than running it.
-target_compile_options(test_support PUBLIC -O0)
-set_source_files_properties(support/process.cpp PROPERTIES COMPILE_DEFINITIONS
-  "TOPICCONF_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\";TOPICCONF_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
-topicconf_warnings(test_support)
+target_compile_definitions(test_support PRIVATE
+  "TOPICCONF_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"" "TOPICCONF_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+topicconf_own_target(test_support)
 
 # One program and one CTest test for each suite, so that its cases share their servers.
 function(add_suite name pattern)
@@ -19,13 +18,18 @@ function(add_suite name pattern)
   add_executable(${name}_tests ${sources})
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   target_link_libraries(${name}_tests PRIVATE test_support GTest::gtest_main)
-  topicconf_warnings(${name}_tests)
+  if(NOT name STREQUAL simulation)
+    target_compile_options(${name}_tests PRIVATE -O0)  # Optimising test code takes longer than running it.
+  endif()
+  topicconf_own_target(${name}_tests)
   add_dependencies(${name}_tests programs)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${name} ENVIRONMENT RC_PARAMS=seed=554)
 endfunction()
 
 add_suite(unit unit/*.cpp)
+target_link_libraries(unit_tests PRIVATE rapidcheck)
+add_suite(simulation simulation/*.cpp)
 add_suite(zookeeper integration/zk_*.cpp)
 add_suite(agent integration/agent_*.cpp)
 add_suite(admin integration/admin_*.cpp)
@@ -33,6 +37,7 @@ add_suite(cli integration/cli_*.cpp)
 add_suite(daemon integration/daemon_*.cpp)
 add_suite(deploy integration/deploy_*.cpp)
 add_dependencies(deploy_tests man_pages)
+add_suite(chaos chaos/*.cpp)
 add_suite(kafka kafka/*.cpp)
 
 add_test(NAME demo COMMAND "${PROJECT_SOURCE_DIR}/scripts/demo" --once)

@@ -40,7 +40,7 @@ TEST_F(ServerTrouble, AWipedEnsembleLeavesTheCacheIntact) {
 
 TEST_F(ServerTrouble, ARestoreFromABackupIsFollowedAndLogged) {
   server.kill();
-  server.back_up();
+  server.back_up(dir);
   server.start();
   const Agent agent = open_agent({.session_timeout = 2s});
   tree.alter("orders", retention_of("2"));
@@ -48,7 +48,7 @@ TEST_F(ServerTrouble, ARestoreFromABackupIsFollowedAndLogged) {
   ASSERT_EVENTUALLY(retention(agent) == "2" && agent.find("later"));
 
   server.kill();
-  server.restore();
+  server.restore(dir);
   server.start();
   ASSERT_EVENTUALLY(retention(agent) == "1" && !agent.find("later") && agent.in_sync());
   EXPECT_EQ(log.count("orders went back"), 1U);

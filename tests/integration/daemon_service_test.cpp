@@ -170,11 +170,12 @@ TEST_F(Service, StunnelCarriesItToATlsPort) {
   const ReservedPort tls;
   const ReservedPort tunnel;
   const ZooKeeperServer secured(
-      {"secureClientPortAddress=127.0.0.1", "secureClientPort=" + std::to_string(tls.number()),
-       "serverCnxnFactory=org.apache.zookeeper.server.NettyServerCnxnFactory",
-       "ssl.hostnameVerification=false",
-       "ssl.keyStore.location=" + dir.write("store.pem", read_file(key) + read_file(certificate)),
-       "ssl.trustStore.location=" + certificate});
+      {.settings = {
+           "secureClientPortAddress=127.0.0.1", "secureClientPort=" + std::to_string(tls.number()),
+           "serverCnxnFactory=org.apache.zookeeper.server.NettyServerCnxnFactory",
+           "ssl.hostnameVerification=false",
+           "ssl.keyStore.location=" + dir.write("store.pem", read_file(key) + read_file(certificate)),
+           "ssl.trustStore.location=" + certificate}});
   const Process stunnel(
       {"stunnel4", dir.write("stunnel.conf",
                              "foreground = yes\npid =\n[zk1]\nclient = yes\naccept = " + tunnel.address() +

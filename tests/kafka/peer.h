@@ -9,6 +9,7 @@
 
 #include "support/process.h"
 #include "support/wait.h"
+#include "support/jvm.h"
 
 namespace topicconf::testing {
 
@@ -43,22 +44,7 @@ class Peer {
   }
 
  private:
-  static Words command() {
-    const std::string target = source_file("tests/kafka/target");
-    if (!std::filesystem::exists(target + "/lib"))
-      throw std::runtime_error("Kafka's jars are missing; run ./dev test --kafka");
-    return {"java",
-            "-Xmx1g",
-            "-XX:+UseSerialGC",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:-UsePerfData",
-            "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
-            "-cp",
-            target + "/classes:" + target + "/lib/*",
-            "topicconf.Peer"};
-  }
-
-  Process jvm_{command()};
+  Process jvm_{java({"-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "topicconf.Peer"})};
   std::size_t consumed_ = 0;
 };
 

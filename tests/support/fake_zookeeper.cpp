@@ -85,7 +85,8 @@ class FakeZooKeeper::Connection : public std::enable_shared_from_this<Connection
   void serve(std::uint64_t id, const zk::Request& request) {
     const Fault fault = server_.on_request ? server_.on_request(request) : Fault::kNone;
     if (fault == Fault::kCutBefore || !up_) return cut();
-    const zk::Reply reply = server_.execute(request, id_);
+    const Execute execute = [this](const zk::Request& passed) { return server_.execute(passed, id_); };
+    const zk::Reply reply = server_.intercept ? server_.intercept(request, execute) : execute(request);
     if (fault == Fault::kCutAfter) return cut();
 
     const Watch watch(request.path, request.op == zk::Op::kList);

@@ -35,6 +35,9 @@ class FakeZooKeeper {
 
   /// Called as each request of a client arrives.
   std::function<Fault(const zk::Request&)> on_request;
+  /// Stands between the clients and the data, and may change what passes either way.
+  using Execute = std::function<zk::Reply(const zk::Request&)>;
+  std::function<zk::Reply(const zk::Request&, const Execute&)> intercept;
   std::chrono::milliseconds clock_offset{};
 
  private:

@@ -21,6 +21,11 @@ Words operator+(Words left, const Words& right) {
 std::string program(std::string_view name) { return TOPICCONF_BIN_DIR "/" + std::string(name); }
 std::string source_file(std::string_view path) { return TOPICCONF_SOURCE_DIR "/" + std::string(path); }
 
+std::uint64_t knob(const char* name, std::uint64_t fallback) {
+  const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): no test sets the environment
+  return text == nullptr ? fallback : std::stoull(text);
+}
+
 Process::Process(const Words& command, const Words& environment) {
   Words words = Words{"setpriv",
                       "--pdeathsig",
@@ -64,6 +69,15 @@ void Process::type(std::string_view input) const { send(input_, input.data(), in
 
 void Process::close_input() {
   if (input_ >= 0) close(std::exchange(input_, -1));
+}
+
+std::int64_t Process::usage(const std::string& field) const {
+  const std::string status = read_file("/proc/" + std::to_string(pid_) + "/status");
+  return std::stoll(status.substr(status.find(field + ":") + field.size() + 1));
+}
+
+std::int64_t Process::descriptors() const {
+  return std::distance(std::filesystem::directory_iterator("/proc/" + std::to_string(pid_) + "/fd"), {});
 }
 
 void Process::signal(int number) const {

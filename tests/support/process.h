@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,9 @@ Words operator+(Words left, const Words& right);
 std::string program(std::string_view name);
 std::string source_file(std::string_view path);
 
+/// A number from the environment, with which a run is made longer or repeated.
+std::uint64_t knob(const char* name, std::uint64_t fallback);
+
 class Process {
  public:
   /// `environment` holds NAME=VALUE additions. No child finds a ZooKeeper or a service of this host.
@@ -32,6 +36,10 @@ class Process {
   [[nodiscard]] std::string err() const { return read_file(dir_ / "err"); }
   void type(std::string_view input) const;
   void close_input();
+
+  /// A figure of /proc/PID/status, such as Threads, or VmRSS in KiB.
+  [[nodiscard]] std::int64_t usage(const std::string& field) const;
+  [[nodiscard]] std::int64_t descriptors() const;
 
   void signal(int number) const;
   bool running();

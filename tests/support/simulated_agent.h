@@ -31,6 +31,11 @@ class SimulatedAgent {
   }
 
   async::Task<bool> leave() { return follower_.leave(); }
+  /// Whether a topic was published since this was last asked.
+  bool has_news() {
+    std::vector<model::ImagePtr> images = publisher_.cache().table().all();
+    return std::exchange(images_, images) != images;
+  }
 
   Recorder log;
 
@@ -40,6 +45,7 @@ class SimulatedAgent {
   agent::Publisher publisher_{must(wire::make_setup("fake", {}, {}, {})), {}, logger_};
   std::unique_ptr<zk::Client> client_;
   follow::Follower follower_;
+  std::vector<model::ImagePtr> images_;
 };
 
 }  // namespace topicconf::testing

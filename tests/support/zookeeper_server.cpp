@@ -6,7 +6,7 @@
 
 namespace topicconf::testing {
 
-ZooKeeperServer::ZooKeeperServer(Words settings) : settings_(std::move(settings)) { start(); }
+ZooKeeperServer::ZooKeeperServer(Options options) : options_(std::move(options)) { start(); }
 
 ZooKeeperServer& ZooKeeperServer::shared() {
   static ZooKeeperServer server;
@@ -14,24 +14,35 @@ ZooKeeperServer& ZooKeeperServer::shared() {
 }
 
 void ZooKeeperServer::start() {
-  // Tests are short, so the JVM's optimising compiler would only take a core from them.
-  process_.emplace(Words{source_file("scripts/zookeeper"), dir_.path(), std::to_string(port())} + settings_,
-                   Words{"JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1"});
-  const bool settled =
-      eventually([this] { return !process_->running() || ask("srvr").find("Mode:") != std::string::npos; });
+  std::filesystem::create_directories(dir_ / "data");
+  if (options_.member != 0) dir_.write("data/myid", std::to_string(options_.member));
+  process_.emplace(
+      Words{source_file("scripts/zookeeper"), dir_.path(), std::to_string(port())} + options_.settings,
+      options_.environment);
+  if (options_.member != 0) return;
+  const bool settled = eventually([this] { return !process_->running() || !mode().empty(); });
   if (!settled || !process_->running())
     throw std::runtime_error("ZooKeeper did not start; run ./dev setup. " + process_->err());
 }
 
 void ZooKeeperServer::wipe() const { std::filesystem::remove_all(dir_ / "data"); }
 
-void ZooKeeperServer::back_up() const {
-  std::filesystem::copy(dir_ / "data", dir_ / "backup", std::filesystem::copy_options::recursive);
+void ZooKeeperServer::back_up(const TempDir& backup) const {
+  std::filesystem::remove_all(backup / "data");
+  std::filesystem::copy(dir_ / "data", backup / "data", std::filesystem::copy_options::recursive);
 }
 
-void ZooKeeperServer::restore() const {
+void ZooKeeperServer::restore(const TempDir& backup) const {
   wipe();
-  std::filesystem::rename(dir_ / "backup", dir_ / "data");
+  std::filesystem::copy(backup / "data", dir_ / "data", std::filesystem::copy_options::recursive);
+}
+
+std::string ZooKeeperServer::mode() const {
+  constexpr std::string_view kLabel = "Mode: ";
+  for (const std::string& line : lines_of(ask("srvr"))) {
+    if (line.starts_with(kLabel)) return line.substr(kLabel.size());
+  }
+  return {};
 }
 
 std::int64_t ZooKeeperServer::metric(const std::string& name) const {

@@ -13,8 +13,16 @@ namespace topicconf::testing {
 
 class ZooKeeperServer {
  public:
-  /// Returns once it serves. `settings` are further lines of zoo.cfg.
-  explicit ZooKeeperServer(Words settings = {});
+  struct Options {
+    Words settings{};  ///< Further lines of zoo.cfg.
+    int member = 0;    ///< Its id in an ensemble; 0 if it stands alone.
+    /// Tests are short, so the JVM's optimising compiler would only take a core from them.
+    Words environment{"JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1"};
+  };
+
+  /// Returns once it serves; a member, which needs the others for that, at once.
+  explicit ZooKeeperServer(Options options);
+  ZooKeeperServer() : ZooKeeperServer(Options{}) {}
   /// The one that tests share, each under its own chroot, when they need not disturb it.
   static ZooKeeperServer& shared();
 
@@ -23,10 +31,14 @@ class ZooKeeperServer {
 
   void start();
   void kill() { process_.reset(); }
+  [[nodiscard]] const Process& process() const { return process_.value(); }
+  /// `standalone`, `leader` or `follower`; empty while it does not serve.
+  [[nodiscard]] std::string mode() const;
+
   // These three need a stopped server.
   void wipe() const;
-  void back_up() const;
-  void restore() const;
+  void back_up(const TempDir& backup) const;
+  void restore(const TempDir& backup) const;
 
   /// A figure from `mntr`, such as zk_watch_count.
   [[nodiscard]] std::int64_t metric(const std::string& name) const;
@@ -34,7 +46,7 @@ class ZooKeeperServer {
  private:
   [[nodiscard]] std::string ask(std::string_view word) const;
 
-  Words settings_;
+  Options options_;
   TempDir dir_;
   ReservedPort port_;
   std::optional<Process> process_;

@@ -1,0 +1,97 @@
+#include "simulation/model.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace topicconf::testing {
+namespace {
+
+/// The only bad configs in a simulation are broken JSON and a retention that is no number.
+std::optional<Settings> read_plainly(const std::string& data) {
+  const auto json = nlohmann::json::parse(data, nullptr, false);
+  if (json.is_discarded()) return std::nullopt;
+  auto config = json.at("config").get<Settings>();
+  if (config["retention.ms"].find_first_not_of("0123456789") != std::string::npos) return std::nullopt;
+  return config;
+}
+
+}  // namespace
+
+Model::Model(Tree& tree, std::vector<std::string> topics) : tree_(tree) {
+  for (std::string& topic : topics) states_[std::move(topic)].emplace_back();
+}
+
+void Model::observe(By writer) {
+  for (auto& [topic, states] : states_) {
+    const zk::Reply znode = tree_.send(zk::get("/config/topics/" + topic));
+    const State& last = states.back();
+    if (writer != By::kRestore && znode.ok() == last.exists && znode.data == last.data) continue;
+    State next{.exists = znode.ok(), .data = znode.data, .era = last.era};
+    if (next.exists) next.config = read_plainly(next.data);
+    if (writer == By::kRestore || next.exists != last.exists) ++next.era;
+    if (writer == By::kUs) check_our_write(topic, last, next);
+    states.push_back(std::move(next));
+  }
+}
+
+/// Each write of ours adds one key of its own.
+void Model::check_our_write(const std::string& topic, const State& before, State& after) {
+  if (!after.config || !before.exists)
+    throw BrokenPromise(fmt::format("writes nothing harmful: {} became {}", topic, after.data));
+  const Settings kept = before.config.value_or(Settings());
+  const std::vector<Difference> steps = differences(kept, *after.config);
+  if (steps.size() != 1 || steps.front().before)
+    throw BrokenPromise(fmt::format("loses no write: {} went from {} to {}", topic, before.data, after.data));
+  after.added = steps.front().key;
+}
+
+void Model::check_reading(const std::string& agent, const TopicSnapshot& served) {
+  const std::vector<State>& states = states_.at(served.name());
+  Seen& seen = seen_[agent][served.name()];
+  const Settings overrides = served.overrides();
+  if (overrides.empty()) {
+    // Every config has a key, so these are the defaults. That takes a deletion, or nothing good to keep.
+    const bool excused = !seen.good || states[seen.state].era != states.back().era;
+    if (!excused || (served.exists() && served.state() != TopicState::kUntrusted))
+      throw BrokenPromise(fmt::format("never falls to defaults: {} did on {}", agent, served.name()));
+    seen.good = false;
+    return;
+  }
+  const auto found = std::ranges::find(states.begin() + static_cast<std::ptrdiff_t>(seen.state), states.end(),
+                                       std::optional(overrides), &State::config);
+  if (found == states.end()) {
+    throw BrokenPromise(fmt::format("whole configs, in order: {} serves {} as {}", agent, served.name(),
+                                    config_json(overrides)));
+  }
+  seen = {.state = static_cast<std::size_t>(found - states.begin()), .good = true};
+}
+
+void Model::check_converged(const std::string& agent, const TopicSnapshot& served) const {
+  const State& stored = states_.at(served.name()).back();
+  const bool ok = served.state() == TopicState::kOk;
+  if (served.exists() == stored.exists &&
+      (!stored.exists || (stored.config ? ok && served.overrides() == *stored.config : !ok))) {
+    return;
+  }
+  throw BrokenPromise(fmt::format("converges: {} serves {} as {} ({}), but it is stored as '{}'", agent,
+                                  served.name(), config_json(served.overrides()),
+                                  served.exists() ? to_string(served.state()) : "absent", stored.data));
+}
+
+int Model::times_added(const std::string& topic, const std::string& key) const {
+  return static_cast<int>(std::ranges::count(states_.at(topic), key, &State::added));
+}
+
+bool Model::has_reached(const std::string& agent, const std::string& topic, const std::string& key) const {
+  const std::vector<State>& states = states_.at(topic);
+  const auto write = std::ranges::find(states, key, &State::added);
+  // An agent that skipped to a bad config, or to another topic of that name, is past the write too.
+  const bool overtaken = std::any_of(write, states.end(), [](const State& later) { return !later.config; });
+  const auto ours = seen_.find(agent);
+  return overtaken || ours == seen_.end() ||
+         states.begin() + std::ptrdiff_t(ours->second.at(topic).state) >= write;
+}
+
+}  // namespace topicconf::testing

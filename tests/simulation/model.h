@@ -1,0 +1,67 @@
+// The plain model that a simulation is checked against: for each topic, the list of all that ZooKeeper has
+// held. It shares no code with the agent, and knows each config because it is told what was written.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <topicconf/snapshot.h>
+
+#include "support/tree.h"
+
+namespace topicconf::testing {
+
+/// Its message begins with the name of the promise.
+struct BrokenPromise : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Model {
+ public:
+  Model(Tree& tree, std::vector<std::string> topics);
+
+  enum class By { kUs, kOthers, kRestore };
+  /// To be called after every write to the tree.
+  void observe(By writer);
+
+  /// Checks that what an agent serves is whole, in order, and not defaults by accident.
+  void check_reading(const std::string& agent, const TopicSnapshot& served);
+  /// Checks that it is what ZooKeeper holds now.
+  void check_converged(const std::string& agent, const TopicSnapshot& served) const;
+  /// An agent has started again with no cache.
+  void forget(const std::string& agent) { seen_.erase(agent); }
+
+  /// How many writes added `key` to the topic.
+  [[nodiscard]] int times_added(const std::string& topic, const std::string& key) const;
+  /// Whether the agent has served the config that added `key`, or has gone past it.
+  [[nodiscard]] bool has_reached(const std::string& agent, const std::string& topic,
+                                 const std::string& key) const;
+  /// Rises when a topic is deleted, created or restored by somebody else.
+  [[nodiscard]] int era(const std::string& topic) const { return states_.at(topic).back().era; }
+
+ private:
+  struct State {
+    bool exists = false;
+    std::string data;
+    std::optional<Settings> config;  ///< Absent if the data is bad.
+    int era = 0;
+    std::string added;  ///< The key that a write of ours added.
+  };
+  struct Seen {
+    std::size_t state = 0;  ///< The earliest that the agent can be at.
+    bool good = false;      ///< Whether it served that state's config.
+  };
+
+  static void check_our_write(const std::string& topic, const State& before, State& after);
+
+  Tree& tree_;
+  std::map<std::string, std::vector<State>> states_;
+  std::map<std::string, std::map<std::string, Seen>> seen_;  ///< By agent and topic.
+};
+
+}  // namespace topicconf::testing

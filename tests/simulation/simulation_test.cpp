@@ -1,0 +1,47 @@
+// TOPICCONF_SCHEDULES sets how many schedules run, and TOPICCONF_SEED the first one's seed.
+#include <iostream>
+
+#include "simulation/model.h"
+#include "simulation/world.h"
+#include "support/expect.h"
+#include "support/process.h"
+
+namespace topicconf::testing {
+namespace {
+
+TEST(Simulation, EveryScheduleKeepsEveryPromise) {
+  const std::uint64_t first = knob("TOPICCONF_SEED", 1);
+  const std::uint64_t count = knob("TOPICCONF_SCHEDULES", 3000);
+  Tally tally;
+  for (std::uint64_t seed = first; seed < first + count; ++seed)
+    EXPECT_NO_THROW(simulate(seed, Sabotage::kNone, tally)) << "TOPICCONF_SEED=" << seed;
+  std::cout << count << " schedules: " << tally.requests << " requests, " << tally.cuts << " cuts, "
+            << tally.writes << " writes, " << tally.confirmations << " confirmations\n";
+  EXPECT_GT(tally.writes, count);
+}
+
+/// The first complaint within a tenth of the usual schedules.
+std::string complaint(Sabotage sabotage) {
+  Tally tally;
+  try {
+    for (std::uint64_t seed = 1; seed <= 300; ++seed) simulate(seed, sabotage, tally);
+  } catch (const BrokenPromise& broken) {
+    return broken.what();
+  }
+  return "none";
+}
+
+TEST(Simulation, FailsWithoutGapDetection) {
+  EXPECT_TRUE(has(complaint(Sabotage::kNoGapDetection), "converges"));
+}
+
+TEST(Simulation, FailsWithoutTheVersionCheck) {
+  EXPECT_TRUE(has(complaint(Sabotage::kNoVersionCheck), "loses no write"));
+}
+
+TEST(Simulation, FailsWithoutTheLastGoodRule) {
+  EXPECT_TRUE(has(complaint(Sabotage::kNoLastGood), "never falls to defaults"));
+}
+
+}  // namespace
+}  // namespace topicconf::testing

@@ -1,0 +1,26 @@
+// One seeded schedule: agents, our writers, a careless Kafka and faults, all on the fake and virtual time.
+#pragma once
+
+#include <cstdint>
+
+namespace topicconf::testing {
+
+/// Takes one safeguard away, by changing what passes between the product and the server.
+enum class Sabotage {
+  kNone,
+  kNoGapDetection,  ///< A collected entry reads as somebody else's, so no gap is seen.
+  kNoVersionCheck,  ///< Writes arrive without their versions.
+  kNoLastGood,      ///< Broken JSON reads as no overrides, as it does in Kafka.
+};
+
+struct Tally {
+  std::uint64_t requests = 0;
+  std::uint64_t cuts = 0;
+  std::uint64_t writes = 0;
+  std::uint64_t confirmations = 0;
+};
+
+/// Throws BrokenPromise. Adds what happened to `tally`.
+void simulate(std::uint64_t seed, Sabotage sabotage, Tally& tally);
+
+}  // namespace topicconf::testing
