@@ -4,5 +4,5 @@ find_package(nlohmann_json 3.11 REQUIRED)
 
 add_library(topicconf_common STATIC connection.cpp flags.cpp)
 target_include_directories(topicconf_common PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(topicconf_common PUBLIC topicconf::topicconf fmt::fmt nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+target_link_libraries(topicconf_common PUBLIC topicconf::static fmt::fmt nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 topicconf_own_target(topicconf_common)

@@ -15,7 +15,7 @@ namespace topicconf::daemon {
 namespace {
 
 constexpr std::string_view kOpenApi =
-#include "openapi.inc"
+#include "openapi.json.inc"
     ;
 constexpr std::string_view kTopicPrefix = "/v1/topics/";
 constexpr std::size_t kDefaultPage = 1000;

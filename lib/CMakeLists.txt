@@ -20,12 +20,23 @@ add_custom_command(
 configure_file("${PROJECT_SOURCE_DIR}/cmake/version.h.in" "${generated}/include/topicconf/version.h" @ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-add_library(topicconf STATIC ${sources} "${generated}/src/builtin_keys.inc")
-add_library(topicconf::topicconf ALIAS topicconf)
-set_target_properties(topicconf PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_features(topicconf PUBLIC cxx_std_20)
-target_include_directories(topicconf PUBLIC include "${generated}/include" PRIVATE src "${generated}/src")
-target_link_libraries(topicconf PRIVATE
-  Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::RE2 SQLite::SQLite3
-  Threads::Threads ZooKeeper::mt)
-topicconf_own_target(topicconf)
+set(public_includes "${CMAKE_CURRENT_SOURCE_DIR}/include" "${generated}/include")
+get_target_property(zookeeper_extras ZooKeeper::mt INTERFACE_LINK_LIBRARIES)
+list(FILTER zookeeper_extras EXCLUDE REGEX NOTFOUND)
+
+topicconf_add_library(topicconf
+  SOURCES ${sources} "${generated}/src/builtin_keys.inc"
+  INCLUDES ${public_includes} src "${generated}/src"
+  LINKS Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::RE2 SQLite::SQLite3 Threads::Threads ZooKeeper::mt
+  INSTALLED_LINKS ${ZooKeeper_LIBRARY} ${zookeeper_extras} sqlite3 re2 fmt pthread stdc++ m)
+foreach(library topicconf topicconf_shared)
+  target_include_directories(${library} INTERFACE "$<BUILD_INTERFACE:${public_includes}>")
+endforeach()
+
+add_library(topicconf::static ALIAS topicconf)
+add_library(topicconf::shared ALIAS topicconf_shared)
+if(BUILD_SHARED_LIBS)
+  add_library(topicconf::topicconf ALIAS topicconf_shared)
+else()
+  add_library(topicconf::topicconf ALIAS topicconf)
+endif()

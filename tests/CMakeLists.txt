@@ -7,7 +7,7 @@ find_package(SQLite3 REQUIRED)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/lib/src")
-target_link_libraries(test_support PUBLIC topicconf::topicconf fmt::fmt nlohmann_json::nlohmann_json GTest::gtest SQLite::SQLite3)
+target_link_libraries(test_support PUBLIC topicconf::static fmt::fmt nlohmann_json::nlohmann_json GTest::gtest SQLite::SQLite3)
 target_compile_definitions(test_support PRIVATE
   "TOPICCONF_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"" "TOPICCONF_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 topicconf_own_target(test_support)
@@ -39,6 +39,8 @@ add_suite(deploy integration/deploy_*.cpp)
 add_dependencies(deploy_tests man_pages)
 add_suite(chaos chaos/*.cpp)
 add_suite(kafka kafka/*.cpp)
+
+add_subdirectory(bench)
 
 add_test(NAME demo COMMAND "${PROJECT_SOURCE_DIR}/scripts/demo" --once)
 set_tests_properties(demo PROPERTIES TIMEOUT 300 ENVIRONMENT "TOPICCONF_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

@@ -18,7 +18,11 @@ Words operator+(Words left, const Words& right) {
   return left;
 }
 
-std::string program(std::string_view name) { return TOPICCONF_BIN_DIR "/" + std::string(name); }
+std::string program(std::string_view name) {
+  const char* elsewhere =
+      std::getenv("TOPICCONF_BIN");  // NOLINT(concurrency-mt-unsafe): no test sets the environment
+  return (elsewhere == nullptr ? TOPICCONF_BIN_DIR : elsewhere) + ("/" + std::string(name));
+}
 std::string source_file(std::string_view path) { return TOPICCONF_SOURCE_DIR "/" + std::string(path); }
 
 std::uint64_t knob(const char* name, std::uint64_t fallback) {

@@ -16,7 +16,7 @@ namespace topicconf::testing {
 using Words = std::vector<std::string>;
 Words operator+(Words left, const Words& right);
 
-/// A program of this build, and a file of the source tree.
+/// A program of this build or of $TOPICCONF_BIN, and a file of the source tree.
 std::string program(std::string_view name);
 std::string source_file(std::string_view path);
 

@@ -91,6 +91,16 @@ class Agent {
   [[nodiscard]] Result<TopicHandle> topic(std::string_view name) const;
   /// Nothing if the topic is not known to exist.
   [[nodiscard]] std::optional<TopicSnapshot> find(std::string_view name) const noexcept;
+  /// One value, faster than through `find`. Nothing if the topic is not known to exist. As with a handle's
+  /// `get`, take a snapshot before deleting anything.
+  template <class T>
+  [[nodiscard]] std::optional<T> get(std::string_view name, BuiltinKey<T> key) const noexcept
+    requires(!std::is_same_v<T, std::string>)
+  {
+    const std::optional<std::int64_t> bits = bits_of(name, key.index);
+    return bits ? std::optional(detail::from_bits<T>(*bits)) : std::nullopt;
+  }
+
   /// Every topic, by name.
   [[nodiscard]] std::vector<TopicSnapshot> topics() const;
 
@@ -125,8 +135,10 @@ class Agent {
   void accept_cluster();
 
  private:
+  friend class TestCluster;
   class Impl;
   explicit Agent(std::unique_ptr<Impl> impl) noexcept;
+  [[nodiscard]] std::optional<std::int64_t> bits_of(std::string_view name, std::size_t key) const noexcept;
 
   std::unique_ptr<Impl> impl_;
 };

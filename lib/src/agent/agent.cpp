@@ -11,10 +11,8 @@
 #include <topicconf/agent.h>
 #include <topicconf/topic_name.h>
 
-#include "agent/publisher.h"
-#include "async/loop_thread.h"
+#include "agent/impl.h"
 #include "base/guard.h"
-#include "follow/follower.h"
 #include "wire/setup.h"
 #include "zk/connect.h"
 
@@ -58,68 +56,57 @@ Result<follow::Options> follow_options(const AgentOptions& options, const Server
 
 }  // namespace
 
-class Agent::Impl {
- public:
-  Impl(AgentOptions given, const wire::Setup& setup, const follow::Options& follow,
-       agent::Publisher::Keeping keeping)
-      : options(std::move(given)),
-        log(options.log),
-        only_topics(follow.only_topics),
-        board({.id = follow.id,
-               .broker_id = follow.broker_id,
-               .ensemble = setup.ensemble.to_string(),
-               .cluster = follow.bearings ? std::optional(follow.bearings->identity) : std::nullopt,
-               .loaded = follow.bearings.has_value()},
-              log),
-        publisher(setup, std::move(keeping), log),
-        thread(log),
-        client(zk::connect(thread.loop(), setup.ensemble, options.session_timeout, options.credentials)),
-        follower(*client, publisher, board, follow, log) {
-    if (!options.start_paused) start();
-  }
-  Impl(const Impl&) = delete;
-  Impl& operator=(const Impl&) = delete;
-  ~Impl() {
-    publisher.cache().close();  // First, while a running callback can still be served by the loop.
-    if (started && !options.id.empty())
-      thread.call<bool>(kGoodbyePatience, [this] { return follower.leave(); });
-    thread.stop();
-    publisher.set_in_sync(false);
-  }
+Agent::Impl::Impl(AgentOptions given, const wire::Setup& setup, const follow::Options& follow,
+                  agent::Publisher::Keeping keeping)
+    : options(std::move(given)),
+      log(options.log),
+      only_topics(follow.only_topics),
+      board({.id = follow.id,
+             .broker_id = follow.broker_id,
+             .ensemble = setup.ensemble.to_string(),
+             .cluster = follow.bearings ? std::optional(follow.bearings->identity) : std::nullopt,
+             .loaded = follow.bearings.has_value()},
+            log),
+      publisher(setup, std::move(keeping), log),
+      thread(log) {}
 
-  void start() {
-    std::call_once(once_, [this] {
-      thread.start("topicconf");
-      started = true;
-    });
-  }
+Agent::Impl::~Impl() {
+  publisher.cache().close();  // First, while a running callback can still be served by the loop.
+  if (started && !options.id.empty())
+    thread.call<bool>(kGoodbyePatience, [this] { return follower->leave(); });
+  thread.stop();
+  publisher.set_in_sync(false);
+}
 
-  [[nodiscard]] Result<void> check_name(std::string_view name) const {
-    if (only_topics.empty() || only_topics.contains(name)) return check_topic_name(name);
-    return Error(ErrorCode::kInvalidArgument, "this agent does not follow that topic",
-                 "add it to only_topics");
-  }
+void Agent::Impl::connect(const Ensemble& ensemble, const follow::Options& follow) {
+  client = zk::connect(thread.loop(), ensemble, options.session_timeout, options.credentials);
+  follower.emplace(*client, publisher, board, follow, log);
+}
 
-  [[nodiscard]] Error timed_out() const {
-    return board.obstacle().value_or(
-        Error(ErrorCode::kUnavailable, "ZooKeeper at " + board.status().ensemble + " did not answer in time",
-              "check the address and the ensemble's health, or allow more time"));
-  }
+void Agent::Impl::start() {
+  std::call_once(once_, [this] {
+    thread.start("topicconf");
+    started = true;
+  });
+}
 
-  const AgentOptions options;
-  const Logger log;
-  const std::set<std::string, std::less<>> only_topics;
-  follow::Board board;
-  agent::Publisher publisher;
-  async::LoopThread thread;
-  // These two live on the loop.
-  std::unique_ptr<zk::Client> client;
-  follow::Follower follower;
-  std::atomic<bool> started = false;
+void Agent::Impl::run_on_loop(const std::function<void()>& work) {
+  thread.call<bool>(async::kForever, [&] {
+    work();
+    return nothing();
+  });
+}
 
- private:
-  std::once_flag once_;
-};
+Result<void> Agent::Impl::check_name(std::string_view name) const {
+  if (only_topics.empty() || only_topics.contains(name)) return check_topic_name(name);
+  return Error(ErrorCode::kInvalidArgument, "this agent does not follow that topic", "add it to only_topics");
+}
+
+Error Agent::Impl::timed_out() const {
+  return board.obstacle().value_or(
+      Error(ErrorCode::kUnavailable, "ZooKeeper at " + board.status().ensemble + " did not answer in time",
+            "check the address and the ensemble's health, or allow more time"));
+}
 
 Agent::Agent(std::unique_ptr<Impl> impl) noexcept : impl_(std::move(impl)) {}
 Agent::Agent(Agent&& other) noexcept = default;
@@ -142,6 +129,8 @@ Result<Agent> Agent::open(const AgentOptions& options) {
     Agent agent(
         std::make_unique<Impl>(options, *setup, *follow,
                                agent::Publisher::Keeping{options.history_limit, scope, std::move(*saved)}));
+    agent.impl_->connect(setup->ensemble, *follow);
+    if (!options.start_paused) agent.start();
     if (options.ready_timeout.count() == 0 || options.start_paused || follow->bearings) return agent;
     if (const Result<void> ready = agent.wait_until_in_sync(options.ready_timeout); !ready)
       return ready.error();
@@ -161,6 +150,10 @@ std::optional<TopicSnapshot> Agent::find(std::string_view name) const noexcept {
   model::ImagePtr image = impl_->publisher.cache().table().find(name);
   if (!image) return std::nullopt;
   return TopicSnapshot(std::move(image), stale);
+}
+
+std::optional<std::int64_t> Agent::bits_of(std::string_view name, std::size_t key) const noexcept {
+  return impl_->publisher.cache().table().bits(name, key);
 }
 
 std::vector<TopicSnapshot> Agent::topics() const {
@@ -185,10 +178,11 @@ Result<TopicSnapshot> Agent::refresh(std::string_view name, std::chrono::millise
   return guarded([&]() -> Result<TopicSnapshot> {
     const Result<TopicHandle> handle = topic(name);
     if (!handle) return handle.error();
+    if (!impl_->follower) return in_sync() ? Result<TopicSnapshot>(handle->snapshot()) : impl_->timed_out();
     const async::Duration limit = async::bounded(timeout);
     const std::optional<bool> read =
         impl_->thread.call<bool>(limit, [impl = impl_.get(), topic = std::string(name), limit] {
-          return impl->follower.refresh(topic, limit);
+          return impl->follower->refresh(topic, limit);
         });
     if (!read.value_or(false)) return impl_->timed_out();
     return handle->snapshot();
@@ -228,17 +222,16 @@ Result<void> Agent::reload() {
       impl_->log.warn("a new zookeeper.connect or broker.id takes effect only at the next start");
     }
     if (!impl_->started) return Error(ErrorCode::kRefused, "the agent is paused", "call start first");
-    impl_->thread.call<bool>(async::kForever, [&] {
-      impl_->publisher.set_file_layer(setup->file);
-      return nothing();
-    });
+    impl_->run_on_loop([&] { impl_->publisher.set_file_layer(setup->file); });
     return {};
   });
 }
 
 void Agent::accept_cluster() {
   impl_->board.clear_obstacle();  // So that a wait which follows does not end on the old one.
-  impl_->thread.loop().post([impl = impl_.get()] { impl->follower.accept_cluster(); });
+  impl_->thread.loop().post([impl = impl_.get()] {
+    if (impl->follower) impl->follower->accept_cluster();
+  });
 }
 
 }  // namespace topicconf

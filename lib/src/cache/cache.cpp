@@ -85,6 +85,7 @@ void Cache::cancel(Subscribers::iterator place) noexcept {
   callback = std::move(subscriber->callback);
   subscribers_.erase(place);
   std::erase(ready_, subscriber);
+  call_ended_.notify_all();  // That may have been all that a drain waited for.
   if (std::this_thread::get_id() != dispatcher_id_)
     call_ended_.wait(lock, [&] { return running_ != subscriber.get(); });
 }
@@ -105,6 +106,12 @@ void Cache::close() {
   }
 }
 
+void Cache::drain() {
+  std::unique_lock lock(mutex_);
+  if (std::this_thread::get_id() == dispatcher_id_) return;
+  call_ended_.wait(lock, [this] { return ready_.empty() && running_ == nullptr; });
+}
+
 void Cache::dispatch() {
   std::unique_lock lock(mutex_);
   for (;;) {
@@ -119,8 +126,7 @@ void Cache::call_next(std::unique_lock<std::mutex>& lock) {
   const std::shared_ptr<Subscriber> subscriber = std::move(ready_.front());
   ready_.pop_front();
   subscriber->ready = false;
-  if (subscriber->backlog.empty()) return;
-
+  if (subscriber->backlog.empty()) return call_ended_.notify_all();
   running_ = subscriber.get();
   try {
     const Change change = subscriber->backlog.take(stale_);

@@ -43,6 +43,8 @@ class Cache : public std::enable_shared_from_this<Cache> {
   [[nodiscard]] Table& table() noexcept { return table_; }
   [[nodiscard]] bool stale() const noexcept { return stale_; }
   [[nodiscard]] std::uint64_t subscriber_failures() const noexcept { return failures_; }
+  /// Waits until the subscribers have heard all that was published. From a callback, it returns at once.
+  void drain();
   TopicHandle handle(std::string_view topic);
   /// To one topic if `slot` is set, else to all.
   Subscription subscribe(std::shared_ptr<detail::Slot> slot, ChangeCallback callback, Replay replay);

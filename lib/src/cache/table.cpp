@@ -63,6 +63,15 @@ model::ImagePtr Table::find(std::string_view name) const noexcept {
   return found == shard.images.end() ? nullptr : found->second;
 }
 
+std::optional<std::int64_t> Table::bits(std::string_view name, std::size_t key) const noexcept {
+  const Name topic(name);
+  Shard& shard = state_->shards[topic.shard()];
+  const std::lock_guard lock(shard.mutex);
+  const auto found = shard.images.find(topic);
+  if (found == shard.images.end()) return std::nullopt;
+  return found->second->look_up(key).value->bits;
+}
+
 model::ImagePtr Table::absent(std::string_view name) const {
   return std::make_shared<const model::Image>(
       model::Image{.name = std::string(name), .defaults = defaults()});

@@ -35,6 +35,8 @@ class Table {
 
   /// Null if the topic does not exist.
   [[nodiscard]] model::ImagePtr find(std::string_view name) const noexcept;
+  /// One effective value, read in place.
+  [[nodiscard]] std::optional<std::int64_t> bits(std::string_view name, std::size_t key) const noexcept;
   /// The image of a topic that does not exist.
   [[nodiscard]] model::ImagePtr absent(std::string_view name) const;
   [[nodiscard]] std::size_t size() const noexcept { return size_; }

@@ -1,0 +1,10 @@
+# Makes each file available to `target` as a string literal: `#include "NAME.inc"`, where NAME is the file's.
+function(topicconf_embed target)
+  foreach(path IN LISTS ARGN)
+    cmake_path(GET path FILENAME name)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+    file(READ "${path}" text)
+    file(CONFIGURE OUTPUT "embedded/${name}.inc" CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  endforeach()
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded")
+endfunction()

@@ -1,0 +1,52 @@
+# Makes a static and a shared library that show only the project's own symbols.
+#
+#   topicconf_add_library(NAME SOURCES file... INCLUDES dir... LINKS target... INSTALLED_LINKS library...)
+#
+# The sources are compiled once, by the object library NAME_objects. NAME is the static library, and NAME_shared the
+# shared one. LINKS are what they use; INSTALLED_LINKS name the same for a user of the installed static library.
+
+set(TOPICCONF_OWN_SYMBOLS "_ZN9topicconf*" "_ZN[KRO]9topicconf*" "_ZNK[RO]9topicconf*" "_ZT[ISV]N9topicconf*" "topicconf_*")
+
+function(topicconf_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;INCLUDES;LINKS;INSTALLED_LINKS")
+
+  add_library(${name}_objects OBJECT ${arg_SOURCES})
+  set_target_properties(${name}_objects PROPERTIES
+    POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_features(${name}_objects PRIVATE cxx_std_20)
+  target_compile_options(${name}_objects PRIVATE
+    -fno-lto -fno-semantic-interposition -ffunction-sections $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  target_include_directories(${name}_objects PRIVATE ${arg_INCLUDES})
+  target_link_libraries(${name}_objects PRIVATE ${arg_LINKS})
+  topicconf_own_target(${name}_objects)
+
+  # An ordinary archive would offer our copies of Boost's and nlohmann's inline functions to the linker, which keeps
+  # one of each name: a host with another version would end up running a mixture. So the objects are first joined
+  # into one, in which every symbol but ours is local.
+  set(sealed "${CMAKE_CURRENT_BINARY_DIR}/${name}.$<CONFIG>.o")
+  list(TRANSFORM TOPICCONF_OWN_SYMBOLS PREPEND --keep-global-symbol= OUTPUT_VARIABLE keep)
+  add_custom_command(
+    OUTPUT "${sealed}"
+    COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${sealed}" $<TARGET_OBJECTS:${name}_objects>
+    COMMAND "${CMAKE_OBJCOPY}" --wildcard ${keep} "${sealed}"
+    DEPENDS ${name}_objects $<TARGET_OBJECTS:${name}_objects>
+    COMMENT "Hiding foreign symbols in ${name}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_library(${name} STATIC "${sealed}")
+  list(TRANSFORM arg_LINKS REPLACE ".+" "$<BUILD_INTERFACE:\\0>" OUTPUT_VARIABLE built_links)
+  list(TRANSFORM arg_INSTALLED_LINKS REPLACE ".+" "$<INSTALL_INTERFACE:\\0>")
+  target_link_libraries(${name} PRIVATE ${built_links} ${arg_INSTALLED_LINKS})
+
+  set(script "${CMAKE_CURRENT_BINARY_DIR}/${name}.map")
+  file(CONFIGURE OUTPUT "${script}" CONTENT "{ global: ${TOPICCONF_OWN_SYMBOLS}; local: *; };\n")
+  add_library(${name}_shared SHARED $<TARGET_OBJECTS:${name}_objects>)
+  target_link_options(${name}_shared PRIVATE "LINKER:--version-script=${script}")
+  set_target_properties(${name}_shared PROPERTIES
+    OUTPUT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${TOPICCONF_SOVERSION} LINK_DEPENDS "${script}")
+  target_link_libraries(${name}_shared PRIVATE ${arg_LINKS})
+
+  foreach(library ${name} ${name}_shared)
+    set_target_properties(${library} PROPERTIES LINKER_LANGUAGE CXX)
+    target_compile_features(${library} INTERFACE cxx_std_20)
+  endforeach()
+endfunction()

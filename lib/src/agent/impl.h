@@ -1,0 +1,51 @@
+// What an Agent is made of.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+
+#include <topicconf/agent.h>
+
+#include "agent/publisher.h"
+#include "async/loop_thread.h"
+#include "follow/follower.h"
+
+namespace topicconf {
+
+class Agent::Impl {
+ public:
+  Impl(AgentOptions given, const wire::Setup& setup, const follow::Options& follow,
+       agent::Publisher::Keeping keeping);
+  ~Impl();
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+
+  /// Before `start`. A TestCluster's agent never connects.
+  void connect(const Ensemble& ensemble, const follow::Options& follow);
+  void start();
+  /// Blocks until `work` has run.
+  void run_on_loop(const std::function<void()>& work);
+
+  [[nodiscard]] Result<void> check_name(std::string_view name) const;
+  [[nodiscard]] Error timed_out() const;
+
+  const AgentOptions options;
+  const Logger log;
+  const std::set<std::string, std::less<>> only_topics;
+  follow::Board board;
+  agent::Publisher publisher;
+  async::LoopThread thread;
+  // These two live on the loop.
+  std::unique_ptr<zk::Client> client;
+  std::optional<follow::Follower> follower;
+  std::atomic<bool> started = false;
+
+ private:
+  std::once_flag once_;
+};
+
+}  // namespace topicconf

@@ -1,0 +1,109 @@
+#include <map>
+#include <set>
+
+#include <topicconf/testing.h>
+#include <topicconf/topic_name.h>
+
+#include "agent/impl.h"
+#include "base/guard.h"
+#include "wire/config_payload.h"
+
+namespace topicconf {
+
+class TestCluster::Impl {
+ public:
+  Impl(const AgentOptions& options, const wire::Setup& setup)
+      : agent(std::make_unique<Agent::Impl>(
+            options, setup, follow::Options(),
+            agent::Publisher::Keeping{.history_limit = options.history_limit})) {
+    agent.start();
+    set_outage(false);
+  }
+
+  void set(const std::string& topic, const Settings& overrides) {
+    Znode& znode = znodes_[topic];
+    znode.data = wire::encode_config(overrides);
+    znode.revision.changed = ++zxid_;
+    if (znode.revision.version++ < 0) znode.revision.born = znode.revision.created = zxid_;
+    changed(topic);
+  }
+
+  Result<void> remove(const std::string& topic) {
+    if (znodes_.erase(topic) == 0)
+      return Error(ErrorCode::kNotFound, "the test cluster has no such topic", "set it first");
+    changed(topic);
+    return {};
+  }
+
+  void set_outage(bool outage) {
+    outage_ = outage;
+    if (!outage) deliver(Cause::kResync);
+    Agent::Impl& parts = *agent.impl_;
+    parts.run_on_loop([&] { parts.publisher.set_in_sync(!outage); });
+    parts.board.set_sync(!outage, !outage);
+  }
+
+  Agent agent;
+
+ private:
+  struct Znode {
+    std::string data;
+    model::Revision revision;
+  };
+
+  void changed(const std::string& topic) {
+    unread_.insert(topic);
+    if (!outage_) deliver(Cause::kEntry);
+  }
+
+  void deliver(Cause cause) {
+    agent::Publisher& publisher = agent.impl_->publisher;
+    agent.impl_->run_on_loop([&] {
+      for (const std::string& topic : std::exchange(unread_, {})) {
+        if (const auto znode = znodes_.find(topic); znode != znodes_.end()) {
+          publisher.apply_topic(topic, znode->second.revision,
+                                {.data = znode->second.data, .announced = true, .origin = {cause}});
+        } else if (publisher.revision(topic)) {
+          publisher.remove_topic(topic, {cause});
+        }
+      }
+    });
+    publisher.cache().drain();
+  }
+
+  std::map<std::string, Znode> znodes_;
+  std::set<std::string> unread_;
+  std::int64_t zxid_ = 0;
+  bool outage_ = false;
+};
+
+TestCluster::TestCluster(std::unique_ptr<Impl> impl) noexcept : impl_(std::move(impl)) {}
+TestCluster::TestCluster(TestCluster&& other) noexcept = default;
+TestCluster& TestCluster::operator=(TestCluster&& other) noexcept = default;
+TestCluster::~TestCluster() = default;
+
+Result<TestCluster> TestCluster::open(const TestClusterOptions& options) {
+  return guarded([&]() -> Result<TestCluster> {
+    const AgentOptions agent{.ensemble = "test-cluster",
+                             .defaults = options.defaults,
+                             .custom_keys = options.custom_keys,
+                             .log = options.log};
+    const Result<wire::Setup> setup = wire::make_setup(agent.ensemble, {}, agent.defaults, agent.custom_keys);
+    if (!setup) return setup.error();
+    return TestCluster(std::make_unique<Impl>(agent, *setup));
+  });
+}
+
+Agent& TestCluster::agent() noexcept { return impl_->agent; }
+
+Result<void> TestCluster::set(std::string_view topic, const Settings& overrides) {
+  Result<void> legal = check_topic_name(topic);
+  if (legal) impl_->set(std::string(topic), overrides);
+  return legal;
+}
+
+Result<void> TestCluster::remove(std::string_view topic) { return impl_->remove(std::string(topic)); }
+
+void TestCluster::set_outage(bool outage) { impl_->set_outage(outage); }
+
+}  // namespace topicconf

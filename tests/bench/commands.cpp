@@ -1,0 +1,49 @@
+// Whole runs of the command, from start to exit.
+#include <fmt/format.h>
+
+#include "bench/scenarios.h"
+#include "support/jvm.h"
+
+namespace topicconf::bench {
+namespace {
+
+/// The median of `runs`, whose command may differ with the run's number.
+double time_runs(std::size_t runs, const std::function<Words(std::size_t)>& command, int expected = 0) {
+  Samples times;
+  while (times.size() < runs) times.push_back(time_process(command(times.size()), expected));
+  return median(times);
+}
+
+Words our_command(const Stage& stage, const Words& arguments) {
+  return Words{testing::program("topicconf")} + arguments + Words{"--zookeeper", stage.address()};
+}
+
+Measure alter(const Stage& stage, const Scale& scale) {
+  const double ours = time_runs(10 * scale.rounds, [&](std::size_t run) {
+    return our_command(stage, {"configs", "--alter", "--topic", Stage::topic(0), "--add-config",
+                               fmt::format("flush.ms={}", run)});
+  });
+  // Kafka 3.9 alters only users and brokers through ZooKeeper. The steps are those that a topic took.
+  const double theirs = time_runs(scale.rounds, [&](std::size_t run) {
+    return testing::java({"kafka.admin.ConfigCommand", "--zookeeper", stage.address(), "--alter",
+                          "--entity-type", "users", "--entity-name", "bench", "--add-config",
+                          fmt::format("producer_byte_rate={}", 1000 + run)});
+  });
+  return {.name = "`configs --alter`: faster than Kafka's `ConfigCommand` by",
+          .value = theirs / ours,
+          .unit = "×",
+          .detail = against(ours, theirs, "ms"),
+          .at_least = 30};
+}
+
+}  // namespace
+
+void measure_commands(const Scale& scale, Results& results) {
+  Stage stage;
+  stage.grow(scale.small);
+  for (std::size_t round = 0; round < scale.rounds; ++round)
+    time_process(stage.floor());  // Warms the server's JIT.
+  results.measures.push_back(alter(stage, scale));
+}
+
+}  // namespace topicconf::bench

@@ -1,0 +1,202 @@
+// How fast an agent loads and follows, and what that costs it and the server.
+#include <map>
+#include <numeric>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "bench/scenarios.h"
+#include "support/daemon.h"
+#include "support/wait.h"
+
+namespace topicconf::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::chrono::microseconds kGap = 2ms;
+
+/// One contender's rounds, pooled.
+class Rounds {
+ public:
+  Rounds(std::string name, Words command) : name_(std::move(name)), command_(std::move(command)) {}
+
+  /// A new process, a warm-up, and the timed changes.
+  void play(Stage& stage, std::size_t changes) {
+    Contender contender(command_);
+    starts_.push_back(contender.start_ms());
+    contender.collect(stage.change(changes, kGap));
+    const double before = stage.requests();
+    const Samples round = contender.latencies(stage.change(changes, kGap));
+    requests_.push_back((stage.requests() - before) / static_cast<double>(changes) -
+                        1);  // Less the write itself.
+    latencies_.insert(latencies_.end(), round.begin(), round.end());
+    megabytes_.push_back(contender.peak_megabytes());
+    contender.stop();
+  }
+
+  [[nodiscard]] Standing standing() const {
+    return {name_, median(latencies_), percentile(latencies_, 99), median(starts_), median(megabytes_)};
+  }
+  [[nodiscard]] double requests_per_change() const { return median(requests_); }
+
+ private:
+  std::string name_;
+  Words command_;
+  Samples starts_, latencies_, requests_, megabytes_;
+};
+
+struct Duel {
+  Standing floor;
+  Standing ours;
+  double requests_per_change;
+};
+
+/// In turns, so that a drift of the machine's speed touches both alike.
+Duel duel(Stage& stage, const Scale& scale) {
+  Rounds floor("Floor", stage.floor());
+  Rounds ours("topicconf", stage.agent());
+  for (std::size_t round = 0; round < scale.rounds; ++round) {
+    floor.play(stage, scale.changes);
+    ours.play(stage, scale.changes);
+  }
+  return {floor.standing(), ours.standing(), ours.requests_per_change()};
+}
+
+Standing jvm_standing(Stage& stage, const Scale& scale, const std::string& name,
+                      const std::string& listener) {
+  Rounds rounds(name, stage.jvm(listener));
+  rounds.play(stage, scale.changes);
+  return rounds.standing();
+}
+
+Measure ratio(std::string name, double ours, double theirs, std::optional<double> at_most) {
+  return {std::move(name), ours / theirs, "×", against(ours, theirs, "ms"), at_most};
+}
+
+Measure burst(Stage& stage) {
+  Contender agent(stage.agent());
+  const Events sent = stage.change(stage.topics(), 1ms, stage.topics());
+  const std::int64_t behind = agent.collect(sent, sent.size()).back().time_ns - sent.back().time_ns;
+  return {fmt::format("Caught up after a burst on {} topics", sent.size()), static_cast<double>(behind) / 1e6,
+          "ms", "", 100};
+}
+
+/// With a cache file, and on the roster, as the service runs.
+class Service {
+ public:
+  explicit Service(const Stage& stage)
+      : daemon_(dir_,
+                {"--zookeeper", stage.address(), "--state-dir", dir_ / "state", "--id", "bench", "--no-gc"}) {
+    const Words caught_up = {testing::program("topicconf"), "status", "--zookeeper", stage.address()};
+    // It shows a lag only once its cache file is written.
+    if (!testing::eventually([&] {
+          return daemon_.ready() && testing::run(caught_up).out.find("live   0") != std::string::npos;
+        }))
+      throw std::runtime_error("the daemon did not load: " + daemon_.err());
+  }
+  ~Service() { daemon_.stop(); }
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+
+  [[nodiscard]] double megabytes(const std::string& field) const {
+    return static_cast<double>(daemon_.usage(field)) * 1024 / 1e6;
+  }
+
+ private:
+  testing::TempDir dir_;
+  testing::Daemon daemon_;
+};
+
+Measure idle(const Stage& stage, std::chrono::seconds time) {
+  const Service service(stage);
+  const double before = stage.requests();
+  std::this_thread::sleep_for(time);
+  return {"Requests a second when idle", (stage.requests() - before - 1) / static_cast<double>(time.count()),
+          "", "", 2};
+}
+
+Measure memory(Stage& stage, Stage::Values values) {
+  stage.rewrite(values);
+  const Service service(stage);
+  return {fmt::format("The daemon's peak memory, {} topics, {}", stage.topics(),
+                      values == Stage::Values::kAlike ? "all alike" : "all different"),
+          service.megabytes("VmHWM"), "MB", figure(service.megabytes("VmRSS")) + " MB once loaded", 64};
+}
+
+Measure warm_start(const Stage& stage, const Scale& scale, double from_zookeeper) {
+  const testing::TempDir dir;
+  const Words command = stage.agent() + Words{"--state-dir", dir.path()};
+  Contender(command).stop();
+  Samples starts;
+  while (starts.size() < scale.rounds) starts.push_back(Contender(command).start_ms());
+  return {.name = fmt::format("Start from the cache file, {} topics: faster than from ZooKeeper by",
+                              stage.topics()),
+          .value = from_zookeeper / median(starts),
+          .unit = "×",
+          .detail = against(median(starts), from_zookeeper, "ms"),
+          .at_least = 10};
+}
+
+}  // namespace
+
+void measure_following(const Scale& scale, Results& results) {
+  std::vector<Measure>& out = results.measures;
+  Stage stage;
+  stage.grow(scale.small);
+  for (std::size_t round = 0; round < scale.rounds; ++round)
+    Contender(stage.floor()).stop();  // Warms the server's JIT.
+
+  // Kafka's cost grows with the entries, and every round adds some, so it goes first.
+  const Standing kafka = jvm_standing(stage, scale, "Kafka 3.9", "kafka");
+  const Standing curator = jvm_standing(stage, scale, "Curator 5.7", "curator");
+  const Duel small = duel(stage, scale);
+  results.field = {small.floor, small.ours, curator, kafka};
+  out.push_back(ratio("Change, median, against the floor", small.ours.median, small.floor.median, 1.6));
+  out.push_back(ratio("Change, p99, against Curator", small.ours.p99, curator.p99, 1));
+  out.push_back(ratio(fmt::format("Start to loaded, {} topics, against the floor", scale.small),
+                      small.ours.start, small.floor.start, 1.2));
+  out.push_back(burst(stage));
+  out.push_back(idle(stage, scale.idle));
+
+  stage.grow(scale.large);
+  const Duel large = duel(stage, scale);
+  out.push_back(
+      ratio(fmt::format("Change, median, {} topics and entries against {}", scale.large, scale.small),
+            large.ours.median, small.ours.median, 1.2));
+  out.push_back({"Requests for each change there", large.requests_per_change, "", "", 5});
+  out.push_back(ratio(fmt::format("Start to loaded, {} topics, against the floor", scale.large),
+                      large.ours.start, large.floor.start, 1.2));
+  out.push_back(warm_start(stage, scale, large.ours.start));
+  out.push_back(memory(stage, Stage::Values::kAlike));
+  out.push_back(memory(stage, Stage::Values::kAllDiffer));
+}
+
+void measure_fleet(const Scale& scale, Results& results) {
+  Stage stage;
+  stage.grow(scale.small / 10);
+  Contender fleet(stage.agent() + Words{"--fleet", std::to_string(scale.fleet)});
+
+  // Each change goes to a topic of its own, so that no agent can merge two.
+  const std::size_t changes = scale.changes / 20;
+  fleet.collect(stage.change(changes, 100ms, changes), changes * scale.fleet);
+  const double requests = stage.requests();
+  const double cpu = stage.server_cpu_ms();
+  const Events sent = stage.change(changes, 300ms, changes);
+  std::map<std::int64_t, std::int64_t> last_seen;
+  for (const Event& seen : fleet.collect(sent, changes * scale.fleet)) last_seen[seen.value] = seen.time_ns;
+
+  Samples spread;
+  for (const Event& change : sent)
+    spread.push_back(static_cast<double>(last_seen.at(change.value) - change.time_ns) / 1e6);
+  const auto count = static_cast<double>(changes);
+  const std::string agents = fmt::format("{} agents: ", scale.fleet);
+  results.measures.push_back({agents + "until the last has a change, median", median(spread), "ms",
+                              "at worst " + figure(percentile(spread, 100)) + " ms"});
+  results.measures.push_back(
+      {agents + "requests for each change", (stage.requests() - requests) / count, ""});
+  results.measures.push_back(
+      {agents + "the server's CPU time for each change", (stage.server_cpu_ms() - cpu) / count, "ms"});
+}
+
+}  // namespace topicconf::bench

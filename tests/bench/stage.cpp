@@ -1,0 +1,198 @@
+#include "bench/stage.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "async/wait.h"
+#include "bench/contenders/witness.h"
+#include "support/expect.h"
+#include "support/jvm.h"
+#include "support/wait.h"
+#include "wire/paths.h"
+#include "zk/connect.h"
+
+namespace topicconf::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+double to_ms(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e6; }
+
+std::string config(std::int64_t retention, std::size_t variety = 0) {
+  return testing::config_json({{"retention.ms", std::to_string(retention)},
+                               {"max.message.bytes", std::to_string(2'000'000 + variety)},
+                               {"segment.ms", std::to_string(3'600'000 + variety)}});
+}
+
+zk::Request entry(const std::string& topic) {
+  return zk::create("/config/changes/config_change_", testing::v2_entry("topics/" + topic),
+                    testing::open_acl(), zk::Mode::kSequential);
+}
+
+/// Fills in the time of each of `sent`.
+async::Task<bool> send_paced(zk::Client& client, const std::vector<zk::Request>& multis, async::Duration gap,
+                             Events& sent) {
+  co_await client.wait_connected(testing::kPatience);
+  std::vector<async::Future<zk::Reply>> replies;
+  replies.reserve(multis.size());
+  async::Instant due = client.loop().now();
+  for (std::size_t i = 0; i < multis.size(); ++i, due += gap) {
+    co_await async::sleep(client.loop(), due - client.loop().now());
+    sent[i].time_ns = monotonic_ns();
+    replies.push_back(client.send(multis[i]));
+  }
+  for (const async::Future<zk::Reply>& future : replies) {
+    const zk::Reply reply = co_await future;
+    if (!reply.ok()) co_return false;
+  }
+  co_return true;
+}
+
+}  // namespace
+
+double percentile(Samples samples, double rank) {
+  std::ranges::sort(samples);
+  return samples.at(static_cast<std::size_t>(std::ceil(static_cast<double>(samples.size()) * rank / 100)) -
+                    1);
+}
+
+// Not a testing::Process, whose wrappers and polling would be a large part of a few milliseconds.
+double time_process(const Words& command, int expected) {
+  std::vector<char*> argv;
+  for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
+  argv.push_back(nullptr);
+  const testing::TempDir dir;
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, (dir / "out").c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, (dir / "err").c_str(), O_WRONLY | O_CREAT, 0600);
+  pid_t pid = 0;
+  int status = -1;
+  const std::int64_t start = monotonic_ns();
+  if (posix_spawnp(&pid, argv[0], &files, nullptr, argv.data(), environ) == 0) waitpid(pid, &status, 0);
+  const double took = to_ms(monotonic_ns() - start);
+  posix_spawn_file_actions_destroy(&files);
+  if (!WIFEXITED(status) || WEXITSTATUS(status) != expected)
+    throw std::runtime_error(command.front() + " failed: " + testing::read_file(dir / "err"));
+  return took;
+}
+
+Contender::Contender(const Words& command) : started_ns_(monotonic_ns()), process_(command) {
+  start_ms_ = to_ms(std::stoll(read_line().substr(std::string_view("ready ").size())) - started_ns_);
+}
+
+double Contender::peak_megabytes() const { return static_cast<double>(process_.usage("VmHWM")) * 1024 / 1e6; }
+
+Events Contender::collect(const Events& sent, std::size_t count) {
+  process_.type(fmt::format("{} {}\n", sent.back().value, count));
+  std::istringstream answer(read_line().substr(std::string_view("seen").size()));
+  Events seen;
+  for (Event event{}; answer >> event.value >> event.time_ns;) seen.push_back(event);
+  return seen;
+}
+
+Samples Contender::latencies(const Events& sent) {
+  const Events seen = collect(sent);
+  Samples samples;
+  auto first = seen.begin();
+  for (const Event& change : sent) {
+    while (first->value < change.value) ++first;
+    samples.push_back(to_ms(first->time_ns - change.time_ns));
+  }
+  return samples;
+}
+
+void Contender::stop() {
+  process_.close_input();
+  process_.wait();
+}
+
+std::string Contender::read_line() {
+  std::string line;
+  const bool ended = testing::eventually([&] {
+    line = process_.out().substr(consumed_);
+    return line.ends_with('\n') || !process_.running();
+  });
+  if (!ended || !line.ends_with('\n'))
+    throw std::runtime_error("a contender did not answer: " + process_.err());
+  consumed_ += line.size();
+  return line;
+}
+
+Stage::Stage()
+    : server_({.settings = {"snapCount=10000000"}, .environment = {"ZOOKEEPER_HEAP=2g"}}),
+      tree_(server_.address()) {
+  tree_.init();
+  tree_.add_broker(0);
+}
+
+std::string Stage::topic(std::size_t index) { return fmt::format("topic-{:06}", index); }
+
+void Stage::grow(std::size_t topics) {
+  std::vector<zk::Request> multis;
+  for (; topics_ < topics; ++topics_) {
+    const std::string name = topic(topics_);
+    multis.push_back(zk::multi({zk::create(wire::config_path(name), config(86'400'000), testing::open_acl()),
+                                zk::create(wire::assignment_path(name),
+                                           R"({"version":1,"partitions":{"0":[0]}})", testing::open_acl()),
+                                entry(name)}));
+  }
+  tree_.apply_all(multis);
+}
+
+void Stage::rewrite(Values values) {
+  std::vector<zk::Request> sets;
+  for (std::size_t i = 0; i < topics_; ++i) {
+    const std::size_t variety = values == Values::kAlike ? 0 : i;
+    sets.push_back(zk::set(wire::config_path(topic(i)),
+                           config(86'400'000 + static_cast<std::int64_t>(variety), variety)));
+  }
+  tree_.apply_all(sets);
+}
+
+Events Stage::change(std::size_t count, std::chrono::microseconds gap, std::size_t spread) {
+  Events sent;
+  std::vector<zk::Request> multis;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::string name = topic(i % spread);
+    sent.push_back({.value = ++last_value_});
+    multis.push_back(zk::multi({zk::set(wire::config_path(name), config(last_value_)), entry(name)}));
+  }
+  const std::unique_ptr<async::Loop> loop = async::make_event_loop();
+  const std::unique_ptr<zk::Client> client =
+      zk::connect(*loop, testing::must(Ensemble::parse(address())), 18s, {});
+  if (!async::run_to_end(*loop, send_paced(*client, multis, gap, sent)))
+    throw std::runtime_error("a write failed");
+  return sent;
+}
+
+Words Stage::floor(const Words& parents) const {
+  return Words{testing::program("bench-floor"), address(), wire::config_path(topic(0))} + parents;
+}
+
+Words Stage::agent() const { return {testing::program("bench-agent"), address()}; }
+
+Words Stage::jvm(const std::string& listener) const {
+  return testing::java({"topicconf.Contender", listener, address()});
+}
+
+double Stage::requests() const { return static_cast<double>(server_.metric("zk_packets_received")); }
+
+double Stage::server_cpu_ms() const {
+  clockid_t clock{};
+  timespec time{};
+  if (clock_getcpuclockid(server_.process().pid(), &clock) != 0 || clock_gettime(clock, &time) != 0)
+    throw std::runtime_error("cannot read the server's CPU time");
+  return static_cast<double>(time.tv_sec) * 1e3 + to_ms(time.tv_nsec);
+}
+
+}  // namespace topicconf::bench
