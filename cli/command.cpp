@@ -24,6 +24,12 @@ void aside(std::string_view label, std::string_view text) {
 }  // namespace
 
 void print(std::string_view line) { write_line(stdout, line); }
+void print_lines(std::string_view text) { std::ignore = std::fwrite(text.data(), 1, text.size(), stdout); }
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 void note(std::string_view text) { aside("note", text); }
 void warn(std::string_view text) { aside("warning", text); }
 void report_error(const Error& error) { aside("error", error.message()); }

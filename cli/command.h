@@ -12,6 +12,7 @@ namespace topicconf::cli {
 
 using common::Arguments;
 using common::Flags;
+using Action = TopicOutcome::Action;
 
 Result<Exit> run_init(Arguments arguments);
 Result<Exit> run_get(Arguments arguments);
@@ -21,12 +22,21 @@ Result<Exit> run_configs(Arguments arguments);
 Result<Exit> run_status(Arguments arguments);
 Result<Exit> run_history(Arguments arguments);
 Result<Exit> run_rollback(Arguments arguments);
+Result<Exit> run_policy(Arguments arguments);
+Result<Exit> run_lint(Arguments arguments);
+Result<Exit> run_size(Arguments arguments);
+Result<Exit> run_splits(Arguments arguments);
 
 // Results go to stdout, and all else to stderr. Each adds a newline.
 void print(std::string_view line);
 void note(std::string_view text);
 void warn(std::string_view text);
 void report_error(const Error& error);
+/// For text that ends with its own newline.
+void print_lines(std::string_view text);
+/// `1 topic`, `2 topics`
+std::string counted(std::size_t count, std::string_view noun);
+
 /// Says that built-in defaults stood in for the broker's.
 void note_assumed_defaults();
 void note_kafka_cannot_acknowledge();

@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/kafka_syntax.h"
+#include "cli/preset_flags.h"
 #include "cli/writer.h"
 #include "common/json.h"
 
@@ -37,6 +38,7 @@ class ConfigsCommand {
                  "Short for --entity-type topics --entity-name NAME; may be repeated");
     flags_.texts("--add-config", "a=1,b=[x,y]", added_, "Overrides to set; times and sizes may have units");
     flags_.text("--add-config-file", "FILE", added_file_, "The same, from a properties file");
+    presets_.declare(flags_);
     flags_.texts("--delete-config", "a,b", deleted_, "Overrides to remove; each must be set");
     flags_.toggle("--replace", replace_, "Drop every other override, or overwrite a corrupt config");
     writer_.declare(flags_);
@@ -53,7 +55,8 @@ class ConfigsCommand {
   }
 
   [[nodiscard]] Result<void> check_flags() const {
-    const bool edits = !added_.empty() || flags_.given("--add-config-file") || !deleted_.empty() || replace_;
+    const bool edits = !added_.empty() || presets_.given() || flags_.given("--add-config-file") ||
+                       !deleted_.empty() || replace_;
     if (alter_ == describe_) return flags_.misuse("give exactly one of --alter and --describe");
     if (flags_.given("--topic") && (flags_.given("--entity-type") || flags_.given("--entity-name"))) {
       return flags_.misuse("--topic excludes --entity-type and --entity-name");
@@ -62,7 +65,7 @@ class ConfigsCommand {
       return flags_.misuse("give --topic NAME, or --entity-type topics");
     if (describe_ && edits)
       return flags_.misuse(
-          "--add-config, --add-config-file, --delete-config and --replace go only with --alter");
+          "--add-config, --add-config-file, --delete-config, --preset and --replace go only with --alter");
     if (alter_ && topics_.empty()) return flags_.misuse("--alter needs --entity-name or --topic");
     if (alter_ && !edits)
       return flags_.misuse("--alter needs --add-config, --add-config-file, --delete-config or --replace");
@@ -88,12 +91,14 @@ class ConfigsCommand {
   }
 
   Result<Exit> alter() {
-    const Result<Settings> added = additions();
+    Result<Settings> added = additions();
+    if (added) added = presets_.under(*added, call_);
     if (!added) return added.error();
     const std::vector<std::string> deleted = parse_key_lists(deleted_);
     // With --replace, an unset shell variable or an empty file would otherwise drop every override.
     if (added->empty() && deleted.empty() &&
-        (flags_.given("--add-config") || flags_.given("--add-config-file") || !replace_)) {
+        (flags_.given("--add-config") || flags_.given("--add-config-file") || presets_.given() ||
+         !replace_)) {
       return flags_.misuse("the list of keys is empty");
     }
     std::vector<TopicEdit> edits;
@@ -105,7 +110,7 @@ class ConfigsCommand {
     Result<Admin> admin = call_.open_admin();
     if (!admin) return admin.error();
     return writer_.finish(
-        call_, *admin, edits, admin->alter_topics(edits, writer_.options()), [](const TopicOutcome& outcome) {
+        *admin, edits, admin->alter_topics(edits, writer_.options()), [](const TopicOutcome& outcome) {
           print(fmt::format("Completed updating config for entity: topic '{}'.", outcome.topic));
         });
   }
@@ -145,7 +150,8 @@ class ConfigsCommand {
       "  topicconf configs --alter --topic orders --add-config retention.ms=3d --reason 'disk is filling'\n"
       "  topicconf configs --describe --entity-type topics --entity-name orders"};
   Invocation call_;
-  Writer writer_;
+  Writer writer_{call_};
+  PresetFlags presets_;
   bool alter_ = false;
   bool describe_ = false;
   bool replace_ = false;

@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <topicconf/manifest.h>
+
 namespace topicconf::cli {
 namespace {
 
@@ -30,9 +32,18 @@ std::optional<Result<Exit>> Invocation::parse(common::Flags& flags, common::Argu
   named_agent_ = has_agent();
   named_zookeeper_ = !connection_.zookeeper.empty() || !connection_.server_properties.empty() ||
                      !common::environment("TOPICCONF_ZOOKEEPER").empty();
-  if (named_zookeeper_ || named_agent_) return std::nullopt;
-  if (const Result<void> found = find_service(); !found) return found.error();
+  if (!named_zookeeper_ && !named_agent_) {
+    if (const Result<void> found = find_service(); !found) return found.error();
+  }
+  if (!flags.given("--policy")) return std::nullopt;
+  const Result<Policy> policy = read_policy(policy_file_, custom_keys());
+  if (!policy) return policy.error();
+  policy_ = *policy;
   return std::nullopt;
+}
+
+void Invocation::declare_policy(common::Flags& flags) {
+  flags.text("--policy", "FILE", policy_file_, "A policy to use instead of the cluster's");
 }
 
 /// Only when nothing names a cluster: this host's defaults and credentials must not follow a command
@@ -51,6 +62,7 @@ Result<void> Invocation::find_service() {
 
   if (std::error_code unknown; std::filesystem::is_socket(socket, unknown)) agent_ = socket;
   connection_.zookeeper = service.zookeeper;
+  if (connection_.keys_file.empty()) connection_.custom_keys = service.custom_keys;
   if (!has_agent()) connection_.server_properties = service.server_properties;
   // A user who may not read the service's secrets goes without them, and can still read.
   using common::Connection;

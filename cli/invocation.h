@@ -8,6 +8,7 @@
 
 #include <topicconf/admin.h>
 #include <topicconf/agent.h>
+#include <topicconf/policy.h>
 #include <topicconf/remote.h>
 #include <topicconf/result.h>
 
@@ -16,7 +17,7 @@
 
 namespace topicconf::cli {
 
-enum class Exit { kDone = 0, kFailed = 1, kNotConfirmed = 3 };
+enum class Exit { kDone = 0, kFailed = 1, kFindings = 2, kNotConfirmed = 3 };
 
 class Invocation {
  public:
@@ -30,6 +31,11 @@ class Invocation {
   [[nodiscard]] bool named_agent() const { return named_agent_; }
   [[nodiscard]] bool named_zookeeper() const { return named_zookeeper_; }
   [[nodiscard]] bool knows_defaults() const { return has_agent() || !connection_.server_properties.empty(); }
+  [[nodiscard]] const std::vector<CustomKey>& custom_keys() const { return connection_.custom_keys; }
+  /// Declares --policy.
+  void declare_policy(common::Flags& flags);
+  /// What that flag names, once the arguments are parsed.
+  [[nodiscard]] const std::optional<Policy>& local_policy() const { return policy_; }
   /// The flags that take another command to the same cluster.
   [[nodiscard]] std::vector<std::string> connection_words() const;
 
@@ -46,6 +52,8 @@ class Invocation {
   common::Connection connection_;
   std::string agent_;
   std::string token_file_;
+  std::string policy_file_;
+  std::optional<Policy> policy_;
   bool named_agent_ = false;
   bool named_zookeeper_ = false;
   std::chrono::milliseconds timeout_ = std::chrono::seconds(10);

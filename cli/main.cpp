@@ -27,6 +27,10 @@ constexpr std::array kCommands = {
     Command{"status", "Show the agents, and how far each lags", run_status},
     Command{"history", "Show the changes that an agent has seen", run_history},
     Command{"rollback", "Undo a change to a topic's overrides", run_rollback},
+    Command{"policy", "Store, show or remove the rules that every write is checked against", run_policy},
+    Command{"lint", "Judge every topic by those rules", run_lint},
+    Command{"size", "Work out a topic's data, partitions and recovery time", run_size},
+    Command{"splits", "Deal partitions to the splits of a parallel reader", run_splits},
 };
 
 void print_usage() {

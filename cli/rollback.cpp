@@ -61,9 +61,9 @@ Result<Exit> run_rollback(Arguments arguments) {
   std::optional<std::int32_t> id;
   flags.text("TOPIC", "TOPIC", topic, "The topic");
   flags.number("--to", id, "Restore the overrides as this change, from `topicconf history`, left them");
-  Writer writer;
-  writer.declare(flags);
   Invocation call;
+  Writer writer(call);
+  writer.declare(flags);
   if (const auto ended = call.parse(flags, arguments)) return *ended;
   if (topic.empty()) return flags.misuse("a topic must be named");
 
@@ -96,10 +96,9 @@ Result<Exit> run_rollback(Arguments arguments) {
   WriteOptions options = writer.options();
   options.reason = options.reason.empty() ? target->reason : target->reason + ": " + options.reason;
   options.allow_unknown = true;  // The topic has held these keys before.
-  return writer.finish(call, *admin, edits, admin->alter_topics(edits, options),
-                       [&](const TopicOutcome& outcome) {
-                         print(fmt::format("Completed the {} of topic '{}'.", target->reason, outcome.topic));
-                       });
+  return writer.finish(*admin, edits, admin->alter_topics(edits, options), [&](const TopicOutcome& outcome) {
+    print(fmt::format("Completed the {} of topic '{}'.", target->reason, outcome.topic));
+  });
 }
 
 }  // namespace topicconf::cli

@@ -15,11 +15,6 @@ namespace {
 using common::Json;
 
 template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-template <class T>
 std::string or_dash(const std::optional<T>& value) {
   return value ? std::to_string(*value) : "-";
 }
@@ -32,6 +27,11 @@ void print_agent(const AgentStatus& status) {
   for (const auto& [topic, state] : status.invalid_topics)
     print(fmt::format("  {} topic: {}", to_string(state), topic));
   for (const std::string& problem : status.problems) print("  problem: " + printable(problem));
+  for (const Finding& finding : status.policy.findings)
+    print(fmt::format("  policy {}: {}", to_string(finding.severity), printable(finding.message())));
+  if (status.policy.topics > PolicyStatus::kMostListed)
+    print(fmt::format("  {} topics break the policy in all; `topicconf lint` lists them",
+                      status.policy.topics));
 }
 
 std::string rejected(const AgentRecord& record) {
@@ -57,25 +57,6 @@ void print_roster(const Roster& roster) {
     print(fmt::format("Registered brokers with no agent: {}", fmt::join(roster.brokers_without_agent, ", ")));
   }
   if (std::ranges::any_of(roster.brokers, &BrokerInfo::is_kafka)) note_kafka_cannot_acknowledge();
-}
-
-Json to_json(const Roster& roster) {
-  Json agents = Json::array();
-  for (const RosterAgent& agent : roster.agents) {
-    agents.push_back({{"id", agent.id},
-                      {"state", to_string(agent.state)},
-                      {"lag", or_null(agent.lag)},
-                      {"broker_id", or_null(agent.record.broker_id)},
-                      {"host", agent.record.host},
-                      {"durable", agent.record.durable},
-                      {"reported", format_time(agent.reported)},
-                      {"rejected", agent.record.rejected},
-                      {"rejected_total", agent.record.rejected_total}});
-  }
-  return {{"backlog", roster.backlog},
-          {"next", roster.end.next},
-          {"agents", agents},
-          {"brokers_without_agent", roster.brokers_without_agent}};
 }
 
 Result<Exit> forget(Invocation& call, const std::string& id, bool dry_run) {
@@ -107,7 +88,7 @@ Result<Exit> run_status(Arguments arguments) {
     const Result<RemoteAgent> agent = call.open_remote();
     const Result<AgentStatus> status = agent ? agent->status() : agent.error();
     if (!status) return status.error();
-    if (call.json()) json["agent"] = Json::parse(topicconf::to_json(*status));
+    if (call.json()) json["agent"] = Json::parse(to_json(*status));
     if (!call.json()) print_agent(*status);
     // An agent's own state matters most during an outage, when asking for the roster would only fail.
     wants_roster = status->in_sync || call.named_zookeeper();
@@ -116,7 +97,7 @@ Result<Exit> run_status(Arguments arguments) {
     Result<Admin> admin = call.open_admin();
     const Result<Roster> roster = admin ? admin->roster() : admin.error();
     if (!roster) return roster.error();
-    call.json() ? json.update(to_json(*roster)) : print_roster(*roster);
+    call.json() ? json.update(Json::parse(to_json(*roster))) : print_roster(*roster);
   } else {
     note("the roster is left out, as this agent is not in sync with its ZooKeeper");
   }

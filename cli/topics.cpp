@@ -9,13 +9,12 @@
 #include "cli/command.h"
 #include "cli/describe.h"
 #include "cli/kafka_syntax.h"
+#include "cli/preset_flags.h"
 #include "cli/writer.h"
 #include "common/json.h"
 
 namespace topicconf::cli {
 namespace {
-
-using Action = TopicOutcome::Action;
 
 struct FilterFlag {
   const char* name;
@@ -40,6 +39,7 @@ class TopicsCommand {
     if (const auto ended = call_.parse(flags_, arguments)) return *ended;
     if (const Result<void> sound = check_flags(); !sound) return sound.error();
     Result<Settings> config = parse_config_flags(config_flags_);
+    if (config) config = presets_.under(*config, call_);
     if (!config) return config.error();
     config_ = std::move(*config);
     const Result<TopicSelector> selector = create_ ? TopicSelector() : TopicSelector::parse(topics_);
@@ -78,6 +78,7 @@ class TopicsCommand {
                  "A topic; except with --create, also a pattern for the whole name. May be repeated");
     flags_.texts("--config", "KEY=VALUE", config_flags_,
                  "An override, such as retention.ms=7d; may be repeated");
+    presets_.declare(flags_);
     flags_.texts("--delete-config,--deleteConfig", "KEY", deleted_keys_,
                  "An override to remove; may be repeated");
     flags_.toggle("--replace", replace_,
@@ -109,6 +110,8 @@ class TopicsCommand {
     }
     std::vector<std::tuple<const char*, bool, const char*>> scopes = {
         {"--config", create_ || alter_, "--create or --alter"},
+        {"--preset", create_ || alter_, "--create or --alter"},
+        {"--streams-properties", create_ || alter_, "--create or --alter"},
         {"--partitions", create_ || alter_, "--create or --alter"},
         {"--replica-assignment", create_ || alter_, "--create or --alter"},
         {"--delete-config", alter_, "--alter"},
@@ -131,9 +134,8 @@ class TopicsCommand {
     if (create_ && !assignment_.empty() && (partitions_ || replication_factor_)) {
       return flags_.misuse("--replica-assignment excludes --partitions and --replication-factor");
     }
-    if (create_ && assignment_.empty() && !(partitions_ && replication_factor_)) {
-      return flags_.misuse("--create needs --partitions and --replication-factor, or --replica-assignment");
-    }
+    if (create_ && (partitions_ == 0 || replication_factor_ == 0))
+      return flags_.misuse("--partitions and --replication-factor must be 1 or more");
     if (alter_ && !assignment_.empty() && !partitions_)
       return flags_.misuse("--replica-assignment needs --partitions with --alter");
     if (alter_ && !alters_config() && !partitions_)
@@ -142,7 +144,7 @@ class TopicsCommand {
   }
 
   [[nodiscard]] bool alters_config() const {
-    return !config_flags_.empty() || !deleted_keys_.empty() || replace_;
+    return !config_flags_.empty() || presets_.given() || !deleted_keys_.empty() || replace_;
   }
 
   [[nodiscard]] DescribeFilter filter() const {
@@ -162,7 +164,7 @@ class TopicsCommand {
                         .config = config_,
                         .if_not_exists = if_not_exists_});
     }
-    return writer_.finish(call_, admin, topics, admin.create_topics(topics, writer_.options()),
+    return writer_.finish(admin, topics, admin.create_topics(topics, writer_.options()),
                           [](const TopicOutcome& outcome) {
                             if (outcome.action == Action::kCreated)
                               print(fmt::format("Created topic {}.", outcome.topic));
@@ -181,7 +183,7 @@ class TopicsCommand {
                        .assignment = assignment_,
                        .rack_aware = !ignore_racks_});
     }
-    return writer_.finish(call_, admin, edits, admin.alter_topics(edits, options),
+    return writer_.finish(admin, edits, admin.alter_topics(edits, options),
                           [this](const TopicOutcome& outcome) {
                             if (alters_config())
                               print(fmt::format("Updated config for topic {}.", outcome.topic));
@@ -191,13 +193,12 @@ class TopicsCommand {
 
   Result<Exit> remove(Admin& admin, const std::vector<std::string>& names,
                       const WriteOptions& options) const {
-    return writer_.finish(
-        call_, admin, names, admin.delete_topics(names, options), [](const TopicOutcome& outcome) {
-          if (outcome.action == Action::kUnchanged)
-            return print(fmt::format("Topic {} is already marked for deletion.", outcome.topic));
-          print(fmt::format("Topic {} is marked for deletion.", outcome.topic));
-          print("Note: This will have no impact if delete.topic.enable is not set to true.");
-        });
+    return writer_.finish(admin, names, admin.delete_topics(names, options), [](const TopicOutcome& outcome) {
+      if (outcome.action == Action::kUnchanged)
+        return print(fmt::format("Topic {} is already marked for deletion.", outcome.topic));
+      print(fmt::format("Topic {} is marked for deletion.", outcome.topic));
+      print("Note: This will have no impact if delete.topic.enable is not set to true.");
+    });
   }
 
   [[nodiscard]] Result<Exit> list(const std::vector<TopicListing>& topics) const {
@@ -220,7 +221,8 @@ class TopicsCommand {
                "  topicconf topics --alter --topic 'orders-.*' --partitions 12 --dry-run\n"
                "  topicconf topics --describe --under-min-isr-partitions"};
   Invocation call_;
-  Writer writer_;
+  Writer writer_{call_};
+  PresetFlags presets_;
   bool create_ = false;
   bool alter_ = false;
   bool delete_ = false;

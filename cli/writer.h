@@ -10,11 +10,14 @@
 
 #include "cli/command.h"
 #include "cli/kafka_syntax.h"
+#include "common/json.h"
 
 namespace topicconf::cli {
 
 class Writer {
  public:
+  explicit Writer(Invocation& call) : call_(call) {}
+
   void declare(Flags& flags);
   [[nodiscard]] WriteOptions options() const;
 
@@ -24,18 +27,21 @@ class Writer {
   /// With --wait, it then waits for the agents.
   /// On a cluster that is moving to KRaft, the error gives the commands that do `request` through a broker.
   template <class Request>
-  [[nodiscard]] Result<Exit> finish(const Invocation& call, Admin& admin, const Request& request,
-                                    const Result<WriteReport>& report, const ResultLines& lines) const {
-    if (report) return present(call, admin, *report, lines);
+  [[nodiscard]] Result<Exit> finish(Admin& admin, const Request& request, const Result<WriteReport>& report,
+                                    const ResultLines& lines) const {
+    if (report) return present(admin, *report, lines);
     return report.error().code() == ErrorCode::kMigrated ? redirect(report.error(), through_broker(request))
                                                          : report.error();
   }
 
+  /// With --wait, waits for the agents, tells how that went, and adds it to `json`.
+  Exit wait(Admin& admin, const WriteReport& report, common::Json& json) const;
+
  private:
-  [[nodiscard]] Result<Exit> present(const Invocation& call, Admin& admin, const WriteReport& report,
-                                     const ResultLines& lines) const;
+  [[nodiscard]] Result<Exit> present(Admin& admin, const WriteReport& report, const ResultLines& lines) const;
   static Error redirect(const Error& error, const std::vector<std::string>& commands);
 
+  Invocation& call_;
   WriteOptions options_;
   std::string entry_format_ = "auto";
   bool wait_ = false;

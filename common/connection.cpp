@@ -1,8 +1,12 @@
 #include "common/connection.h"
 
+#include <unistd.h>
+
+#include <array>
 #include <cstdlib>
 
 #include <topicconf/ensemble.h>
+#include <topicconf/key_file.h>
 #include <topicconf/properties.h>
 
 namespace topicconf::common {
@@ -18,6 +22,14 @@ void Connection::declare(Flags& flags) {
               "The ensemble (default: $TOPICCONF_ZOOKEEPER, then zookeeper.connect)");
   flags.text("--server-properties", "FILE", server_properties,
              "The broker's file, for its defaults, id and ensemble");
+  const auto set_keys = [this](const std::string& file) -> Result<void> {
+    Result<std::vector<CustomKey>> keys = read_keys(file);
+    if (!keys) return keys.error();
+    keys_file = file;
+    custom_keys = std::move(*keys);
+    return {};
+  };
+  flags.value("--keys", "FILE", set_keys, "A host's own keys, to be validated like Kafka's");
   flags.text("--digest-file", "FILE", digest_file,
              "A file with user:password, for ZooKeeper's digest scheme");
   // Where the C client lacks a feature its flags are hidden, and using them explains the way round.
@@ -37,7 +49,7 @@ std::vector<std::string> Connection::words() const {
        {std::pair("--zookeeper", zookeeper), std::pair("--server-properties", server_properties),
         std::pair("--digest-file", digest_file), std::pair("--jaas-file", jaas_file),
         std::pair("--tls-ca", tls_ca), std::pair("--tls-cert", tls_certificate),
-        std::pair("--tls-key", tls_key)}) {
+        std::pair("--tls-key", tls_key), std::pair("--keys", keys_file)}) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   }
   return words;
@@ -70,6 +82,12 @@ Result<void> Connection::complete() {
 Error no_zookeeper() {
   return {ErrorCode::kInvalidArgument, "no ZooKeeper is named",
           "give --zookeeper HOST:PORT or --server-properties FILE, or set TOPICCONF_ZOOKEEPER"};
+}
+
+std::string host_name() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return host.data();
 }
 
 std::string environment(const char* name) {

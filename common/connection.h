@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <topicconf/credentials.h>
+#include <topicconf/key.h>
 #include <topicconf/result.h>
 
 #include "common/flags.h"
@@ -27,6 +28,7 @@ struct Connection {
     options.ensemble = zookeeper;
     options.server_properties = server_properties;
     options.credentials = credentials;
+    options.custom_keys = custom_keys;
   }
 
   std::string zookeeper;
@@ -38,10 +40,14 @@ struct Connection {
   std::string tls_certificate;
   std::string tls_key;
   Credentials credentials;
+  std::string keys_file;
+  std::vector<CustomKey> custom_keys;  ///< Read as soon as that flag is set.
 };
 
 /// For when nothing names an ensemble.
 Error no_zookeeper();
+
+std::string host_name();
 
 /// Empty if it is not set.
 std::string environment(const char* name);

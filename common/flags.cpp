@@ -22,6 +22,13 @@ Error bad_value(const std::string& text, std::string_view wanted) {
           fmt::format("use {}", wanted)};
 }
 
+template <class T>
+Result<void> read_number(const std::string& text, T& target, std::string_view wanted) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), target);
+  if (error != std::errc() || end != text.data() + text.size()) return bad_value(text, wanted);
+  return {};
+}
+
 }  // namespace
 
 Flags::Flags(std::string program, std::string summary, std::string examples)
@@ -59,13 +66,34 @@ void Flags::texts(std::string names, std::string placeholder, std::vector<std::s
 }
 
 void Flags::number(std::string names, std::optional<std::int32_t>& target, std::string help) {
-  const auto set = [&target](const std::string& text) -> Result<void> {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), target.emplace());
-    if (error != std::errc() || end != text.data() + text.size())
-      return bad_value(text, "a whole number that fits 32 bits");
-    return {};
+  const auto set = [&target](const std::string& text) {
+    return read_number(text, target.emplace(), "a whole number that fits 32 bits");
   };
   value(std::move(names), "N", set, std::move(help));
+}
+
+void Flags::number(std::string names, std::optional<std::int64_t>& target, std::string help) {
+  const auto set = [&target](const std::string& text) {
+    return read_number(text, target.emplace(), "a whole number that fits 64 bits, in plain digits");
+  };
+  value(std::move(names), "N", set, std::move(help));
+}
+
+void Flags::real(std::string names, double& target, std::string help) {
+  const auto set = [&target](const std::string& text) {
+    return read_number(text, target, "a number such as 1.5");
+  };
+  value(std::move(names), "X", set, std::move(help));
+}
+
+void Flags::size(std::string names, std::optional<std::int64_t>& target, std::string help) {
+  const auto set = [&target](const std::string& text) -> Result<void> {
+    const Result<std::int64_t> bytes = parse_size(text);
+    if (!bytes) return bytes.error();
+    target = *bytes;
+    return {};
+  };
+  value(std::move(names), "SIZE", set, std::move(help));
 }
 
 void Flags::duration(std::string names, std::chrono::milliseconds& target, const std::string& help) {
@@ -101,7 +129,7 @@ void Flags::refuse(std::string names, bool takes_value, const std::string& remed
 /// arguments last first, as CLI11 wants them.
 Result<std::vector<std::string>> Flags::untangle(Arguments arguments) const {
   const auto takes_value = [this](std::string_view name) {
-    return name.starts_with("--") && std::ranges::any_of(flags_, [&](const Flag& flag) {
+    return name.starts_with('-') && std::ranges::any_of(flags_, [&](const Flag& flag) {
              return !flag.placeholder.empty() &&
                     (flag.name() == name || flag.names.ends_with("," + std::string(name)));
            });
@@ -113,7 +141,7 @@ Result<std::vector<std::string>> Flags::untangle(Arguments arguments) const {
                    fmt::format("{} needs a value, but {} follows it", words.back(), printable(word)),
                    fmt::format("if that is the value, write {}={}", words.back(), printable(word)));
     }
-    if (word.ends_with('=') && takes_value(word.substr(0, word.size() - 1))) {
+    if (word.starts_with("--") && word.ends_with('=') && takes_value(word.substr(0, word.size() - 1))) {
       words.insert(words.end(), {std::string(word.substr(0, word.size() - 1)), ""});
     } else {
       words.emplace_back(word);
@@ -136,6 +164,8 @@ Result<bool> Flags::parse(Arguments arguments) {
     option->description(flag.help);
     if (!flag.placeholder.empty() && flag.names.starts_with("--"))
       option->option_text(flag.placeholder)->take_all();
+    if (flag.repeats && !flag.names.starts_with("--"))
+      option->expected(1, -1)->allow_extra_args()->take_all();
     if (flag.help.empty()) option->group("");
     options.push_back(option);
   }

@@ -30,6 +30,10 @@ class Flags {
   /// May be repeated.
   void texts(std::string names, std::string placeholder, std::vector<std::string>& target, std::string help);
   void number(std::string names, std::optional<std::int32_t>& target, std::string help);
+  void number(std::string names, std::optional<std::int64_t>& target, std::string help);
+  void real(std::string names, double& target, std::string help);
+  /// May have a unit.
+  void size(std::string names, std::optional<std::int64_t>& target, std::string help);
   /// The help gains the default, which is the target's present value.
   void duration(std::string names, std::chrono::milliseconds& target, const std::string& help);
   void choice(std::string names, const std::vector<std::string>& choices, std::string& target,

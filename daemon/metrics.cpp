@@ -44,6 +44,14 @@ std::string to_metrics(const AgentStatus& status) {
                                              [&](const auto& topic) { return topic.second == state; });
     invalid.Add({{"state", std::string(to_string(state))}}).Set(static_cast<double>(count));
   }
+  gauge("policy_unreadable", status.policy.state == PolicyStatus::State::kUnreadable,
+        "Whether the stored policy cannot be read.");
+  gauge("policy_topics", status.policy.topics, "Topics that break a rule of the policy.");
+  auto& findings = gauges("policy_findings", "Breaches of the policy's rules on names and configs.");
+  for (const PolicyStatus::Count& count : status.policy.counts)
+    findings.Add({{"rule", count.rule}, {"severity", std::string(to_string(count.severity))}})
+        .Set(static_cast<double>(count.findings));
+
   auto& resyncs = counters("resyncs", "Times that every topic was read again.");
   for (int i = 0; i <= static_cast<int>(ResyncCause::kRollback); ++i) {
     const auto cause = static_cast<ResyncCause>(i);

@@ -69,9 +69,7 @@ Result<std::string> default_id(const AgentOptions& agent) {
     if (!server) return server.error();
     broker = server->broker_id;
   }
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  return host.data() + (broker ? "-" + std::to_string(*broker) : "");
+  return common::host_name() + (broker ? "-" + std::to_string(*broker) : "");
 }
 
 std::string default_socket(const std::string& state_dir) {

@@ -42,3 +42,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The cache is not being written, so a restart during an outage would serve old configs or none.
+      - alert: TopicconfPolicyBroken
+        expr: topicconf_policy_findings{severity="error"} > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A topic breaks a rule that the policy enforces. Run topicconf lint.

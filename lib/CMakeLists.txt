@@ -5,6 +5,7 @@ find_package(PkgConfig REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZooKeeper REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
@@ -20,6 +21,8 @@ add_custom_command(
 configure_file("${PROJECT_SOURCE_DIR}/cmake/version.h.in" "${generated}/include/topicconf/version.h" @ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB manifest_sources CONFIGURE_DEPENDS src/manifest/*.cpp)
+list(REMOVE_ITEM sources ${manifest_sources})
 set(public_includes "${CMAKE_CURRENT_SOURCE_DIR}/include" "${generated}/include")
 get_target_property(zookeeper_extras ZooKeeper::mt INTERFACE_LINK_LIBRARIES)
 list(FILTER zookeeper_extras EXCLUDE REGEX NOTFOUND)
@@ -29,14 +32,27 @@ topicconf_add_library(topicconf
   INCLUDES ${public_includes} src "${generated}/src"
   LINKS Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::RE2 SQLite::SQLite3 Threads::Threads ZooKeeper::mt
   INSTALLED_LINKS ${ZooKeeper_LIBRARY} ${zookeeper_extras} sqlite3 re2 fmt pthread stdc++ m)
+topicconf_embed(topicconf_objects
+  "${PROJECT_SOURCE_DIR}/proto-config/default-policy.json" "${PROJECT_SOURCE_DIR}/proto-config/presets.json")
 foreach(library topicconf topicconf_shared)
   target_include_directories(${library} INTERFACE "$<BUILD_INTERFACE:${public_includes}>")
 endforeach()
+
+topicconf_add_library(topicconf-manifest
+  SOURCES ${manifest_sources}
+  INCLUDES ${public_includes} src
+  LINKS fmt::fmt PkgConfig::YAML
+  INSTALLED_LINKS yaml-cpp fmt)
+add_dependencies(topicconf-manifest_objects topicconf_objects)  # For the generated headers.
+target_link_libraries(topicconf-manifest PUBLIC topicconf)
+target_link_libraries(topicconf-manifest_shared PUBLIC topicconf_shared)
 
 add_library(topicconf::static ALIAS topicconf)
 add_library(topicconf::shared ALIAS topicconf_shared)
 if(BUILD_SHARED_LIBS)
   add_library(topicconf::topicconf ALIAS topicconf_shared)
+  add_library(topicconf::manifest ALIAS topicconf-manifest_shared)
 else()
   add_library(topicconf::topicconf ALIAS topicconf)
+  add_library(topicconf::manifest ALIAS topicconf-manifest)
 endif()

@@ -63,6 +63,17 @@ struct TopicDescription {
   std::optional<Error> error{};          ///< Why the assignment or a state could not be read.
 };
 
+struct PolicyChange {
+  bool changed = false;
+  std::optional<std::string> previous{};  ///< What the znode held, readable or not.
+};
+
+struct LintReport {
+  std::size_t topics = 0;
+  std::vector<Finding> findings{};      ///< The gravest first.
+  std::vector<std::string> problems{};  ///< What could not be judged.
+};
+
 /// Every call blocks, on the caller's thread; one thread at a time may use an Admin.
 ///
 /// A write is one transaction, version-checked: all of its topics change, with their change entries, or none
@@ -89,10 +100,19 @@ class Admin {
   Result<std::vector<TopicListing>> list_topics(const TopicSelector& selector = {});
   /// Leaves out those that have no assignment.
   Result<std::vector<TopicDescription>> describe_topics(const std::vector<std::string>& topics);
+  /// Every topic, with no partition states. A config that has no topic is among them, with no assignment.
+  Result<std::vector<TopicDescription>> describe_all();
   /// With no names, every child of /config/topics.
   Result<std::vector<StoredConfig>> read_configs(const std::vector<std::string>& topics = {});
   /// The registered brokers, by id.
   Result<std::vector<BrokerInfo>> brokers();
+
+  /// Nothing if the cluster has none. One that cannot be read is an error.
+  Result<std::optional<Policy>> policy();
+  /// Stores the cluster's policy, or with nothing removes it.
+  Result<PolicyChange> set_policy(const std::optional<Policy>& policy, bool dry_run = false);
+  /// Judges every topic, by `policy` or else by the cluster's.
+  Result<LintReport> lint(const std::optional<Policy>& policy = std::nullopt);
 
   Result<Roster> roster();
   /// Takes an agent that is not running off the roster.

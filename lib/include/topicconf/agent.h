@@ -17,6 +17,7 @@
 #include <topicconf/keys.h>
 #include <topicconf/log.h>
 #include <topicconf/result.h>
+#include <topicconf/roster.h>
 #include <topicconf/settings.h>
 #include <topicconf/snapshot.h>
 #include <topicconf/status.h>
@@ -71,7 +72,7 @@ struct AgentOptions {
 };
 
 /// Any thread may call any method, at any time but during a move or the destructor. Only `open`, `refresh`,
-/// `wait_until_in_sync` and the destructor wait for ZooKeeper. An agent does not survive `fork`.
+/// `roster`, `wait_until_in_sync` and the destructor wait for ZooKeeper. An agent does not survive `fork`.
 class Agent {
  public:
   /// Fails on bad options, and on a cache file that is in use, from a newer version or from another cluster.
@@ -104,6 +105,8 @@ class Agent {
   /// Every topic, by name.
   [[nodiscard]] std::vector<TopicSnapshot> topics() const;
 
+  /// Every topic, in no order, which is several times faster.
+  [[nodiscard]] std::vector<TopicSnapshot> unsorted_topics() const;
   /// What a topic without overrides gets. Its name is empty.
   [[nodiscard]] TopicSnapshot defaults() const;
   /// Newest first. The first load is not a change, and is not in it.
@@ -117,6 +120,12 @@ class Agent {
 
   /// Calls `callback` with each change to any topic.
   Subscription subscribe(ChangeCallback callback, Replay replay = Replay::kCurrentState);
+
+  /// The cluster's policy, or the built-in one if it has none. Through an outage, or while the stored one
+  /// cannot be read, it is the last that could. It fails if there has been no such one.
+  [[nodiscard]] Result<Policy> policy() const;
+  /// Reads every agent's record now.
+  [[nodiscard]] Result<Roster> roster(std::chrono::milliseconds timeout = std::chrono::seconds(10)) const;
 
   [[nodiscard]] AgentStatus status() const;
   /// `status().in_sync`, at the cost of one atomic load.

@@ -15,8 +15,9 @@ namespace topicconf {
 inline constexpr std::size_t kMaxTextFileBytes = std::size_t{16} << 20U;
 
 /// A text file as UTF-8, however it was saved: UTF-8 or UTF-16, with or without a byte-order mark, or else
-/// Latin-1, which is what Java assumes. Refuses a binary file, and one over kMaxTextFileBytes.
-Result<std::string> read_text_file(const std::filesystem::path& file);
+/// Latin-1, which is what Java assumes. Refuses a binary file, and one over `most_bytes`.
+Result<std::string> read_text_file(const std::filesystem::path& file,
+                                   std::size_t most_bytes = kMaxTextFileBytes);
 
 struct Property {
   std::string key;

@@ -29,6 +29,8 @@ class RemoteAgent {
   [[nodiscard]] Result<AgentStatus> status() const;
   /// kNotFound if the agent knows no such topic.
   [[nodiscard]] Result<TopicReport> topic(std::string_view name) const;
+  /// Every topic, by name, without effective values.
+  [[nodiscard]] Result<std::vector<TopicReport>> topics() const;
   /// What a topic without overrides gets there.
   [[nodiscard]] Result<TopicReport> defaults() const;
   /// Newest first.

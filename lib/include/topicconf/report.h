@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <topicconf/history.h>
+#include <topicconf/roster.h>
 #include <topicconf/settings.h>
 #include <topicconf/snapshot.h>
 #include <topicconf/status.h>
@@ -49,6 +50,8 @@ std::string to_json(const TopicReport& topic);
 std::string to_json(const ChangeReport& change);
 std::string to_json(const HistoryEntry& entry);
 std::string to_json(const AgentStatus& status);
+std::string to_json(const Roster& roster);
+std::string to_json(const std::vector<Finding>& findings);
 
 /// One printable line: `orders changed: retention.ms 604800000 → 1000 (entry, by ana: "backfill")`.
 std::string to_text(const ChangeReport& change);

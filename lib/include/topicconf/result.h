@@ -21,6 +21,7 @@ enum class ErrorCode {
   kConflict,        ///< Other writers kept winning. Nothing was written.
   kOutcomeUnknown,  ///< A write was sent, and whether it took effect could not be established.
   kInternal,        ///< The system denied a resource, such as memory or a thread.
+  kPolicyViolation,  ///< The request breaks a rule of the policy.
 };
 
 /// What went wrong: `code()` is for programs, `message()` for people.

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <topicconf/key.h>
+#include <topicconf/result.h>
 #include <topicconf/settings.h>
 
 namespace topicconf {
@@ -50,6 +51,13 @@ class TopicSnapshot {
   /// For the library's use. Hosts get snapshots from an Agent, a TopicHandle or a Change.
   TopicSnapshot(std::shared_ptr<const detail::TopicImage> image, bool stale) noexcept
       : image_(std::move(image)), stale_(stale) {}
+
+  /// What a topic without overrides gets where no agent is at hand. The arguments are as in AgentOptions.
+  static Result<TopicSnapshot> of_defaults(const Settings& defaults = {},
+                                           const std::vector<CustomKey>& custom_keys = {});
+  /// The topic `name` as it would be with these overrides, over this snapshot's defaults. A bad value is left
+  /// out, and makes the state kInvalid.
+  [[nodiscard]] TopicSnapshot suppose(std::string_view name, const Settings& overrides) const;
 
   [[nodiscard]] const std::string& name() const noexcept;
   /// False for a topic that has not been seen yet, or was deleted. Its values are the defaults.

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <topicconf/cluster.h>
+#include <topicconf/policy.h>
 #include <topicconf/snapshot.h>
 
 namespace topicconf {
@@ -43,6 +44,30 @@ struct LatencyHistogram {
   double sum_seconds = 0;
 };
 
+/// How the topics stand by the rules on names and configs. An agent applies a config whatever the policy
+/// says.
+struct PolicyStatus {
+  enum class State {
+    kUnknown,  ///< ZooKeeper has not been read yet.
+    kBuiltin,
+    kStored,
+    kUnreadable,  ///< The last readable one counts, if there was one.
+  };
+  struct Count {
+    std::string rule;
+    Severity severity = Severity::kWarning;
+    std::size_t findings = 0;
+  };
+  static constexpr std::size_t kMostListed = 100;
+
+  State state = State::kUnknown;
+  std::size_t topics = 0;  ///< Those with a finding.
+  std::vector<Count> counts{};
+  std::vector<Finding> findings{};  ///< Of the first kMostListed of those topics, by name.
+};
+
+std::string_view to_string(PolicyStatus::State state) noexcept;
+
 struct AgentStatus {
   std::string id{};
   std::optional<std::int32_t> broker_id{};
@@ -72,6 +97,8 @@ struct AgentStatus {
   std::uint64_t sweeps = 0;
   std::uint64_t subscriber_failures = 0;
   LatencyHistogram apply_latency{};
+
+  PolicyStatus policy{};
 };
 
 }  // namespace topicconf

@@ -36,6 +36,8 @@ class TestCluster {
   /// bad one makes the topic invalid, or untrusted.
   Result<void> set(std::string_view topic, const Settings& overrides);
   Result<void> remove(std::string_view topic);
+  /// What Agent::policy gives. It begins as the built-in one.
+  void set_policy(const Policy& policy);
 
   /// Begins or ends an outage. During one, snapshots are stale, and `set` and `remove` reach the agent only
   /// when it ends.

@@ -21,6 +21,10 @@ Result<std::int64_t> parse_size(std::string_view text);
 std::string format_duration(std::chrono::milliseconds time);
 std::string format_size(std::int64_t bytes);
 
+/// Rounded, for reading only: `1.23 TB`, `6.5 days`.
+std::string approximate_size(std::int64_t bytes);
+std::string approximate_duration(std::chrono::milliseconds time);
+
 /// A gloss for a stored value, such as `7d` or `unlimited`; empty where the digits say it all.
 std::string gloss(const KeySpec& key, std::string_view value);
 

@@ -9,6 +9,7 @@
 
 #include <topicconf/cluster.h>
 #include <topicconf/key.h>
+#include <topicconf/policy.h>
 #include <topicconf/result.h>
 #include <topicconf/settings.h>
 #include <topicconf/status.h>
@@ -16,6 +17,7 @@
 namespace topicconf {
 
 inline constexpr std::int32_t kMaxPartitions = 100'000;
+inline constexpr std::int32_t kMaxReplicas = 32'767;
 
 /// Reads `1:2,2:3`: commas part the partitions, colons their replicas.
 Result<Assignment> parse_assignment(std::string_view text);
@@ -26,7 +28,9 @@ Result<std::string> normalise_value(const KeySpec& key, std::string_view typed);
 
 struct NewTopic {
   std::string name{};
-  /// Either the two counts, or an assignment.
+  /// Either the two counts, or an assignment. A count of 0 is taken from the policy's defaults, which also
+  /// lie
+  /// under `config`.
   std::int32_t partitions = 0;
   std::int32_t replication_factor = 0;
   Assignment assignment{};
@@ -49,6 +53,8 @@ struct TopicEdit {
   /// For all `partitions`; the rows of existing ones are ignored. If empty, the new ones are placed.
   Assignment assignment{};
   bool rack_aware = true;
+
+  bool config_only = false;  ///< Write the config even if the topic does not exist, as when restoring one.
 };
 
 enum class EntryFormat {
@@ -71,6 +77,10 @@ struct WriteOptions {
   std::string author{};
   std::string reason{};  ///< At most 1,024 bytes, like `author`.
   EntryFormat entry_format = EntryFormat::kAuto;
+  /// Stands in for the cluster's policy. If the cluster has one, the change entries say that it was not used.
+  std::optional<Policy> policy{};
+  /// If not empty, the write goes ahead whatever the policy says, and its change entries record this reason.
+  std::string override_policy{};
 };
 
 struct TopicOutcome {
@@ -97,6 +107,7 @@ struct WriteReport {
   std::vector<TopicOutcome> topics{};
   std::vector<std::string> warnings{};  ///< About the cluster as a whole.
   Position position{};                  ///< An agent at or past this has read the write's change entries.
+  std::vector<Finding> findings{};      ///< Of the policy, on what the write leaves.
 };
 
 }  // namespace topicconf

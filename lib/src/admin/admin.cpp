@@ -6,6 +6,7 @@
 
 #include "admin/describe.h"
 #include "admin/init.h"
+#include "admin/policy.h"
 #include "admin/rollout.h"
 #include "admin/transaction.h"
 #include "base/guard.h"
@@ -13,6 +14,7 @@
 #include "znodes/brokers.h"
 #include "znodes/identity.h"
 #include "znodes/retry.h"
+#include "znodes/roster.h"
 
 namespace topicconf {
 namespace {
@@ -133,8 +135,24 @@ Result<std::vector<BrokerInfo>> Admin::brokers() {
   return impl_->repeat([&] { return znodes::read_brokers(impl_->context().client); });
 }
 
+Result<std::vector<TopicDescription>> Admin::describe_all() {
+  return impl_->repeat([&] { return admin::describe_all(impl_->context()); });
+}
+
+Result<std::optional<Policy>> Admin::policy() {
+  return impl_->repeat([&] { return admin::read_policy(impl_->context().client); });
+}
+
+Result<PolicyChange> Admin::set_policy(const std::optional<Policy>& policy, bool dry_run) {
+  return impl_->repeat([&] { return admin::write_policy(impl_->context().client, policy, dry_run); });
+}
+
+Result<LintReport> Admin::lint(const std::optional<Policy>& policy) {
+  return impl_->repeat([&] { return admin::lint(impl_->context(), policy); });
+}
+
 Result<Roster> Admin::roster() {
-  return impl_->repeat([&] { return admin::read_roster(impl_->context().client); });
+  return impl_->repeat([&] { return znodes::read_roster(impl_->context().client); });
 }
 
 Result<void> Admin::forget_agent(const std::string& id, bool dry_run) {

@@ -95,14 +95,6 @@ Result<void> check_hazards(const TopicSnapshot& before, const TopicSnapshot& aft
 
 }  // namespace
 
-TopicSnapshot layered(const std::string& topic, const Settings& overrides, bool exists,
-                      const std::shared_ptr<const model::Defaults>& defaults) {
-  model::Image image{.name = topic, .defaults = defaults, .exists = exists};
-  image.overrides = model::Overrides::parse(*defaults->catalogue, overrides, image.faults);
-  if (!image.faults.empty()) image.state = TopicState::kInvalid;
-  return {std::make_shared<const model::Image>(std::move(image)), false};
-}
-
 Result<void> plan_config(const Context& context, const ClusterView& view, const WriteOptions& options,
                          const TopicEdit& edit, const std::optional<Settings>& in_force, std::size_t replicas,
                          TopicOutcome& outcome) {
@@ -113,8 +105,9 @@ Result<void> plan_config(const Context& context, const ClusterView& view, const 
   if (Result<void> done = check_whole(catalogue, outcome); !done) return done;
 
   const bool is_new = outcome.action == TopicOutcome::Action::kCreated;
-  const TopicSnapshot before = layered(edit.name, in_force.value_or(Settings()), !is_new, view.defaults);
-  const TopicSnapshot after = layered(edit.name, outcome.config_after, true, view.defaults);
+  const TopicSnapshot before =
+      model::layered(edit.name, in_force.value_or(Settings()), !is_new, view.defaults);
+  const TopicSnapshot after = model::layered(edit.name, outcome.config_after, true, view.defaults);
   const rules::Surroundings around{.brokers = view.brokers,
                                    .remote_storage = context.setup.server.remote_storage,
                                    .kafka_has_run = view.has_kafka()};

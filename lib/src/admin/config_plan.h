@@ -13,10 +13,6 @@
 
 namespace topicconf::admin {
 
-/// The valid ones of `overrides`, over `defaults`.
-TopicSnapshot layered(const std::string& topic, const Settings& overrides, bool exists,
-                      const std::shared_ptr<const model::Defaults>& defaults);
-
 /// Fills in `outcome.config_after` from `outcome.config_before` and `edit`, and adds to its warnings.
 /// `in_force` is what Kafka's brokers use now; nothing if they hold some earlier config that we cannot see.
 /// `replicas` is the topic's replication factor, or 0 if it has none.

@@ -10,6 +10,7 @@
 #include <topicconf/topic_name.h>
 
 #include "admin/config_plan.h"
+#include "admin/survey.h"
 #include "async/wait.h"
 #include "model/image.h"
 #include "wire/cluster_payloads.h"
@@ -19,17 +20,6 @@
 
 namespace topicconf::admin {
 namespace {
-
-/// Syncs, and makes sure that a wrong chroot is not taken for an empty cluster.
-async::Task<Result<void>> begin_read(zk::Client& client, const std::vector<std::string>& topics) {
-  for (const std::string& topic : topics) {
-    if (Result<void> legal = check_topic_name(topic); !legal) co_return legal;
-  }
-  std::ignore = client.send(zk::sync());
-  const zk::Reply tree = co_await client.send(zk::stat(wire::kConfigTopics));
-  if (!tree.ok()) co_return znodes::failure(client, tree, "read", wire::kConfigTopics);
-  co_return Result<void>();
-}
 
 /// The legal topic names under `parent`, sorted. A missing parent has none.
 async::Task<Result<std::vector<std::string>>> topics_under(zk::Client& client, std::string parent) {
@@ -64,29 +54,6 @@ StoredConfig to_stored(const Context& context, const std::string& topic, const T
   return stored;
 }
 
-TopicDescription to_description(const Context& context, const std::string& name, const TopicView& view,
-                                const std::shared_ptr<const model::Defaults>& defaults) {
-  TopicDescription topic{
-      .name = name, .marked_for_deletion = view.marked, .config = to_stored(context, name, view)};
-  const TopicSnapshot config = layered(name, topic.config.overrides, true, defaults);
-  topic.min_insync_replicas = config.get(keys::kMinInsyncReplicas);
-  topic.min_insync_assumed = !context.defaults_given &&
-                             config.find(keys::kMinInsyncReplicas.name).value().source == Source::kDefault;
-
-  const std::string path = wire::assignment_path(name);
-  Result<wire::TopicNode> node = wire::decode_topic(view.assignment.data);
-  if (!view.assignment.ok()) {
-    topic.error = context.client.denied("read", path);
-  } else if (!node) {
-    topic.error = node.error().at(context.client.full_path(path) + " cannot be read");
-  } else {
-    topic.topic_id = std::move(node->topic_id);
-    topic.assignment = std::move(node->assignment);
-    topic.states.resize(topic.assignment.size());
-  }
-  return topic;
-}
-
 async::Task<bool> read_states(zk::Client& client, std::vector<TopicDescription>& topics) {
   std::vector<std::pair<TopicDescription*, std::size_t>> partitions;
   for (TopicDescription& topic : topics) {
@@ -110,6 +77,30 @@ async::Task<bool> read_states(zk::Client& client, std::vector<TopicDescription>&
 }
 
 }  // namespace
+
+TopicDescription to_description(const Context& context, const std::string& name, const TopicView& view,
+                                const std::shared_ptr<const model::Defaults>& defaults) {
+  TopicDescription topic{
+      .name = name, .marked_for_deletion = view.marked, .config = to_stored(context, name, view)};
+  const TopicSnapshot config = model::layered(name, topic.config.overrides, true, defaults);
+  topic.min_insync_replicas = config.get(keys::kMinInsyncReplicas);
+  topic.min_insync_assumed = !context.defaults_given &&
+                             config.find(keys::kMinInsyncReplicas.name).value().source == Source::kDefault;
+
+  const std::string path = wire::assignment_path(name);
+  Result<wire::TopicNode> node = wire::decode_topic(view.assignment.data);
+  if (view.assignment.missing()) return topic;
+  if (!view.assignment.ok()) {
+    topic.error = context.client.denied("read", path);
+  } else if (!node) {
+    topic.error = node.error().at(context.client.full_path(path) + " cannot be read");
+  } else {
+    topic.topic_id = std::move(node->topic_id);
+    topic.assignment = std::move(node->assignment);
+    topic.states.resize(topic.assignment.size());
+  }
+  return topic;
+}
 
 async::Task<Result<std::vector<TopicListing>>> list_topics(const Context& context,
                                                            const TopicSelector& selector) {
@@ -153,6 +144,16 @@ async::Task<Result<std::vector<TopicDescription>>> describe_topics(const Context
   const bool answered = co_await read_states(context.client, descriptions);
   if (!answered) co_return context.client.unreachable();
   co_return descriptions;
+}
+
+async::Task<Result<std::vector<TopicDescription>>> describe_all(const Context& context) {
+  const Result<Survey> survey = co_await survey_cluster(context);
+  if (!survey) co_return survey.error();
+  std::vector<TopicDescription> topics;
+  for (const auto& [name, view] : survey->topics) {
+    if (is_topic_name(name)) topics.push_back(to_description(context, name, view, survey->defaults));
+  }
+  co_return topics;
 }
 
 async::Task<Result<std::vector<StoredConfig>>> read_configs(const Context& context,

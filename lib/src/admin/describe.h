@@ -11,6 +11,11 @@
 
 namespace topicconf::admin {
 
+/// Without the partitions' states.
+TopicDescription to_description(const Context& context, const std::string& name, const TopicView& view,
+                                const std::shared_ptr<const model::Defaults>& defaults);
+
+async::Task<Result<std::vector<TopicDescription>>> describe_all(const Context& context);
 async::Task<Result<std::vector<TopicListing>>> list_topics(const Context& context,
                                                            const TopicSelector& selector);
 async::Task<Result<std::vector<TopicDescription>>> describe_topics(const Context& context,

@@ -16,6 +16,7 @@ struct Plan {
   /// Each fails if its znode is not as the view found it. Creates get their ACL later.
   std::vector<zk::Request> steps;
   std::vector<std::string> announced;  ///< The topics that need a change entry.
+  std::string exception;  ///< Why the cluster's policy did not hold for this write; empty if it did.
 };
 
 /// Whether `.` and `_` can make the name collide with another, so that the view must list all topics.

@@ -28,7 +28,8 @@ class AlterPlanner {
 
   Result<void> run(const WriteOptions& options) {
     const bool grows = edit_.partitions || !edit_.assignment.empty();
-    const bool absent = stored_.assignment.missing() && (stored_.config.missing() || grows);
+    const bool absent =
+        stored_.assignment.missing() && ((stored_.config.missing() && !edit_.config_only) || grows);
     if (absent || stored_.marked) {
       return skip(outcome_, options,
                   absent ? no_such_topic(edit_.name) : pending_deletion(context_, edit_.name));
@@ -37,7 +38,8 @@ class AlterPlanner {
 
     const std::size_t steps_before = plan_.steps.size();
     Result<void> done;
-    if (edit_.replace || !edit_.set.empty() || !edit_.remove.empty()) done = alter_config(options);
+    if (edit_.replace || edit_.config_only || !edit_.set.empty() || !edit_.remove.empty())
+      done = alter_config(options);
     if (done && grows) done = add_partitions();
     if (!done) return done.error().at("topic " + edit_.name);
     if (plan_.steps.size() == steps_before) return {};
@@ -84,8 +86,8 @@ class AlterPlanner {
       outcome_.warnings.emplace_back(
           "its config was properties text, which Kafka ignores; as JSON, all of it takes effect there");
     }
-    const bool well_formed =
-        form == wire::ConfigForm::kJson || (form == wire::ConfigForm::kBlank && !edit_.replace);
+    const bool well_formed = form == wire::ConfigForm::kJson ||
+                             (form == wire::ConfigForm::kBlank && !edit_.replace && !edit_.config_only);
     if (well_formed && outcome_.config_after == outcome_.config_before) {
       if (!stored_.unannounced || form != wire::ConfigForm::kJson) return {};
       outcome_.warnings.emplace_back(

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <topicconf/topic_name.h>
+
 #include "admin/config_plan.h"
 #include "admin/plan.h"
 #include "rules/placement.h"
@@ -67,8 +69,10 @@ class CreatePlanner {
     Result<Assignment> assignment = assign(topic, outcome.warnings);
     if (!assignment) return assignment.error();
     outcome.assignment_after = std::move(*assignment);
-    return plan_config(context_, view_, options_, {.name = topic.name, .set = topic.config}, Settings(),
-                       outcome.assignment_after.front().size(), outcome);
+    TopicEdit edit{.name = topic.name, .set = topic.config};
+    if (!is_internal_topic(topic.name)) edit.set.merge(Settings(view_.policy.defaults().config));
+    return plan_config(context_, view_, options_, edit, Settings(), outcome.assignment_after.front().size(),
+                       outcome);
   }
 
   Result<void> claim_name(const std::string& name) {
@@ -89,9 +93,18 @@ class CreatePlanner {
 
   Result<Assignment> assign(const NewTopic& topic, std::vector<std::string>& warnings) const {
     if (topic.assignment.empty()) {
+      const TopicDefaults& defaults = view_.policy.defaults();
+      const auto partitions = topic.partitions != 0 ? topic.partitions : defaults.partitions;
+      const auto replicas =
+          topic.replication_factor != 0 ? topic.replication_factor : defaults.replication_factor;
+      if (!partitions || !replicas) {
+        return Error(ErrorCode::kInvalidArgument,
+                     "a new topic needs a number of partitions and a replication factor",
+                     "give both, or an assignment, or set defaults in the policy");
+      }
       async::Loop& loop = context_.client.loop();
-      return rules::place(view_.brokers, {.partitions = topic.partitions,
-                                          .replication_factor = topic.replication_factor,
+      return rules::place(view_.brokers, {.partitions = *partitions,
+                                          .replication_factor = *replicas,
                                           .rack_aware = topic.rack_aware,
                                           .start = loop.random(),
                                           .shift = loop.random()});

@@ -1,4 +1,4 @@
-// Reading the roster, and waiting on it.
+// Waiting on the roster, and pruning it.
 #pragma once
 
 #include <string>
@@ -11,7 +11,6 @@
 
 namespace topicconf::admin {
 
-async::Task<Result<Roster>> read_roster(zk::Client& client);
 async::Task<Result<void>> forget_agent(zk::Client& client, const std::string& id, bool dry_run);
 /// Returns when the rollout is complete, or `timeout` has passed.
 async::Task<Result<Rollout>> wait_for_rollout(const Context& context, const WriteReport& report,

@@ -9,6 +9,7 @@
 #include <topicconf/topic_name.h>
 
 #include "admin/backlog.h"
+#include "admin/enforcement.h"
 #include "admin/evidence.h"
 #include "wire/change_entry.h"
 #include "wire/paths.h"
@@ -19,6 +20,11 @@
 namespace topicconf::admin {
 namespace {
 
+std::string recorded_reason(const std::string& exception, const std::string& reason) {
+  if (exception.empty()) return reason;
+  return fmt::format("{}{}policy overridden: {}", reason, reason.empty() ? "" : "; ", exception);
+}
+
 Result<void> check_request(const Write& write) {
   std::set<std::string_view> seen;
   for (const std::string& topic : write.topics) {
@@ -26,7 +32,9 @@ Result<void> check_request(const Write& write) {
     if (!seen.insert(topic).second)
       return Error(ErrorCode::kInvalidArgument, "the topic " + topic + " is named twice", "name it once");
   }
-  if (std::max(write.options.author.size(), write.options.reason.size()) > wire::kLongestRemark) {
+  const WriteOptions& options = write.options;
+  if (std::max(options.author.size(), recorded_reason(options.override_policy, options.reason).size()) >
+      wire::kLongestRemark) {
     return Error(ErrorCode::kInvalidArgument, "the author or the reason is too long",
                  fmt::format("use at most {} bytes", wire::kLongestRemark));
   }
@@ -62,12 +70,17 @@ class Attempt {
   Result<void> complete_steps() {
     const Result<EntryFormat> format = znodes::choose_entry_format(view_.brokers, options_.entry_format);
     if (!format && !plan_.announced.empty()) return format.error();
+    if (format && *format == EntryFormat::kQuoted && !plan_.exception.empty())
+      plan_.report.warnings.emplace_back(
+          "the exception to the policy is not recorded, as Kafka 0.8's change entries have no room for it");
     for (const std::string& topic : plan_.announced) {
       if (*format == EntryFormat::kV1 && write_id_.empty()) {
         write_id_ = fmt::format("{:016x}{:016x}", client_.loop().random(), client_.loop().random());
       }
-      const wire::ChangeEntry entry{
-          .name = topic, .author = options_.author, .reason = options_.reason, .write_id = write_id_};
+      const wire::ChangeEntry entry{.name = topic,
+                                    .author = options_.author,
+                                    .reason = recorded_reason(plan_.exception, options_.reason),
+                                    .write_id = write_id_};
       plan_.steps.push_back(
           zk::create(wire::child_path(wire::kChanges, wire::kEntryPrefix),
                      write_id_.empty() ? wire::encode_quoted_entry(topic) : wire::encode_entry(entry), {},
@@ -181,6 +194,8 @@ class Attempt {
 async::Task<Result<WriteReport>> try_once(const Context& context, const Write& write) {
   Result<ClusterView> view = co_await read_cluster(context, write.topics, write.list_all);
   if (!view) co_return view.error();
+  if (const Result<void> chosen = choose_policy(context, write.options, *view); !chosen)
+    co_return chosen.error();
   Result<Plan> plan = write.plan(*view);
   if (plan && write.options.ensure_announced && plan->announced.size() < write.topics.size()) {
     const Result<void> found = co_await find_unannounced(context.client, *view);
@@ -188,6 +203,16 @@ async::Task<Result<WriteReport>> try_once(const Context& context, const Write& w
     plan = write.plan(*view);
   }
   if (!plan) co_return plan.error();
+
+  std::vector<Finding>& findings = plan->report.findings = judge_topics(*view, plan->report.topics);
+  if (write.judge_growth) {
+    const Result<std::vector<Finding>> growth = co_await judge_growth(context, *view, plan->report.topics);
+    if (!growth) co_return growth.error();
+    findings.insert(findings.end(), growth->begin(), growth->end());
+  }
+  if (const Result<void> allowed = enforce(context, *view, write.options, *plan); !allowed)
+    co_return allowed.error();
+
   Attempt attempt(context, *view, write.options, std::move(*plan));
   co_return co_await attempt.run();
 }

@@ -16,6 +16,7 @@ namespace topicconf::admin {
 struct Write {
   std::vector<std::string> topics;
   bool list_all = false;
+  bool judge_growth = true;  ///< False for one batch of a plan that was judged whole.
   std::function<Result<Plan>(const ClusterView&)> plan;
   WriteOptions options;
 };

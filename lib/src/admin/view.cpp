@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <topicconf/topic_name.h>
+
 #include "async/wait.h"
 #include "wire/change_entry.h"
 #include "wire/config_payload.h"
@@ -62,6 +64,16 @@ async::Task<Result<bool>> is_announced(zk::Client& client, const zk::Stat& log, 
 
 }  // namespace
 
+async::Task<Result<void>> begin_read(zk::Client& client, std::span<const std::string> topics) {
+  for (const std::string& topic : topics) {
+    if (Result<void> legal = check_topic_name(topic); !legal) co_return legal;
+  }
+  std::ignore = client.send(zk::sync());
+  const zk::Reply tree = co_await client.send(zk::stat(wire::kConfigTopics));
+  if (!tree.ok()) co_return znodes::failure(client, tree, "read", wire::kConfigTopics);
+  co_return Result<void>();
+}
+
 async::Task<Result<TopicViews>> read_topics(const Context& context, const std::vector<std::string>& names) {
   zk::Client& client = context.client;
   TopicViews views;
@@ -109,7 +121,7 @@ async::Task<Result<ClusterView>> read_cluster(const Context& context, const std:
   // check.
   std::vector<zk::Request> requests = {zk::sync(), zk::stat(wire::kControllerEpoch),
 
-                                       zk::get(wire::kReassignPartitions)};
+                                       zk::get(wire::kReassignPartitions), zk::get(wire::kPolicy)};
   for (const char* parent : kParents) requests.push_back(zk::get_acl(parent));
   std::vector<async::Future<zk::Reply>> futures;
   futures.reserve(requests.size());
@@ -124,7 +136,8 @@ async::Task<Result<ClusterView>> read_cluster(const Context& context, const std:
   const Result<void> writable = co_await znodes::check_not_migrated(client);
   if (!writable) co_return writable.error();
   ClusterView view{.controller_epoch = replies[wire::kControllerEpoch],
-                   .reassignment = replies[wire::kReassignPartitions]};
+                   .reassignment = replies[wire::kReassignPartitions],
+                   .stored_policy = replies[wire::kPolicy]};
   for (const char* parent : kParents) view.parents[parent] = replies[parent];
   for (const char* needed : {wire::kConfigTopics, wire::kChanges}) {
     if (!view.parents[needed].ok()) co_return znodes::failure(client, view.parents[needed], "read", needed);

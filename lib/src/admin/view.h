@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <topicconf/cluster.h>
+#include <topicconf/policy.h>
 #include <topicconf/result.h>
 
 #include "async/task.h"
@@ -25,9 +26,12 @@ struct Context {
   bool defaults_given = false;  ///< Whether the caller said what the broker's defaults are.
 };
 
+/// Syncs, and makes sure that a wrong chroot is not taken for an empty cluster. The names must be legal.
+async::Task<Result<void>> begin_read(zk::Client& client, std::span<const std::string> topics = {});
+
 struct TopicView {
-  zk::Reply config;
-  zk::Reply assignment;
+  zk::Reply config{.status = zk::Status::kNoNode};
+  zk::Reply assignment{.status = zk::Status::kNoNode};
   bool marked = false;       ///< For deletion.
   bool unannounced = false;  ///< Set only by `find_unannounced`.
 };
@@ -46,6 +50,8 @@ struct ClusterView {
       parents;  ///< The ACL and Stat of each znode that writes create children of.
   zk::Reply controller_epoch;
   zk::Reply reassignment;
+  zk::Reply stored_policy;
+  Policy policy;  ///< The one that this write is held to; see `choose_policy`.
   TopicViews topics;
   /// Every name under /brokers/topics, if the write asked for them.
   std::optional<zk::Reply> all_topics;

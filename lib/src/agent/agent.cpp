@@ -15,6 +15,7 @@
 #include "base/guard.h"
 #include "wire/setup.h"
 #include "zk/connect.h"
+#include "znodes/roster.h"
 
 namespace topicconf {
 namespace {
@@ -157,11 +158,17 @@ std::optional<std::int64_t> Agent::bits_of(std::string_view name, std::size_t ke
 }
 
 std::vector<TopicSnapshot> Agent::topics() const {
-  const bool stale = !in_sync();
-  std::vector<TopicSnapshot> topics;
-  for (model::ImagePtr& image : impl_->publisher.cache().table().all())
-    topics.emplace_back(std::move(image), stale);
+  std::vector<TopicSnapshot> topics = unsorted_topics();
   std::ranges::sort(topics, {}, &TopicSnapshot::name);
+  return topics;
+}
+
+std::vector<TopicSnapshot> Agent::unsorted_topics() const {
+  const bool stale = !in_sync();
+  std::vector<model::ImagePtr> images = impl_->publisher.cache().table().all();
+  std::vector<TopicSnapshot> topics;
+  topics.reserve(images.size());
+  for (model::ImagePtr& image : images) topics.emplace_back(std::move(image), stale);
   return topics;
 }
 
@@ -191,6 +198,16 @@ Result<TopicSnapshot> Agent::refresh(std::string_view name, std::chrono::millise
 
 Subscription Agent::subscribe(ChangeCallback callback, Replay replay) {
   return impl_->publisher.cache().subscribe(nullptr, std::move(callback), replay);
+}
+
+Result<Policy> Agent::policy() const { return impl_->publisher.auditor().policy(); }
+
+Result<Roster> Agent::roster(std::chrono::milliseconds timeout) const {
+  return guarded([&]() -> Result<Roster> {
+    if (!impl_->client) return Roster();
+    const auto read = [client = impl_->client.get()] { return znodes::read_roster(*client); };
+    return impl_->thread.call<Result<Roster>>(async::bounded(timeout), read).value_or(impl_->timed_out());
+  });
 }
 
 AgentStatus Agent::status() const {

@@ -61,6 +61,7 @@ void Publisher::complete(AgentStatus& status) const {
   status.durable = writer_ && !disk;
   status.topics = cache_->table().size();
   status.subscriber_failures = cache_->subscriber_failures();
+  status.policy = auditor_.status();
   const std::lock_guard lock(mutex_);
   status.invalid_topics = invalid_;
   status.changes_applied = changes_;
@@ -124,6 +125,7 @@ void Publisher::publish(const model::ImagePtr& before, const model::ImagePtr& af
       history_.add(std::move(entry));
   }
   if (writer_) writer_->put(after);
+  auditor_.update(before, after, !initial);
   if (after->state != TopicState::kOk && after->faults != before->faults) {
     log_.warn("topic {} is {}: {}", after->name,
               after->state == TopicState::kInvalid ? "invalid, and keeps its last good config"
@@ -152,6 +154,7 @@ void Publisher::set_file_layer(model::Layer file) {
 void Publisher::publish_defaults() {
   cache_->publish_defaults(make_defaults(catalogue_, file_, or_unread(cluster_), or_unread(broker_)),
                            !loaded_);
+  auditor_.recount();
 }
 
 void Publisher::set_in_sync(bool in_sync) {

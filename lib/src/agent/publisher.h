@@ -9,6 +9,7 @@
 
 #include <topicconf/status.h>
 
+#include "agent/auditor.h"
 #include "agent/judge.h"
 #include "agent/saved_state.h"
 #include "base/logger.h"
@@ -36,6 +37,7 @@ class Publisher final : public follow::Replica {
   // For any thread.
   [[nodiscard]] cache::Cache& cache() const noexcept { return *cache_; }
   [[nodiscard]] const store::History& history() const noexcept { return history_; }
+  [[nodiscard]] const Auditor& auditor() const noexcept { return auditor_; }
   /// Adds what is known about topics, layers and the disk.
   void complete(AgentStatus& status) const;
 
@@ -50,6 +52,9 @@ class Publisher final : public follow::Replica {
                                  const std::vector<BrokerInfo>& brokers) const override;
   void remove_topic(std::string_view topic, const Origin& origin) override;
   void apply_layer(Source layer, std::string_view path, const follow::Reading& reading) override;
+  void apply_policy(const Result<Policy>& policy, bool stored) override {
+    auditor_.set_policy(policy, stored);
+  }
   void set_in_sync(bool in_sync) override;
   void checkpoint(const follow::Bearings& bearings) override;
   std::uint64_t fill_record(AgentRecord& record) const override;
@@ -74,6 +79,7 @@ class Publisher final : public follow::Replica {
   Logger log_;
   bool loaded_ = false;
   std::shared_ptr<cache::Cache> cache_;
+  Auditor auditor_{cache_->table(), log_};
   store::History history_;
   std::optional<store::Writer> writer_;
 

@@ -17,6 +17,7 @@ class TestCluster::Impl {
             options, setup, follow::Options(),
             agent::Publisher::Keeping{.history_limit = options.history_limit})) {
     agent.start();
+    set_policy(Policy(), false);
     set_outage(false);
   }
 
@@ -33,6 +34,10 @@ class TestCluster::Impl {
       return Error(ErrorCode::kNotFound, "the test cluster has no such topic", "set it first");
     changed(topic);
     return {};
+  }
+
+  void set_policy(const Policy& policy, bool stored) const {
+    agent.impl_->run_on_loop([&] { agent.impl_->publisher.apply_policy(policy, stored); });
   }
 
   void set_outage(bool outage) {
@@ -103,6 +108,8 @@ Result<void> TestCluster::set(std::string_view topic, const Settings& overrides)
 }
 
 Result<void> TestCluster::remove(std::string_view topic) { return impl_->remove(std::string(topic)); }
+
+void TestCluster::set_policy(const Policy& policy) { impl_->set_policy(policy, true); }
 
 void TestCluster::set_outage(bool outage) { impl_->set_outage(outage); }
 

@@ -1,6 +1,8 @@
 #include "cache/table.h"
 
 #include <array>
+#include <bit>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <string>
@@ -15,8 +17,8 @@ constexpr std::size_t kShards = 64;
 
 /// A name with its hash, which picks the shard and is then used again within it.
 struct Name {
-  explicit Name(std::string_view name) : text(name), hash(boost::hash<std::string_view>()(name)) {}
-  [[nodiscard]] std::size_t shard() const { return hash % kShards; }
+  explicit Name(std::string_view name) : text(name), hash(std::hash<std::string_view>()(name)) {}
+  [[nodiscard]] std::size_t shard() const { return (hash >> 8U) % kShards; }  // The map uses both ends.
 
   std::string_view text;
   std::size_t hash;
@@ -29,6 +31,7 @@ struct Entry {
 
 struct ByName {
   using is_transparent = void;
+  using is_avalanching = void;
   std::size_t operator()(const Name& name) const { return name.hash; }
   std::size_t operator()(const Entry& entry) const { return Name(entry.name).hash; }
   bool operator()(const Name& name, const Entry& entry) const { return name.text == entry.name; }
@@ -41,6 +44,9 @@ struct alignas(64) Table::Shard {
   std::mutex mutex;
   boost::unordered_flat_map<Entry, model::ImagePtr, ByName, ByName> images;
   std::map<std::string, Mirror, std::less<>> mirrors;
+  /// The mirrors' pointers lie side by side, so that a host which reads many handles touches few cache lines.
+  std::deque<std::atomic<const model::Image*>> cells;
+  std::vector<std::atomic<const model::Image*>*> free_cells;
 };
 
 struct Table::State {
@@ -117,7 +123,7 @@ void Table::put(const model::ImagePtr& image) {
   }
   if (const auto mirror = shard.mirrors.find(key.text); mirror != shard.mirrors.end()) {
     mirror->second.image_ = image;
-    mirror->second.current_ = image.get();
+    *mirror->second.current_ = image.get();
   }
 }
 
@@ -137,10 +143,16 @@ Mirror& Table::attach(std::string_view name) {
   const std::lock_guard lock(shard.mutex);
   const auto found = shard.images.find(key);
   model::ImagePtr image = found == shard.images.end() ? absent(name) : found->second;
+  if (shard.free_cells.empty()) {
+    shard.free_cells.reserve(std::bit_ceil(shard.cells.size() + 1));  // So that `detach` never allocates.
+    shard.free_cells.push_back(&shard.cells.emplace_back());
+  }
   Mirror& mirror = shard.mirrors[std::string(name)];
   if (mirror.users_++ == 0) {
     mirror.shard_ = key.shard();
-    mirror.current_ = image.get();
+    mirror.current_ = shard.free_cells.back();
+    shard.free_cells.pop_back();
+    *mirror.current_ = image.get();
     mirror.image_ = std::move(image);
   }
   return mirror;
@@ -149,7 +161,9 @@ Mirror& Table::attach(std::string_view name) {
 void Table::detach(Mirror& mirror) noexcept {
   Shard& shard = state_->shards[mirror.shard_];
   const std::lock_guard lock(shard.mutex);
-  if (--mirror.users_ == 0) shard.mirrors.erase(shard.mirrors.find(mirror.image_->name));
+  if (--mirror.users_ > 0) return;
+  shard.free_cells.push_back(mirror.current_);
+  shard.mirrors.erase(shard.mirrors.find(mirror.image_->name));
 }
 
 model::ImagePtr Table::read(const Mirror& mirror) const noexcept {

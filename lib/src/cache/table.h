@@ -14,12 +14,12 @@ namespace topicconf::cache {
 /// Where the handles of one topic look for its current image.
 class Mirror {
  public:
-  [[nodiscard]] const std::atomic<const model::Image*>& current() const noexcept { return current_; }
+  [[nodiscard]] const std::atomic<const model::Image*>& current() const noexcept { return *current_; }
 
  private:
   friend class Table;
 
-  std::atomic<const model::Image*> current_{nullptr};
+  std::atomic<const model::Image*>* current_ = nullptr;
   model::ImagePtr image_;  ///< Guarded by the shard's lock, as is `users_`.
   std::size_t users_ = 0;
   std::size_t shard_ = 0;

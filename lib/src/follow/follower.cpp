@@ -33,6 +33,7 @@ Follower::Follower(zk::Client& client, Replica& replica, Board& board, Options o
                       [this](const std::string& path) {
                         tail_.on_watch(path);
                         census_.on_watch(path);
+                        policy_watch_.on_watch(path);
                         presence_.on_watch(path);
                       }});
   outage_timer_ = client.loop().after(kPollInterval, [this] { report_outage(); });
@@ -141,6 +142,7 @@ async::Task<> Follower::follow() {
   parts.push_back(spawn(tail_.run()));
   parts.push_back(spawn(census_.run()));
   parts.push_back(spawn(sweeper_.run()));
+  parts.push_back(spawn(policy_watch_.run()));
   if (context_.options.collect) parts.push_back(spawn(collector.run()));
   if (!context_.options.id.empty()) parts.push_back(spawn(presence_.run()));
   if (context_.options.announce_drift) parts.push_back(spawn(announcer_.run()));
@@ -160,6 +162,8 @@ async::Task<> Follower::follow() {
 async::Task<bool> Follower::find_our_place() {
   const bool ours = co_await tree_.verify();
   if (!ours) co_return false;
+  const bool policy_read = co_await policy_watch_.read();
+  if (!policy_read) co_return false;
   if (!loaded_) {
     const Hint hint;
     const bool layers_read = co_await reader_.read_layers(hint);
@@ -171,6 +175,7 @@ async::Task<bool> Follower::find_our_place() {
 async::Task<bool> Follower::check_after_outage() {
   const bool ours = co_await tree_.verify();
   if (!ours) co_return false;
+  policy_watch_.look_again();
   co_await tail_.look_again();
   resumed_ = false;
   co_return true;

@@ -9,6 +9,7 @@
 #include "async/wait.h"
 #include "follow/census.h"
 #include "follow/context.h"
+#include "follow/policy_watch.h"
 #include "follow/presence.h"
 #include "follow/reader.h"
 #include "follow/sweeper.h"
@@ -58,6 +59,7 @@ class Follower final : private Alarms {
   Tail tail_{context_, reader_};
   Census census_{context_, tree_, reader_};
   Sweeper sweeper_{context_, tree_, census_, reader_};
+  PolicyWatch policy_watch_{context_};
   Presence presence_;
 
   async::Signal wake_;

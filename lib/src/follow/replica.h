@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <topicconf/policy.h>
 #include <topicconf/roster.h>
 #include <topicconf/snapshot.h>
 #include <topicconf/subscription.h>
@@ -52,6 +53,8 @@ class Replica {
   /// `layer` is kBroker or kCluster.
   virtual void apply_layer(Source layer, std::string_view path, const Reading& reading) = 0;
 
+  /// `stored` is false if the cluster has none.
+  virtual void apply_policy(const Result<Policy>& policy, bool stored) = 0;
   virtual void set_in_sync(bool in_sync) = 0;
   /// All that came before these bearings has been applied.
   virtual void checkpoint(const Bearings& bearings) = 0;

@@ -65,6 +65,14 @@ std::vector<std::string> Overrides::remarks(const Catalogue& catalogue) const {
   return remarks;
 }
 
+TopicSnapshot layered(const std::string& topic, const Settings& overrides, bool exists,
+                      const std::shared_ptr<const Defaults>& defaults) {
+  Image image{.name = topic, .defaults = defaults, .exists = exists};
+  image.overrides = Overrides::parse(*defaults->catalogue, overrides, image.faults);
+  if (!image.faults.empty()) image.state = TopicState::kInvalid;
+  return {std::make_shared<const Image>(std::move(image)), false};
+}
+
 bool Overrides::operator==(const Overrides& other) const {
   return values_ == other.values_ &&
          (verbatim_ && other.verbatim_ ? *verbatim_ == *other.verbatim_ : verbatim_ == other.verbatim_);

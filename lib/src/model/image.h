@@ -79,6 +79,11 @@ struct detail::TopicImage {
 namespace model {
 using Image = detail::TopicImage;
 using ImagePtr = std::shared_ptr<const Image>;
+
+/// The valid ones of `overrides`, over `defaults`.
+TopicSnapshot layered(const std::string& topic, const Settings& overrides, bool exists,
+                      const std::shared_ptr<const Defaults>& defaults);
+
 }  // namespace model
 
 }  // namespace topicconf

@@ -34,6 +34,21 @@ std::string_view to_string(TopicState state) noexcept {
   return state == TopicState::kInvalid ? "invalid" : "untrusted";
 }
 
+Result<TopicSnapshot> TopicSnapshot::of_defaults(const Settings& defaults,
+                                                 const std::vector<CustomKey>& custom_keys) {
+  const auto catalogue = model::Catalogue::make(custom_keys);
+  if (!catalogue) return catalogue.error();
+  const Result<model::Layer> file = model::read_host_defaults(**catalogue, defaults);
+  if (!file) return file.error().at("defaults");
+  return model::layered(
+      "", {}, false,
+      std::make_shared<const model::Defaults>(*catalogue, *file, model::Layer(), model::Layer()));
+}
+
+TopicSnapshot TopicSnapshot::suppose(std::string_view name, const Settings& overrides) const {
+  return model::layered(std::string(name), overrides, true, image_->defaults);
+}
+
 const std::string& TopicSnapshot::name() const noexcept { return image_->name; }
 bool TopicSnapshot::exists() const noexcept { return image_->exists; }
 TopicState TopicSnapshot::state() const noexcept { return image_->state; }

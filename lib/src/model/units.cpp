@@ -82,6 +82,14 @@ std::optional<std::int64_t> take_amount(std::string_view& text, std::span<const 
   return scaled(number, scale->factor);
 }
 
+std::string approximate(std::int64_t amount, std::initializer_list<Scale> scales) {
+  const Scale& scale =
+      *std::ranges::find_if(scales, [&](const Scale& s) { return s.factor == 1 || amount >= s.factor; });
+  const double number = static_cast<double>(amount) / static_cast<double>(scale.factor);
+  return number < 100 ? fmt::format("{:.3g} {}", number, scale.suffix)
+                      : fmt::format("{:.0f} {}", number, scale.suffix);
+}
+
 std::string format(std::int64_t amount, std::span<const Scale> scales) {
   const Scale& scale = *std::ranges::find_if(
       scales, [&](const Scale& s) { return s.factor == 1 || (amount != 0 && amount % s.factor == 0); });
@@ -117,6 +125,24 @@ Result<std::int64_t> parse_size(std::string_view text) {
 std::string format_duration(std::chrono::milliseconds time) { return format(time.count(), kTimes); }
 
 std::string format_size(std::int64_t bytes) { return format(bytes, kSizes); }
+
+std::string approximate_size(std::int64_t bytes) {
+  return approximate(bytes, {{"EB", 1'000'000'000'000'000'000},
+                             {"PB", 1'000'000'000'000'000},
+                             {"TB", 1'000'000'000'000},
+                             {"GB", 1'000'000'000},
+                             {"MB", 1'000'000},
+                             {"kB", 1'000},
+                             {"B", 1}});
+}
+
+std::string approximate_duration(std::chrono::milliseconds time) {
+  std::string text = approximate(
+      time.count(),
+      {{"days", 86'400'000}, {"hours", 3'600'000}, {"minutes", 60'000}, {"seconds", 1'000}, {"ms", 1}});
+  if (text.starts_with("1 ") && text != "1 ms") text.pop_back();
+  return text;
+}
 
 std::string gloss(const KeySpec& key, std::string_view value) {
   const std::optional<std::int64_t> amount = to_integer<std::int64_t>(value);

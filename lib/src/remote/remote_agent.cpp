@@ -64,6 +64,18 @@ Result<TopicReport> RemoteAgent::topic(std::string_view name) const {
   return fetch(options_, fmt::format("/v1/topics/{}", name), report::parse_topic);
 }
 
+Result<std::vector<TopicReport>> RemoteAgent::topics() const {
+  std::vector<TopicReport> topics;
+  for (std::string after;;) {
+    Result<report::TopicPage> page =
+        fetch(options_, "/v1/topics?limit=10000&after=" + after, report::parse_topics);
+    if (!page) return page.error();
+    std::ranges::move(page->topics, std::back_inserter(topics));
+    if (!page->next || !is_topic_name(*page->next) || *page->next <= after) return topics;
+    after = *page->next;
+  }
+}
+
 Result<TopicReport> RemoteAgent::defaults() const {
   return fetch(options_, "/v1/defaults", report::parse_topic);
 }

@@ -62,6 +62,25 @@ ChangeReport to_change(const Json& json) {
   return change;
 }
 
+PolicyStatus to_policy_status(const Json& json) {
+  PolicyStatus policy{.state = named(json.at("state"), PolicyStatus::State::kUnreadable),
+                      .topics = json.at("topics")};
+  for (const Json& count : json.at("counts"))
+    policy.counts.push_back(
+        {count.at("rule"), named(count.at("severity"), Severity::kError), count.at("findings")});
+  for (const Json& finding : json.at("findings")) {
+    policy.findings.push_back({finding.at("rule"), named(finding.at("severity"), Severity::kError),
+                               finding.at("topic"), finding.at("cause"), finding.at("remedy")});
+  }
+  return policy;
+}
+
+TopicPage to_topic_page(const Json& json) {
+  TopicPage page{.next = nullable<std::string>(json.at("next"))};
+  for (const Json& topic : json.at("topics")) page.topics.push_back(to_topic(topic));
+  return page;
+}
+
 AgentStatus to_status(const Json& json) {
   AgentStatus status{.id = json.at("id"),
                      .broker_id = nullable<std::int32_t>(json.at("broker_id")),
@@ -94,6 +113,7 @@ AgentStatus to_status(const Json& json) {
     status.invalid_topics[topic] = named(state, TopicState::kUntrusted);
   for (const auto& [cause, count] : json.at("resyncs").items())
     status.resyncs[named(cause, ResyncCause::kRollback)] = count;
+  if (json.contains("policy")) status.policy = to_policy_status(json.at("policy"));
   return status;
 }
 
@@ -129,6 +149,7 @@ std::optional<T> parse(std::string_view text, T (*convert)(const Json&)) {
 }  // namespace
 
 std::optional<TopicReport> parse_topic(std::string_view text) { return parse(text, to_topic); }
+std::optional<TopicPage> parse_topics(std::string_view text) { return parse(text, to_topic_page); }
 std::optional<ChangeReport> parse_change(std::string_view text) { return parse(text, to_change); }
 std::optional<AgentStatus> parse_status(std::string_view text) { return parse(text, to_status); }
 std::optional<std::vector<HistoryEntry>> parse_history(std::string_view text) {

@@ -10,6 +10,12 @@
 
 namespace topicconf::report {
 
+struct TopicPage {
+  std::vector<TopicReport> topics{};
+  std::optional<std::string> next{};
+};
+
+std::optional<TopicPage> parse_topics(std::string_view text);
 std::optional<TopicReport> parse_topic(std::string_view text);
 std::optional<ChangeReport> parse_change(std::string_view text);
 std::optional<AgentStatus> parse_status(std::string_view text);

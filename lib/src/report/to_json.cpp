@@ -32,6 +32,30 @@ Json describe(const std::vector<Difference>& differences) {
   return json;
 }
 
+Json describe(const std::vector<Finding>& findings) {
+  Json json = Json::array();
+  for (const Finding& finding : findings) {
+    json.push_back({{"topic", finding.topic.empty() ? Json() : Json(finding.topic)},
+                    {"rule", finding.rule},
+                    {"severity", to_string(finding.severity)},
+                    {"cause", finding.cause},
+                    {"remedy", finding.remedy}});
+    if (finding.no_worse) json.back()["no_worse"] = true;
+  }
+  return json;
+}
+
+Json describe(const PolicyStatus& policy) {
+  Json counts = Json::array();
+  for (const PolicyStatus::Count& count : policy.counts)
+    counts.push_back(
+        {{"rule", count.rule}, {"severity", to_string(count.severity)}, {"findings", count.findings}});
+  return {{"state", to_string(policy.state)},
+          {"topics", policy.topics},
+          {"counts", counts},
+          {"findings", describe(policy.findings)}};
+}
+
 Json describe(const Origin& origin) {
   Json json = {{"cause", to_string(origin.cause)}};
   if (!origin.author.empty()) json["author"] = origin.author;
@@ -65,6 +89,32 @@ std::string to_json(const HistoryEntry& entry) {
   json.update(describe(entry.origin));
   if (!entry.problem.empty()) json["problem"] = entry.problem;
   return line(json);
+}
+
+std::string to_json(const std::vector<Finding>& findings) { return line(describe(findings)); }
+
+std::string to_json(const Roster& roster) {
+  Json agents = Json::array();
+  for (const RosterAgent& agent : roster.agents) {
+    agents.push_back({{"id", agent.id},
+                      {"state", to_string(agent.state)},
+                      {"lag", or_null(agent.lag)},
+                      {"broker_id", or_null(agent.record.broker_id)},
+                      {"host", agent.record.host},
+                      {"durable", agent.record.durable},
+                      {"reported", format_time(agent.reported)},
+                      {"rejected", agent.record.rejected},
+                      {"rejected_total", agent.record.rejected_total}});
+  }
+  std::vector<BrokerId> kafka_brokers;
+  for (const BrokerInfo& broker : roster.brokers) {
+    if (broker.is_kafka) kafka_brokers.push_back(broker.id);
+  }
+  return line({{"backlog", roster.backlog},
+               {"next", roster.end.next},
+               {"agents", agents},
+               {"brokers_without_agent", roster.brokers_without_agent},
+               {"kafka_brokers", kafka_brokers}});
 }
 
 std::string to_json(const AgentStatus& status) {
@@ -103,6 +153,7 @@ std::string to_json(const AgentStatus& status) {
       {"drift_announced", status.drift_announced},
       {"sweeps", status.sweeps},
       {"subscriber_failures", status.subscriber_failures},
+      {"policy", describe(status.policy)},
   });
 }
 

@@ -22,7 +22,7 @@ Error unreadable(const std::filesystem::path& file, int cause) {
 
 }  // namespace
 
-Result<std::string> read_text_file(const std::filesystem::path& file) {
+Result<std::string> read_text_file(const std::filesystem::path& file, std::size_t most_bytes) {
   const auto close = [](std::FILE* stream) { std::ignore = std::fclose(stream); };
   const std::unique_ptr<std::FILE, decltype(close)> stream(std::fopen(file.c_str(), "rbe"));
   if (!stream) return unreadable(file, errno);
@@ -33,11 +33,10 @@ Result<std::string> read_text_file(const std::filesystem::path& file) {
     const std::size_t size = std::fread(block.data(), 1, block.size(), stream.get());
     if (std::ferror(stream.get()) != 0) return unreadable(file, errno);
     bytes.append(block.data(), size);
-    if (bytes.size() > kMaxTextFileBytes) {
-      return Error(
-          ErrorCode::kInvalidArgument,
-          fmt::format("{} is larger than the limit of {} MiB", file.string(), kMaxTextFileBytes >> 20U),
-          "check that it is the right file");
+    if (bytes.size() > most_bytes) {
+      return Error(ErrorCode::kInvalidArgument,
+                   fmt::format("{} is larger than the limit of {} MiB", file.string(), most_bytes >> 20U),
+                   "check that it is the right file");
     }
   }
 

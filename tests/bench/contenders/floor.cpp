@@ -61,6 +61,7 @@ void on_watch(zhandle_t* handle, int type, int /*state*/, const char* path, void
 int run(std::span<char*> arguments) {
   zoo_set_debug_level(ZOO_LOG_LEVEL_ERROR);
   zhandle_t* handle = zookeeper_init(arguments[0], nullptr, 18'000, nullptr, nullptr, 0);
+  zoo_set_servers_resolution_delay(handle, -1);  // Or the client looks its address up again on every turn.
   for (const char* parent : arguments.subspan(2)) {
     String_vector children{};
     if (zoo_get_children(handle, parent, 0, &children) != ZOK) return 1;

@@ -1,0 +1,95 @@
+#include "cli/outcome.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include <topicconf/report.h>
+#include <topicconf/text.h>
+#include <topicconf/units.h>
+
+#include "cli/command.h"
+#include "cli/kafka_syntax.h"
+
+namespace topicconf::cli {
+namespace {
+
+std::string with_gloss(const std::string& key, const std::string& value) {
+  const KeySpec* spec = find_builtin_key(key);
+  const std::string words = spec == nullptr ? "" : gloss(*spec, value);
+  return printable(fmt::format("{}={}{}", key, value, words.empty() ? "" : " (" + words + ")"));
+}
+
+std::string_view tolerance(const Finding& finding) { return finding.no_worse ? " (as before)" : ""; }
+
+}  // namespace
+
+void print_config_diff(const TopicOutcome& outcome) {
+  if (outcome.overwritten) print("  - " + printable(*outcome.overwritten));
+  for (const Difference& step : differences(outcome.config_before, outcome.config_after)) {
+    if (step.before) print("  - " + with_gloss(step.key, *step.before));
+    if (step.after) print("  + " + with_gloss(step.key, *step.after));
+  }
+}
+
+void print_diff(const TopicOutcome& outcome) {
+  constexpr std::array kVerbs = {"leave", "create", "alter", "delete"};
+  print(fmt::format("Would {} topic {}{}", kVerbs.at(static_cast<std::size_t>(outcome.action)), outcome.topic,
+                    outcome.action == Action::kUnchanged ? " as it is." : "."));
+  print_config_diff(outcome);
+  for (std::size_t i = outcome.assignment_before.size(); i < outcome.assignment_after.size(); ++i) {
+    print(fmt::format("  + partition {} on {}", i, fmt::join(outcome.assignment_after[i], ",")));
+  }
+}
+
+std::string undo_command(const Invocation& call, const TopicOutcome& outcome) {
+  if (outcome.action != Action::kAltered || outcome.overwritten) return {};
+  const std::vector<Difference> steps = differences(outcome.config_after, outcome.config_before);
+  const std::optional<std::vector<std::string>> flags = config_flags(steps);
+  const auto is_invalid = [](const Difference& step) {
+    const KeySpec* key = find_builtin_key(step.key);
+    return key != nullptr && step.after && !normalise_value(*key, *step.after);
+  };
+  if (steps.empty() || !flags || std::ranges::any_of(steps, is_invalid)) return {};
+
+  std::vector<std::string> words = {"topicconf", "configs", "--alter", "--topic", outcome.topic};
+  words.insert(words.end(), flags->begin(), flags->end());
+  if (std::ranges::any_of(steps, [](const Difference& step) {
+        return step.after && find_builtin_key(step.key) == nullptr;
+      })) {
+    words.emplace_back("--allow-unknown");
+  }
+  std::ranges::move(call.connection_words(), std::back_inserter(words));
+  return shell_command(words);
+}
+
+common::Json to_json(const Invocation& call, const TopicOutcome& outcome) {
+  common::Json json = {{"topic", outcome.topic},
+                       {"action", to_string(outcome.action)},
+                       {"before", outcome.config_before},
+                       {"after", outcome.config_after},
+                       {"deletes_data", outcome.deletes_data},
+                       {"warnings", outcome.warnings}};
+  if (outcome.assignment_after != outcome.assignment_before) json["assignment"] = outcome.assignment_after;
+  if (outcome.overwritten) json["overwritten"] = *outcome.overwritten;
+  if (const std::string undo = undo_command(call, outcome); !undo.empty()) json["undo"] = undo;
+  return json;
+}
+
+void report_finding(const Finding& finding) {
+  const std::string text = fmt::format("{}{}", finding.message(), tolerance(finding));
+  finding.severity == Severity::kAdvice ? note(text)
+                                        : warn((finding.blocks() ? "the policy is overridden: " : "") + text);
+}
+
+void print_finding(const Finding& finding) {
+  print(
+      fmt::format("{}: {}{}", to_string(finding.severity), printable(finding.message()), tolerance(finding)));
+}
+
+common::Json to_json_value(const std::vector<Finding>& findings) {
+  return common::Json::parse(topicconf::to_json(findings));
+}
+
+}  // namespace topicconf::cli

@@ -1,0 +1,21 @@
+// A host's own keys as a file, with which the command and the daemon validate them (`--keys FILE`).
+//
+// Kafka's brokers ignore such a key, but Kafka's own tools refuse to alter a topic that holds one.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <topicconf/key.h>
+#include <topicconf/result.h>
+
+namespace topicconf {
+
+/// JSON, with one key on each line.
+std::string format_keys(const std::vector<CustomKey>& keys);
+
+/// An error names the file and line.
+Result<std::vector<CustomKey>> read_keys(const std::filesystem::path& file);
+
+}  // namespace topicconf

@@ -1,0 +1,100 @@
+// A team's rules for its topics. Judging is pure: nothing here touches ZooKeeper. docs/policy.md gives the
+// rules, and <topicconf/manifest.h> reads them from YAML.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <topicconf/result.h>
+#include <topicconf/settings.h>
+#include <topicconf/sizing.h>
+#include <topicconf/snapshot.h>
+
+namespace topicconf {
+
+/// Only kError blocks a write. No finding is kOff.
+enum class Severity { kOff, kAdvice, kWarning, kError };
+
+std::string_view to_string(Severity severity) noexcept;
+
+struct Finding {
+  std::string rule{};  ///< Such as `retention`, or `key:min.insync.replicas`.
+  Severity severity = Severity::kWarning;
+  std::string topic{};  ///< Empty if it is about the whole cluster.
+  std::string cause{};
+  std::string remedy{};
+  bool no_worse = false;  ///< It was so before the change, which does not make it worse.
+
+  [[nodiscard]] bool blocks() const noexcept { return severity == Severity::kError && !no_worse; }
+  /// `topic orders: CAUSE; REMEDY [retention]`
+  [[nodiscard]] std::string message() const;
+};
+
+/// Fails with kPolicyViolation if any of them blocks.
+Result<void> check_findings(std::span<const Finding> findings);
+
+/// Rules that need what is absent here are passed over.
+struct TopicFacts {
+  TopicSnapshot config;  ///< See TopicSnapshot::suppose.
+  std::optional<std::int32_t> partitions{};
+  std::optional<Workload> workload{};  ///< Beats the policy's own.
+};
+
+struct ClusterFacts {
+  struct Topic {
+    std::string name;
+    std::int32_t partitions = 0;
+    std::int32_t replication_factor = 0;
+  };
+
+  std::size_t brokers = 0;
+  std::vector<Topic> topics{};
+};
+
+/// For what a new topic leaves unsaid.
+struct TopicDefaults {
+  std::optional<std::int32_t> partitions{};
+  std::optional<std::int32_t> replication_factor{};
+  Settings config{};
+};
+
+namespace detail {
+struct PolicyRules;
+}
+
+/// Immutable and cheap to copy. Any number of threads may use one.
+class Policy {
+ public:
+  /// The built-in policy, which only warns and has no defaults.
+  Policy();
+  /// For the library's use.
+  explicit Policy(std::shared_ptr<const detail::PolicyRules> rules) noexcept : rules_(std::move(rules)) {}
+  [[nodiscard]] const detail::PolicyRules& rules() const noexcept { return *rules_; }
+
+  /// An error names `origin` and the line.
+  static Result<Policy> from_json(std::string_view text, std::string_view origin);
+  /// With every rule spelled out, so that it means the same to a later version.
+  [[nodiscard]] std::string to_json() const;
+
+  [[nodiscard]] std::vector<Finding> judge(const TopicFacts& topic) const;
+  /// The findings of `after`, with `no_worse` set.
+  [[nodiscard]] std::vector<Finding> judge(const TopicFacts& before, const TopicFacts& after) const;
+  [[nodiscard]] std::vector<Finding> judge(const ClusterFacts& cluster) const;
+  [[nodiscard]] std::vector<Finding> judge(const ClusterFacts& before, const ClusterFacts& after) const;
+
+  /// Whether any rule blocks.
+  [[nodiscard]] bool enforces() const noexcept;
+  [[nodiscard]] bool judges_cluster() const noexcept;
+  [[nodiscard]] const TopicDefaults& defaults() const noexcept;
+  [[nodiscard]] SizingLimits sizing_limits() const noexcept;
+
+ private:
+  std::shared_ptr<const detail::PolicyRules> rules_;
+};
+
+}  // namespace topicconf

@@ -1,0 +1,93 @@
+#include "admin/policy.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "admin/describe.h"
+#include "admin/survey.h"
+#include "model/image.h"
+#include "wire/paths.h"
+#include "znodes/create.h"
+#include "znodes/policy.h"
+
+namespace topicconf::admin {
+namespace {
+
+async::Task<Result<zk::Reply>> fetch_policy(zk::Client& client) {
+  const Result<void> begun = co_await begin_read(client);
+  if (!begun) co_return begun.error();
+  zk::Reply reply = co_await client.send(zk::get(wire::kPolicy));
+  if (!reply.answered()) co_return client.unreachable();
+  co_return reply;
+}
+
+void lint_topic(const Policy& policy, const TopicDescription& topic, const Survey& survey,
+                LintReport& report) {
+  TopicFacts facts{model::layered(topic.name, topic.config.overrides, true, survey.defaults)};
+  if (!topic.assignment.empty()) facts.partitions = topic.assignment.size();
+  if (topic.error) report.problems.push_back(topic.error->message());
+  if (!topic.config.readable || facts.config.state() != TopicState::kOk) {
+    report.problems.push_back(
+        fmt::format("topic {}: its config is not judged: {}", topic.name, topic.config.problems.front()));
+    const model::Image unknown{
+        .name = topic.name, .defaults = survey.defaults, .state = TopicState::kUntrusted, .exists = true};
+    facts.config = TopicSnapshot(std::make_shared<const model::Image>(unknown), false);
+  }
+  std::ranges::move(policy.judge(facts), std::back_inserter(report.findings));
+}
+
+}  // namespace
+
+async::Task<Result<std::optional<Policy>>> read_policy(zk::Client& client) {
+  const Result<zk::Reply> reply = co_await fetch_policy(client);
+  if (!reply) co_return reply.error();
+  if (reply->missing()) co_return std::nullopt;
+  const Result<Policy> policy = znodes::decode_policy(client, *reply);
+  if (!policy) co_return policy.error();
+  co_return *policy;
+}
+
+async::Task<Result<PolicyChange>> write_policy(zk::Client& client, const std::optional<Policy>& policy,
+                                               bool dry_run) {
+  const Result<zk::Reply> old = co_await fetch_policy(client);
+  if (!old) co_return old.error();
+  if (!old->ok() && !old->missing()) co_return client.denied("read", wire::kPolicy);
+
+  std::optional<std::string> wanted;
+  if (policy) wanted = policy->to_json();
+  PolicyChange change;
+  if (old->ok()) change.previous = old->data;
+  change.changed = change.previous != wanted;
+  if (dry_run || !change.changed) co_return change;
+
+  zk::Request request = wanted ? zk::set(wire::kPolicy, wanted, old->stat.version)
+                               : zk::remove(wire::kPolicy, old->stat.version);
+  if (old->missing()) {
+    const Result<zk::Acl> acl = co_await znodes::ensure_own_root(client);
+    if (!acl) co_return acl.error();
+    request = zk::create(wire::kPolicy, wanted, *acl);
+  }
+  const zk::Reply reply = co_await client.send(request);
+  if (!reply.ok()) co_return znodes::failure(client, reply, std::span(&request, 1));
+  co_return change;
+}
+
+async::Task<Result<LintReport>> lint(const Context& context, const std::optional<Policy>& local) {
+  const Result<Survey> survey = co_await survey_cluster(context);
+  if (!survey) co_return survey.error();
+  const Result<Policy> policy = local ? *local : znodes::decode_policy(context.client, survey->stored_policy);
+  if (!policy) co_return policy.error();
+
+  LintReport report{.findings = policy->judge(to_facts(survey->brokers, survey->topics)),
+                    .problems = survey->defaults->problems};
+  for (const auto& [name, view] : survey->topics) {
+    if (view.marked) continue;
+    ++report.topics;
+    lint_topic(*policy, to_description(context, name, view, survey->defaults), *survey, report);
+  }
+  std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
+  co_return report;
+}
+
+}  // namespace topicconf::admin

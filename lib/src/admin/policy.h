@@ -1,0 +1,15 @@
+// Keeping the cluster's policy, and auditing the cluster by one.
+#pragma once
+
+#include <topicconf/admin.h>
+
+#include "admin/view.h"
+
+namespace topicconf::admin {
+
+async::Task<Result<std::optional<Policy>>> read_policy(zk::Client& client);
+async::Task<Result<PolicyChange>> write_policy(zk::Client& client, const std::optional<Policy>& policy,
+                                               bool dry_run);
+async::Task<Result<LintReport>> lint(const Context& context, const std::optional<Policy>& local);
+
+}  // namespace topicconf::admin

@@ -1,0 +1,74 @@
+#include "admin/survey.h"
+
+#include "async/wait.h"
+#include "wire/cluster_payloads.h"
+#include "wire/paths.h"
+#include "znodes/brokers.h"
+#include "znodes/create.h"
+
+namespace topicconf::admin {
+namespace {
+
+/// Reads each child of `parent` into one part of its topic's view.
+async::Task<Result<void>> read_children(zk::Client& client, const char* parent, zk::Reply TopicView::* part,
+                                        TopicViews& views) {
+  const zk::Reply listing = co_await client.send(zk::list(parent));
+  if (!listing.ok() && !listing.missing()) co_return znodes::failure(client, listing, "read", parent);
+  const auto read = [&](std::size_t i) -> async::Task<bool> {
+    zk::Reply reply = co_await client.send(zk::get(wire::child_path(parent, listing.names[i])));
+    const bool answered = reply.answered();
+    if (!reply.missing()) views[listing.names[i]].*part = std::move(reply);
+    co_return answered;
+  };
+  const bool answered = co_await async::pipeline(client.loop(), listing.names.size(), read);
+  if (!answered) co_return client.unreachable();
+  co_return Result<void>();
+}
+
+}  // namespace
+
+async::Task<Result<TopicViews>> survey_topics(const Context& context, Surveyed parts) {
+  TopicViews views;
+  Result<void> read =
+      co_await read_children(context.client, wire::kBrokerTopics, &TopicView::assignment, views);
+  if (read && parts == Surveyed::kEverything)
+    read = co_await read_children(context.client, wire::kConfigTopics, &TopicView::config, views);
+  if (!read) co_return read.error();
+
+  const zk::Reply marked = co_await context.client.send(zk::list(wire::kDeleteTopics));
+  if (!marked.answered()) co_return context.client.unreachable();
+  for (const std::string& name : marked.names) {
+    if (const auto view = views.find(name); view != views.end()) view->second.marked = true;
+  }
+  co_return views;
+}
+
+async::Task<Result<Survey>> survey_cluster(const Context& context) {
+  const Result<void> begun = co_await begin_read(context.client);
+  if (!begun) co_return begun.error();
+  zk::Reply policy = co_await context.client.send(zk::get(wire::kPolicy));
+  if (!policy.answered()) co_return context.client.unreachable();
+  Result<std::vector<BrokerInfo>> brokers = co_await znodes::read_brokers(context.client);
+  if (!brokers) co_return brokers.error();
+  const auto defaults = co_await read_defaults(context);
+  if (!defaults) co_return defaults.error();
+  Result<TopicViews> topics = co_await survey_topics(context, Surveyed::kEverything);
+  if (!topics) co_return topics.error();
+  co_return Survey{std::move(*brokers), *defaults, std::move(policy), std::move(*topics)};
+}
+
+ClusterFacts::Topic to_facts(const std::string& name, const Assignment& assignment) {
+  return {name, static_cast<std::int32_t>(assignment.size()),
+          static_cast<std::int32_t>(assignment.front().size())};
+}
+
+ClusterFacts to_facts(const std::vector<BrokerInfo>& brokers, const TopicViews& topics) {
+  ClusterFacts facts{.brokers = brokers.size()};
+  for (const auto& [name, view] : topics) {
+    const Result<wire::TopicNode> node = wire::decode_topic(view.assignment.data);
+    if (node && !node->assignment.empty()) facts.topics.push_back(to_facts(name, node->assignment));
+  }
+  return facts;
+}
+
+}  // namespace topicconf::admin

@@ -1,0 +1,28 @@
+// Reading every topic of a cluster.
+#pragma once
+
+#include <topicconf/policy.h>
+
+#include "admin/view.h"
+
+namespace topicconf::admin {
+
+enum class Surveyed { kAssignments, kEverything };
+
+/// Every child of /brokers/topics and, for kEverything, of /config/topics, whether or not its name is legal.
+async::Task<Result<TopicViews>> survey_topics(const Context& context, Surveyed parts);
+
+struct Survey {
+  std::vector<BrokerInfo> brokers;
+  std::shared_ptr<const model::Defaults> defaults;
+  zk::Reply stored_policy;
+  TopicViews topics;
+};
+
+/// Syncs first, and fails if the tree is missing.
+async::Task<Result<Survey>> survey_cluster(const Context& context);
+
+ClusterFacts::Topic to_facts(const std::string& name, const Assignment& assignment);
+ClusterFacts to_facts(const std::vector<BrokerInfo>& brokers, const TopicViews& topics);
+
+}  // namespace topicconf::admin

@@ -1,0 +1,35 @@
+#include "follow/policy_watch.h"
+
+#include "wire/paths.h"
+#include "znodes/policy.h"
+
+namespace topicconf::follow {
+
+async::Task<bool> PolicyWatch::read() {
+  zk::Client& client = context_.client;
+  pause_ = kPollInterval;
+  const auto watched = client.send(zk::stat(wire::kPolicy, zk::Watch::kYes));
+  const zk::Reply reply = co_await client.send(zk::get(wire::kPolicy));
+  const zk::Reply watch = co_await watched;
+  if (!watch.answered() || !reply.answered()) co_return false;
+
+  const Result<Policy> policy = znodes::decode_policy(client, reply);
+  context_.replica.apply_policy(policy, reply.ok());
+  policy ? context_.board.clear(wire::kPolicy) : context_.board.report(wire::kPolicy, policy.error());
+  pause_ = reply.status == zk::Status::kNoAuth ? 10 * kPollInterval
+                                               : async::kForever;  // No watch tells of a new ACL.
+  co_return true;
+}
+
+async::Task<> PolicyWatch::run() {
+  for (;;) {
+    co_await wake_.wait(pause_);
+    co_await read();
+  }
+}
+
+void PolicyWatch::on_watch(const std::string& path) {
+  if (path == wire::kPolicy) wake_.raise();
+}
+
+}  // namespace topicconf::follow

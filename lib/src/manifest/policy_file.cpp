@@ -1,0 +1,24 @@
+#include <topicconf/manifest.h>
+
+#include "manifest/yaml.h"
+#include "rules/policy_rules.h"
+
+namespace topicconf {
+
+Result<Policy> read_policy(const std::filesystem::path& file, const std::vector<CustomKey>& custom_keys) {
+  const auto catalogue = model::Catalogue::make(custom_keys);
+  if (!catalogue) return catalogue.error();
+  return document::catching([&] {
+    const std::vector<document::Node> documents = manifest::read_yaml(file);
+    if (documents.empty())
+      document::Builder(file.string())
+          .at(1)
+          .refuse("the policy is empty", "write 'version: 1' for the built-in rules alone");
+    if (documents.size() > 1) documents[1].refuse("a second document begins", "keep a policy in one");
+    return rules::read_policy(documents.front(), catalogue->get());
+  });
+}
+
+std::string format_policy(const Policy& policy) { return manifest::to_yaml(rules::to_document(policy)); }
+
+}  // namespace topicconf

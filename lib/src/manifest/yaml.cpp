@@ -1,0 +1,208 @@
+#include "manifest/yaml.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <yaml-cpp/emitter.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <topicconf/properties.h>
+#include <topicconf/text.h>
+
+namespace topicconf::manifest {
+namespace {
+
+using document::Node;
+
+/// Copies into `map` those members of its `<<` that it lacks.
+void merge_keys(Node& map) {
+  const auto merge = std::ranges::find(map.children, "<<", &Node::key);
+  if (merge == map.children.end()) return;
+  const Node sources = std::move(*merge);
+  map.children.erase(merge);
+  std::set<std::string> present;
+  for (const Node& member : map.children) present.insert(member.key);
+  for (const Node& source : sources.kind == Node::Kind::kMap ? std::span(&sources, 1) : sources.items()) {
+    for (const Node& member : source.members()) {
+      if (present.insert(member.key).second) map.children.push_back(member);
+    }
+  }
+}
+
+struct Bulk {
+  std::size_t weight = 0;
+  std::size_t depth = 0;
+};
+
+Bulk bulk_of(const Node& node) {
+  Bulk bulk{.weight = 1 + (node.key.size() + node.text.size()) / 64};
+  for (const Node& child : node.children) {
+    const Bulk inner = bulk_of(child);
+    bulk = {bulk.weight + inner.weight, std::max(bulk.depth, inner.depth + 1)};
+  }
+  return bulk;
+}
+
+class YamlEvents final : public YAML::EventHandler {
+ public:
+  YamlEvents(std::string_view text, std::string_view origin) : text_(text), builder_(origin) {}
+
+  std::vector<Node> parse() {
+    // A last line that only a quote left open can swallow. yaml-cpp would accept that, and drop the rest of
+    // the file.
+    std::istringstream stream(std::string(text_) + "\n#");
+    try {
+      for (YAML::Parser parser(stream); parser.HandleNextDocument(*this);) anchors_.clear();
+    } catch (const YAML::Exception& error) {
+      const bool unclosed = error.msg == YAML::ErrorMsg::EOF_IN_SCALAR;
+      (unclosed ? builder_.at(last_line_) : at(error.mark))
+          .refuse("this is not valid YAML: " +
+                      (unclosed ? "a quote from here on is never closed" : printable(error.msg)),
+                  "check the quotes, the brackets and the indentation, which takes spaces and no tabs");
+    }
+    std::vector<Node> documents = builder_.take_roots();
+    std::erase_if(documents, [](const Node& root) { return root.kind == Node::Kind::kNull; });
+    return documents;
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // On a stray comma, yaml-cpp begins empty documents for ever.
+    if (std::exchange(document_start_, mark.pos) == mark.pos)
+      at(mark).refuse("this is not valid YAML", "remove the stray character");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { put(at(mark), anchor); }
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
+    Node node = at(mark, Node::Kind::kText);
+    if (tag.size() > 1 && tag.starts_with('!'))
+      node.refuse("the tag " + printable(tag) + " is another program's", "write the value itself");
+    node.text = value;
+    put(std::move(node), anchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(at(mark, Node::Kind::kList), anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(at(mark, Node::Kind::kMap), anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto target = anchors_.find(anchor);
+    if (target == anchors_.end()) at(mark).refuse("this alias is inside what it names", "remove it");
+    charge(target->second, at(mark));
+    builder_.put(target->second);
+  }
+
+ private:
+  [[nodiscard]] Node at(const YAML::Mark& mark, Node::Kind kind = Node::Kind::kNull) const {
+    return builder_.at(mark.line + 1, kind);
+  }
+
+  void open(Node container, YAML::anchor_t anchor) {
+    builder_.open(std::move(container));
+    open_anchors_.push_back(anchor);
+  }
+
+  void close() {
+    Node container = builder_.close();
+    merge_keys(container);
+    const YAML::anchor_t anchor = open_anchors_.back();
+    open_anchors_.pop_back();
+    put(std::move(container), anchor);
+  }
+
+  void put(Node node, YAML::anchor_t anchor) {
+    last_line_ = std::max(last_line_, node.line);
+    if (anchor != YAML::NullAnchor) {
+      charge(node, node);
+      anchors_[anchor] = node;
+    }
+    builder_.put(std::move(node));
+  }
+
+  /// Before each copy.
+  void charge(const Node& copied, const Node& culprit) {
+    const Bulk bulk = bulk_of(copied);
+    aliased_ += bulk.weight;
+    if (aliased_ > kMaxAliased || open_anchors_.size() + bulk.depth > document::kMaxDepth) {
+      culprit.refuse(fmt::format("the aliases expand past the limit of {} values or {} levels", kMaxAliased,
+                                 document::kMaxDepth),
+                     "use fewer, or `defaults`");
+    }
+  }
+
+  std::string_view text_;
+  document::Builder builder_;
+  std::map<YAML::anchor_t, Node> anchors_;
+  std::vector<YAML::anchor_t> open_anchors_;
+  std::size_t aliased_ = 0;
+  int document_start_ = -1;
+  int last_line_ = 1;
+};
+
+/// With LF line ends, and without the byte-order marks that joining files leaves at the start of a line.
+std::string tidied(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  std::string tidy;
+  tidy.reserve(text.size());
+  while (!text.empty()) {
+    if (text.starts_with(kMark)) text.remove_prefix(kMark.size());
+    const std::string_view line = text.substr(
+        0, static_cast<std::size_t>(
+               std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin()));
+    tidy.append(line) += '\n';
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+  }
+  return tidy;
+}
+
+void emit(YAML::Emitter& out, const Node& node, bool quote_text) {
+  if (node.kind == Node::Kind::kNull) {
+    out << YAML::Null;
+  } else if (node.kind == Node::Kind::kText) {
+    if (quote_text && !node.is_literal) out << YAML::DoubleQuoted;
+    out << node.text;
+  } else {
+    const bool is_map = node.kind == Node::Kind::kMap;
+    const auto is_scalar = [](const Node& child) { return child.kind == Node::Kind::kText; };
+    if (node.children.empty() || (!is_map && std::ranges::all_of(node.children, is_scalar)))
+      out << YAML::Flow;
+    out << (is_map ? YAML::BeginMap : YAML::BeginSeq);
+    for (const Node& child : node.children) {
+      if (is_map) out << YAML::Key << child.key << YAML::Value;
+      emit(out, child, quote_text);
+    }
+    out << (is_map ? YAML::EndMap : YAML::EndSeq);
+  }
+}
+
+}  // namespace
+
+std::vector<Node> parse_yaml(std::string_view text, std::string_view origin) {
+  return YamlEvents(tidied(text), origin).parse();
+}
+
+std::vector<Node> read_yaml(const std::filesystem::path& file) {
+  const Result<std::string> text = read_text_file(file, kMaxYamlBytes);
+  if (!text) throw document::Refusal{text.error()};
+  return parse_yaml(*text, file.string());
+}
+
+std::string to_yaml(const Node& root, bool quote_text) {
+  YAML::Emitter out;
+  emit(out, root, quote_text);
+  return std::string(out.c_str(), out.size()) + "\n";
+}
+
+}  // namespace topicconf::manifest
