@@ -34,6 +34,11 @@ void note(std::string_view text) { aside("note", text); }
 void warn(std::string_view text) { aside("warning", text); }
 void report_error(const Error& error) { aside("error", error.message()); }
 
+Error no_such_topic(const std::string& name) {
+  return {ErrorCode::kNotFound, fmt::format("Topic '{}' does not exist", name),
+          "check the name with `topicconf topics --list`"};
+}
+
 void note_kafka_cannot_acknowledge() {
   note(
       "Kafka brokers are registered. They apply changes by themselves and cannot acknowledge them, so this "

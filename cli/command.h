@@ -26,6 +26,11 @@ Result<Exit> run_policy(Arguments arguments);
 Result<Exit> run_lint(Arguments arguments);
 Result<Exit> run_size(Arguments arguments);
 Result<Exit> run_splits(Arguments arguments);
+Result<Exit> run_plan(Arguments arguments);
+Result<Exit> run_apply(Arguments arguments);
+Result<Exit> run_export(Arguments arguments);
+Result<Exit> run_import_legacy(Arguments arguments);
+Result<Exit> run_doctor(Arguments arguments);
 
 // Results go to stdout, and all else to stderr. Each adds a newline.
 void print(std::string_view line);
@@ -36,6 +41,8 @@ void report_error(const Error& error);
 void print_lines(std::string_view text);
 /// `1 topic`, `2 topics`
 std::string counted(std::size_t count, std::string_view noun);
+
+Error no_such_topic(const std::string& name);
 
 /// Says that built-in defaults stood in for the broker's.
 void note_assumed_defaults();

@@ -31,6 +31,11 @@ constexpr std::array kCommands = {
     Command{"lint", "Judge every topic by those rules", run_lint},
     Command{"size", "Work out a topic's data, partitions and recovery time", run_size},
     Command{"splits", "Deal partitions to the splits of a parallel reader", run_splits},
+    Command{"plan", "Show how topic files differ from the cluster", run_plan},
+    Command{"apply", "Create and alter topics to match files", run_apply},
+    Command{"export", "Write the cluster's topics, or an agent's cache, as such a file", run_export},
+    Command{"import-legacy", "Convert the per-topic maps of Kafka 0.7 and 0.8.0", run_import_legacy},
+    Command{"doctor", "Find what will hurt, and repair what has one right answer", run_doctor},
 };
 
 void print_usage() {

@@ -34,8 +34,7 @@ Result<PartitionCounts> read_partition_counts(Admin& admin, const std::vector<st
     if (!topic.marked_for_deletion) names.push_back(topic.name);
   }
   if (const std::vector<std::string> idle = selector->unmatched(names); must_exist && !idle.empty())
-    return Error(ErrorCode::kNotFound, fmt::format("Topic '{}' does not exist", idle.front()),
-                 "check the name with `topicconf topics --list`");
+    return no_such_topic(idle.front());
 
   const Result<std::vector<TopicDescription>> topics = admin.describe_topics(names);
   if (!topics) return topics.error();

@@ -45,11 +45,13 @@ void print_asides(const Invocation& call, const TopicOutcome& outcome, bool writ
 }  // namespace
 
 void Writer::declare(Flags& flags) {
-  flags.toggle("--dry-run", options_.dry_run, "Show the difference, and write nothing");
   flags.toggle("--wait", wait_, "Return once every agent on the roster has applied it; else exit 3");
   flags.duration("--wait-timeout", wait_timeout_, "How long to wait for them");
-  flags.text("--reason", "TEXT", options_.reason, "Why; it is recorded in the change entry");
-  flags.text("--author", "NAME", options_.author, "Who; it is recorded too (default: user@host)");
+  declare_entry(flags);
+  declare_checks(flags);
+}
+
+void Writer::declare_checks(Flags& flags) {
   flags.toggle("--force", options_.force, "Write even what can stop or harm a broker that loads it");
   flags.toggle("--allow-unknown", options_.allow_unknown, "Write even a new key that is not known");
   call_.declare_policy(flags);
@@ -61,6 +63,13 @@ void Writer::declare(Flags& flags) {
   };
   flags.value("--override-policy", "REASON", set_override,
               "Write even what the policy forbids; the reason is recorded");
+}
+
+void Writer::declare_entry(Flags& flags) {
+  flags.toggle("--dry-run", options_.dry_run, "Show the difference, and write nothing");
+
+  flags.text("--reason", "TEXT", options_.reason, "Why; it is recorded in the change entry");
+  flags.text("--author", "NAME", options_.author, "Who; it is recorded too (default: user@host)");
   flags.choice("--entry-format", {"auto", "v1", "quoted"}, entry_format_,
                "The change entry's form: v1 for Kafka 0.9 on, quoted for 0.8");
 }

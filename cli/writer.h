@@ -19,6 +19,10 @@ class Writer {
   explicit Writer(Invocation& call) : call_(call) {}
 
   void declare(Flags& flags);
+  /// Only those that decide what may be written.
+  void declare_checks(Flags& flags);
+  /// Only --dry-run, and those that go into a change entry.
+  void declare_entry(Flags& flags);
   [[nodiscard]] WriteOptions options() const;
 
   /// Prints Kafka's lines for one topic.

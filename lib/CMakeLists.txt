@@ -41,7 +41,7 @@ endforeach()
 topicconf_add_library(topicconf-manifest
   SOURCES ${manifest_sources}
   INCLUDES ${public_includes} src
-  LINKS fmt::fmt PkgConfig::YAML
+  LINKS Boost::headers fmt::fmt PkgConfig::YAML
   INSTALLED_LINKS yaml-cpp fmt)
 add_dependencies(topicconf-manifest_objects topicconf_objects)  # For the generated headers.
 target_link_libraries(topicconf-manifest PUBLIC topicconf)

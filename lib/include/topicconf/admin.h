@@ -9,8 +9,10 @@
 #include <string>
 #include <vector>
 
+#include <topicconf/apply.h>
 #include <topicconf/cluster.h>
 #include <topicconf/credentials.h>
+#include <topicconf/doctor.h>
 #include <topicconf/key.h>
 #include <topicconf/result.h>
 #include <topicconf/roster.h>
@@ -95,6 +97,24 @@ class Admin {
   Result<WriteReport> alter_topics(const std::vector<TopicEdit>& edits, const WriteOptions& options = {});
   /// Marks topics under /admin/delete_topics. Kafka's controller, or a Broker, does the rest.
   Result<WriteReport> delete_topics(const std::vector<std::string>& topics, const WriteOptions& options = {});
+
+  /// Compares `topics` with the cluster, and writes nothing.
+  Result<ApplyPlan> plan(const std::vector<DesiredTopic>& topics, const ApplyOptions& options = {});
+  /// Carries a plan out, in as many transactions as it takes; after an error the earlier ones stand. It fails
+  /// with kRefused at a topic that has changed since it was planned.
+  Result<WriteReport> apply(const ApplyPlan& plan, const WriteOptions& options = {},
+                            const Progress& progress = {});
+
+  Result<Examination> examine(const ExamineOptions& options = {});
+  /// Save `repairs` first. This too takes several transactions, and is safe to repeat.
+  Result<void> repair(const Repairs& repairs, const WriteOptions& options = {},
+                      const Progress& progress = {});
+  /// Puts back what a repair changed, damage and all, and announces nothing. It writes nothing if one of the
+  /// znodes has changed since.
+  Result<void> restore(const Repairs& repairs, bool dry_run = false);
+  /// Writes a change entry for each of `topics` whose config is sound, and skips the rest.
+  Result<WriteReport> reannounce(const std::vector<std::string>& topics, std::size_t per_second,
+                                 const WriteOptions& options = {}, const Progress& progress = {});
 
   /// The topics that have an assignment, by name.
   Result<std::vector<TopicListing>> list_topics(const TopicSelector& selector = {});

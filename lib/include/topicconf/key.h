@@ -76,6 +76,8 @@ struct KeySpec {
 std::span<const KeySpec> builtin_keys();
 /// Null if `name` is not one of them.
 const KeySpec* find_builtin_key(std::string_view name);
+/// The two keys that a reassignment sets, and removes when it ends.
+bool is_throttle_key(std::string_view name);
 /// For a mistyped key or a broker's name for one: what was probably meant, as a remedy.
 std::optional<std::string> suggest_key(std::string_view name);
 /// What the key accepts, in words: "a whole number from 1 to 9".

@@ -25,6 +25,7 @@ struct AgentRecord {
   bool stopped = false;                 ///< Whether it said goodbye.
   std::vector<std::string> rejected{};  ///< Its invalid and untrusted topics, sorted; at most 1,000.
   std::size_t rejected_total = 0;
+  std::optional<std::chrono::milliseconds> change_expiry{};  ///< Absent if it deletes no entries.
   bool operator==(const AgentRecord&) const = default;
 };
 

@@ -28,15 +28,15 @@ Result<std::string> normalise_value(const KeySpec& key, std::string_view typed);
 
 struct NewTopic {
   std::string name{};
-  /// Either the two counts, or an assignment. A count of 0 is taken from the policy's defaults, which also
-  /// lie
-  /// under `config`.
+  /// Either the two counts, or an assignment. A count of 0 is taken from the policy's defaults.
   std::int32_t partitions = 0;
   std::int32_t replication_factor = 0;
   Assignment assignment{};
   bool rack_aware = true;
   Settings config{};
   bool if_not_exists = false;  ///< Leave an existing topic as it is, rather than fail.
+  bool take_defaults = true;   ///< Whether the policy's default overrides lie under `config`.
+  std::vector<std::string> without_defaults{};  ///< Those of them to leave out.
 };
 
 struct TopicEdit {

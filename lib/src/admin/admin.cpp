@@ -4,7 +4,9 @@
 #include <topicconf/admin.h>
 #include <topicconf/topic_name.h>
 
+#include "admin/apply.h"
 #include "admin/describe.h"
+#include "admin/doctor/doctor.h"
 #include "admin/init.h"
 #include "admin/policy.h"
 #include "admin/rollout.h"
@@ -117,6 +119,33 @@ Result<WriteReport> Admin::alter_topics(const std::vector<TopicEdit>& edits, con
 Result<WriteReport> Admin::delete_topics(const std::vector<std::string>& topics,
                                          const WriteOptions& options) {
   return impl_->commit(admin::delete_write(topics, options));
+}
+
+Result<ApplyPlan> Admin::plan(const std::vector<DesiredTopic>& topics, const ApplyOptions& options) {
+  return impl_->repeat([&] { return admin::plan_apply(impl_->context(), topics, options); });
+}
+
+Result<WriteReport> Admin::apply(const ApplyPlan& plan, const WriteOptions& options,
+                                 const Progress& progress) {
+  return impl_->run(admin::apply(impl_->context(), plan, options, progress));
+}
+
+Result<Examination> Admin::examine(const ExamineOptions& options) {
+  return impl_->repeat([&] { return admin::doctor::examine(impl_->context(), options); });
+}
+
+Result<void> Admin::repair(const Repairs& repairs, const WriteOptions& options, const Progress& progress) {
+  return impl_->run(admin::doctor::repair(impl_->context(), repairs, options, progress));
+}
+
+Result<void> Admin::restore(const Repairs& repairs, bool dry_run) {
+  return impl_->run(admin::doctor::restore(impl_->context(), repairs, dry_run));
+}
+
+Result<WriteReport> Admin::reannounce(const std::vector<std::string>& topics, std::size_t per_second,
+                                      const WriteOptions& options, const Progress& progress) {
+  if (per_second == 0) return Error(ErrorCode::kInvalidArgument, "the rate is 0", "use 1 or more");
+  return impl_->run(admin::doctor::reannounce(impl_->context(), topics, per_second, options, progress));
 }
 
 Result<std::vector<TopicListing>> Admin::list_topics(const TopicSelector& selector) {

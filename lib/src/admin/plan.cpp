@@ -1,6 +1,10 @@
 #include "admin/plan.h"
 
+#include <set>
+
 #include <fmt/core.h>
+
+#include <topicconf/topic_name.h>
 
 #include "wire/cluster_payloads.h"
 #include "wire/paths.h"
@@ -24,6 +28,16 @@ std::string_view to_string(TopicOutcome::Action action) noexcept {
 }
 
 namespace admin {
+
+Result<void> check_names(const std::vector<std::string>& topics) {
+  std::set<std::string_view> seen;
+  for (const std::string& topic : topics) {
+    if (Result<void> legal = check_topic_name(topic); !legal) return legal;
+    if (!seen.insert(topic).second)
+      return Error(ErrorCode::kInvalidArgument, "the topic " + topic + " is named twice", "name it once");
+  }
+  return {};
+}
 
 bool is_reassigning(const ClusterView& view, const std::string& topic) {
   // Since Kafka 2.4 a reassignment may show only in the topic's own znode.

@@ -1,6 +1,8 @@
 // From a request and a view of the cluster to the steps of one multi. Nothing here touches ZooKeeper.
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,11 +21,24 @@ struct Plan {
   std::string exception;  ///< Why the cluster's policy did not hold for this write; empty if it did.
 };
 
+template <class Request>
+std::vector<std::string> names_of(const std::vector<Request>& requests) {
+  std::vector<std::string> names(requests.size());
+  std::ranges::transform(requests, names.begin(), &Request::name);
+  return names;
+}
+
+/// They must be legal, and all differ.
+Result<void> check_names(const std::vector<std::string>& topics);
+
 /// Whether `.` and `_` can make the name collide with another, so that the view must list all topics.
 bool may_collide(std::string_view topic);
 
+using OnFault = std::function<void(const std::string& topic, const Error& fault)>;
+
+/// With `go_on`, a topic that cannot be created is handed to it and left out.
 Result<Plan> plan_create(const Context& context, const ClusterView& view, const std::vector<NewTopic>& topics,
-                         const WriteOptions& options);
+                         const WriteOptions& options, const OnFault& go_on = {});
 Result<Plan> plan_alter(const Context& context, const ClusterView& view, const std::vector<TopicEdit>& edits,
                         const WriteOptions& options);
 Result<Plan> plan_delete(const ClusterView& view, const std::vector<std::string>& topics,

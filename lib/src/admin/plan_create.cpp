@@ -61,6 +61,9 @@ class CreatePlanner {
     return {};
   }
 
+  /// After an `add` that failed.
+  void drop_last() { plan_.report.topics.pop_back(); }
+
   Plan finish() && { return std::move(plan_); }
 
  private:
@@ -70,7 +73,11 @@ class CreatePlanner {
     if (!assignment) return assignment.error();
     outcome.assignment_after = std::move(*assignment);
     TopicEdit edit{.name = topic.name, .set = topic.config};
-    if (!is_internal_topic(topic.name)) edit.set.merge(Settings(view_.policy.defaults().config));
+    if (topic.take_defaults && !is_internal_topic(topic.name)) {
+      for (const auto& setting : view_.policy.defaults().config) {
+        if (std::ranges::count(topic.without_defaults, setting.first) == 0) edit.set.insert(setting);
+      }
+    }
     return plan_config(context_, view_, options_, edit, Settings(), outcome.assignment_after.front().size(),
                        outcome);
   }
@@ -135,10 +142,14 @@ class CreatePlanner {
 bool may_collide(std::string_view topic) { return topic.find_first_of("._") != std::string_view::npos; }
 
 Result<Plan> plan_create(const Context& context, const ClusterView& view, const std::vector<NewTopic>& topics,
-                         const WriteOptions& options) {
+                         const WriteOptions& options, const OnFault& go_on) {
   CreatePlanner planner(context, view, options);
   for (const NewTopic& topic : topics) {
-    if (const Result<void> added = planner.add(topic); !added) return added.error();
+    const Result<void> added = planner.add(topic);
+    if (added) continue;
+    if (!go_on) return added.error();
+    go_on(topic.name, added.error());
+    planner.drop_last();
   }
   return std::move(planner).finish();
 }

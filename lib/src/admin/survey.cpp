@@ -7,32 +7,32 @@
 #include "znodes/create.h"
 
 namespace topicconf::admin {
-namespace {
 
-/// Reads each child of `parent` into one part of its topic's view.
-async::Task<Result<void>> read_children(zk::Client& client, const char* parent, zk::Reply TopicView::* part,
-                                        TopicViews& views) {
+async::Task<Result<void>> for_each_child(zk::Client& client, const char* parent, ChildVisitor visit) {
   const zk::Reply listing = co_await client.send(zk::list(parent));
   if (!listing.ok() && !listing.missing()) co_return znodes::failure(client, listing, "read", parent);
   const auto read = [&](std::size_t i) -> async::Task<bool> {
     zk::Reply reply = co_await client.send(zk::get(wire::child_path(parent, listing.names[i])));
-    const bool answered = reply.answered();
-    if (!reply.missing()) views[listing.names[i]].*part = std::move(reply);
-    co_return answered;
+    if (!reply.answered()) co_return false;
+    if (!reply.missing()) visit(listing.names[i], std::move(reply));
+    co_return true;
   };
   const bool answered = co_await async::pipeline(client.loop(), listing.names.size(), read);
   if (!answered) co_return client.unreachable();
   co_return Result<void>();
 }
 
-}  // namespace
-
 async::Task<Result<TopicViews>> survey_topics(const Context& context, Surveyed parts) {
   TopicViews views;
-  Result<void> read =
-      co_await read_children(context.client, wire::kBrokerTopics, &TopicView::assignment, views);
+  const auto keep_assignment = [&](const std::string& name, zk::Reply reply) {
+    views[name].assignment = std::move(reply);
+  };
+  const auto keep_config = [&](const std::string& name, zk::Reply reply) {
+    views[name].config = std::move(reply);
+  };
+  Result<void> read = co_await for_each_child(context.client, wire::kBrokerTopics, keep_assignment);
   if (read && parts == Surveyed::kEverything)
-    read = co_await read_children(context.client, wire::kConfigTopics, &TopicView::config, views);
+    read = co_await for_each_child(context.client, wire::kConfigTopics, keep_config);
   if (!read) co_return read.error();
 
   const zk::Reply marked = co_await context.client.send(zk::list(wire::kDeleteTopics));

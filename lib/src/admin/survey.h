@@ -1,11 +1,18 @@
 // Reading every topic of a cluster.
 #pragma once
 
+#include <functional>
+
 #include <topicconf/policy.h>
 
 #include "admin/view.h"
 
 namespace topicconf::admin {
+
+using ChildVisitor = std::function<void(const std::string& name, zk::Reply reply)>;
+
+/// Reads them in a pipeline. A missing parent has none.
+async::Task<Result<void>> for_each_child(zk::Client& client, const char* parent, ChildVisitor visit);
 
 enum class Surveyed { kAssignments, kEverything };
 

@@ -26,12 +26,7 @@ std::string recorded_reason(const std::string& exception, const std::string& rea
 }
 
 Result<void> check_request(const Write& write) {
-  std::set<std::string_view> seen;
-  for (const std::string& topic : write.topics) {
-    if (Result<void> legal = check_topic_name(topic); !legal) return legal;
-    if (!seen.insert(topic).second)
-      return Error(ErrorCode::kInvalidArgument, "the topic " + topic + " is named twice", "name it once");
-  }
+  if (Result<void> sound = check_names(write.topics); !sound) return sound;
   const WriteOptions& options = write.options;
   if (std::max(options.author.size(), recorded_reason(options.override_policy, options.reason).size()) >
       wire::kLongestRemark) {
@@ -191,10 +186,22 @@ class Attempt {
   std::string write_id_;  ///< Empty if no entry can carry one.
 };
 
+async::Task<Result<void>> judge_plan(const Context& context, const ClusterView& view, const Write& write,
+                                     Plan& plan) {
+  std::vector<Finding>& findings = plan.report.findings = judge_topics(view, plan.report.topics);
+  if (write.judging == Judging::kWhole) {
+    const Result<std::vector<Finding>> growth = co_await judge_growth(context, view, plan.report.topics);
+    if (!growth) co_return growth.error();
+    findings.insert(findings.end(), growth->begin(), growth->end());
+  }
+  co_return enforce(context, view, write.options, plan);
+}
+
 async::Task<Result<WriteReport>> try_once(const Context& context, const Write& write) {
   Result<ClusterView> view = co_await read_cluster(context, write.topics, write.list_all);
   if (!view) co_return view.error();
-  if (const Result<void> chosen = choose_policy(context, write.options, *view); !chosen)
+  if (const Result<void> chosen = choose_policy(context, write.options, *view);
+      !chosen && write.judging != Judging::kNone)
     co_return chosen.error();
   Result<Plan> plan = write.plan(*view);
   if (plan && write.options.ensure_announced && plan->announced.size() < write.topics.size()) {
@@ -204,24 +211,12 @@ async::Task<Result<WriteReport>> try_once(const Context& context, const Write& w
   }
   if (!plan) co_return plan.error();
 
-  std::vector<Finding>& findings = plan->report.findings = judge_topics(*view, plan->report.topics);
-  if (write.judge_growth) {
-    const Result<std::vector<Finding>> growth = co_await judge_growth(context, *view, plan->report.topics);
-    if (!growth) co_return growth.error();
-    findings.insert(findings.end(), growth->begin(), growth->end());
+  if (write.judging != Judging::kNone) {
+    const Result<void> allowed = co_await judge_plan(context, *view, write, *plan);
+    if (!allowed) co_return allowed.error();
   }
-  if (const Result<void> allowed = enforce(context, *view, write.options, *plan); !allowed)
-    co_return allowed.error();
-
   Attempt attempt(context, *view, write.options, std::move(*plan));
   co_return co_await attempt.run();
-}
-
-template <class Request>
-std::vector<std::string> names_of(const std::vector<Request>& requests) {
-  std::vector<std::string> names(requests.size());
-  std::ranges::transform(requests, names.begin(), &Request::name);
-  return names;
 }
 
 }  // namespace

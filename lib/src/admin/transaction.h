@@ -13,10 +13,17 @@
 
 namespace topicconf::admin {
 
+/// How much of the policy a write is held to.
+enum class Judging {
+  kWhole,
+  kTopics,  ///< For one batch of a plan, whose partitions were counted whole.
+  kNone,    ///< For what keeps the meaning of a config: a repair must work whatever state the policy is in.
+};
+
 struct Write {
   std::vector<std::string> topics;
   bool list_all = false;
-  bool judge_growth = true;  ///< False for one batch of a plan that was judged whole.
+  Judging judging = Judging::kWhole;
   std::function<Result<Plan>(const ClusterView&)> plan;
   WriteOptions options;
 };

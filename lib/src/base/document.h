@@ -27,7 +27,12 @@ struct Refusal {
 template <class Read>
 auto catching(Read read) -> Result<decltype(read())> {
   try {
-    return read();
+    if constexpr (std::is_void_v<decltype(read())>) {
+      read();
+      return {};
+    } else {
+      return read();
+    }
   } catch (const Refusal& refusal) {
     return refusal.error;
   }

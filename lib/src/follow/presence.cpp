@@ -26,7 +26,10 @@ Presence::Presence(Context& context, Progress progress)
       path_(wire::child_path(wire::kAgents, context.options.id)),
       instance_path_(fmt::format("{}/{:016x}", path_, context.loop().random())),
       wake_(context.loop()),
-      record_{.host = context.options.host, .broker_id = context.options.broker_id} {}
+      record_{.host = context.options.host, .broker_id = context.options.broker_id} {
+  if (context.options.collect)
+    record_.change_expiry = std::chrono::ceil<std::chrono::milliseconds>(context.options.change_expiry);
+}
 
 void Presence::on_watch(const std::string& path) {
   if (path != path_) return;

@@ -33,6 +33,11 @@ const KeySpec* find_builtin_key(std::string_view name) {
   return found == keys.end() ? nullptr : &*found;
 }
 
+bool is_throttle_key(std::string_view name) {
+  const KeySpec* key = find_builtin_key(name);
+  return key != nullptr && key->check.syntax == Syntax::kReplicas;
+}
+
 std::optional<std::string> suggest_key(std::string_view name) {
   return (*model::Catalogue::make())->suggestion(name);
 }

@@ -68,14 +68,14 @@ class Inspection {
       if (config_.get(key))
         add(Level::kUnsafe,
             fmt::format("{}=true stops a ZooKeeper-mode broker at its next restart", key.name),
-            "leave it false");
+            "leave it false", true);
     }
     if (!config_.get(keys::kRemoteStorageEnable)) return;
     if (!available) {
       add(Level::kUnsafe,
           "remote.storage.enable=true stops a broker at its next restart unless it has "
           "remote.log.storage.system.enable=true",
-          "show that it has with --server-properties");
+          "show that it has with --server-properties", true);
     }
     if (config_.get(keys::kCleanupPolicy).compacts) {
       add(Level::kUnsafe, "a compacted topic cannot use remote storage", "set cleanup.policy=delete");
@@ -132,8 +132,8 @@ class Inspection {
     return overrides_.contains(key.name);
   }
 
-  void add(Level level, std::string cause, std::string remedy) {
-    found_.push_back({level, std::move(cause), std::move(remedy)});
+  void add(Level level, std::string cause, std::string remedy, bool stops_restart = false) {
+    found_.push_back({level, std::move(cause), std::move(remedy), stops_restart});
   }
 
   void check_local(std::string_view key, std::int64_t local, std::int64_t total) {

@@ -20,6 +20,7 @@ struct Hazard {
   Level level;
   std::string cause;
   std::string remedy;
+  bool stops_restart = false;
   bool operator==(const Hazard&) const = default;
 };
 

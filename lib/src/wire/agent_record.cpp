@@ -16,6 +16,7 @@ std::string encode_record(const AgentRecord& record) {
                {"rejected", record.rejected},
                {"rejected_total", record.rejected_total}};
   if (record.broker_id) json["broker_id"] = *record.broker_id;
+  if (record.change_expiry) json["change_expiry_ms"] = record.change_expiry->count();
   if (record.position)
     json["position"] = {{"log", std::to_string(record.position->log)}, {"next", record.position->next}};
   return dump(json);
@@ -35,6 +36,7 @@ std::optional<AgentRecord> decode_record(std::string_view data) {
                        .rejected = json->at("rejected"),
                        .rejected_total = json->at("rejected_total")};
     if (json->contains("broker_id")) record.broker_id = json->at("broker_id").get<BrokerId>();
+    if (const auto expiry = integer_member(*json, "change_expiry_ms")) record.change_expiry.emplace(*expiry);
     if (const auto position = json->find("position"); position != json->end()) {
       record.position = {.log = zxid(position->at("log")), .next = position->at("next")};
     }

@@ -1,0 +1,61 @@
+// What is wrong with a tree, and the repairs that have one right answer. See Admin::examine.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <topicconf/cluster.h>
+#include <topicconf/result.h>
+
+namespace topicconf {
+
+/// One znode's step. It is taken only while the znode holds `before`.
+struct ZnodeEdit {
+  std::string path{};                   ///< Below the chroot.
+  std::optional<std::string> before{};  ///< Absent where the znode is.
+  std::optional<std::string> after{};
+
+  bool operator==(const ZnodeEdit&) const = default;
+};
+
+struct Diagnosis {
+  enum class Level {
+    kCritical,  ///< A broker will not start, or has stopped applying changes.
+    kSerious,   ///< Data or writes are at risk.
+    kWarning,
+  };
+
+  Level level = Level::kWarning;
+  std::string check{};  ///< Such as `stops-broker`; docs/doctor.md lists them.
+  std::string path{};   ///< As the server knows it.
+  std::string cause{};
+  std::string consequence{};
+  std::string fix{};
+  std::optional<ZnodeEdit> repair{};
+  std::vector<std::string> repair_warnings{};  ///< Such as data that the repair lets the brokers delete.
+};
+
+std::string_view to_string(Diagnosis::Level level) noexcept;
+
+/// Saved before a repair, it is also the backup.
+struct Repairs {
+  ClusterIdentity cluster{};
+  std::vector<ZnodeEdit> edits{};
+
+  /// An error names `origin` and the line.
+  static Result<Repairs> from_json(std::string_view text, std::string_view origin);
+  [[nodiscard]] std::string to_json() const;
+};
+
+struct Examination {
+  std::vector<Diagnosis> diagnoses{};  ///< The worst first.
+  Repairs repairs{};
+};
+
+struct ExamineOptions {
+  bool kraft = false;  ///< Also find what will break after a migration to KRaft and Kafka 4.
+};
+
+}  // namespace topicconf

@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include <topicconf/topic_name.h>
+
+#include "base/text.h"
+#include "manifest/forms.h"
+#include "rules/config_document.h"
+#include "rules/placement.h"
+
+namespace topicconf::manifest {
+namespace {
+
+std::string text_of(const Node& map, std::string_view name) {
+  const Node* member = map.find(name);
+  return member == nullptr ? "" : member->text;
+}
+
+bool is_topicctl_topic(const Node& root) {
+  const Node* spec = root.find("spec");
+  if (root.find("meta") == nullptr) return false;
+  const auto has = [&](std::string_view name) { return spec != nullptr && spec->find(name) != nullptr; };
+  return !has("bootstrapAddrs") && !has("zkAddrs") && !has("acls") &&
+         !has("authentication");  // Its other files.
+}
+
+}  // namespace
+
+void Collection::read(const Node& root) {
+  const std::string kind = text_of(root, "kind");
+  if (kind == "KafkaTopic") return read_strimzi(root, *this);
+  if (const Node* items = root.find("items");
+      items != nullptr && kind.ends_with("List")) {  // As kubectl prints them.
+    for (const Node& item : items->items()) read(item);
+    return;
+  }
+  if (!kind.empty()) return pass_over(root, "a document of kind " + quote(kind));
+  if (is_topicctl_topic(root)) return read_topicctl(root, *this);
+  if (std::ranges::count(root.children, "topics", &Node::key) > 0) return read_own(root, *this);
+  pass_over(root, "a document that declares no topics");
+}
+
+Manifest Collection::finish() && {
+  Manifest manifest{.topics = std::move(topics_)};
+  for (const auto& [what, seen] : passed_over_) {
+    const auto& [place, count] = seen;
+    manifest.notes.push_back(fmt::format("{}: {} is not acted on{}", place, what,
+                                         count > 1 ? fmt::format(" (here, and {} more)", count - 1) : ""));
+  }
+  return manifest;
+}
+
+void Collection::add(DesiredTopic topic, const Node& name) {
+  name.take(check_topic_name(topic.name));
+  topic.place = name.place();
+  if (const auto [first, fresh] = places_.emplace(topic.name, topic.place); !fresh)
+    name.refuse(fmt::format("the topic {} is declared twice, first at {}", topic.name, first->second),
+                "keep one");
+  topics_.push_back(std::move(topic));
+}
+
+void Collection::pass_over(const Node& node, const std::string& what) {
+  auto& [place, count] = passed_over_[what];
+  if (count++ == 0) place = node.place();
+}
+
+void Collection::pass_over_rest(const Node* map, const std::string& prefix,
+                                std::initializer_list<std::string_view> used) {
+  if (map == nullptr) return;
+  for (const Node& member : map->members()) {
+    if (std::ranges::find(used, member.key) == used.end()) pass_over(member, quote(prefix + member.key));
+  }
+}
+
+bool Collection::is_wanted(const Node& topic, const Node* cluster) {
+  const std::string name = cluster == nullptr ? "" : cluster->as_text();
+  if (!options_.cluster.empty()) {
+    if (name != options_.cluster)
+      pass_over(topic,
+                name.empty() ? "a topic that names no cluster" : "a topic of the cluster " + quote(name));
+    return name == options_.cluster;
+  }
+  if (cluster == nullptr) return true;
+  if (!cluster_.empty() && cluster_ != name)
+    cluster->refuse(fmt::format("the files name several clusters, {} and {}", quote(cluster_), quote(name)),
+                    "choose one with --cluster");
+  cluster_ = name;
+  pass_over(*cluster, "without --cluster, the name of the cluster");
+  return true;
+}
+
+const KeySpec* Collection::find_key(const std::string& name) const {
+  const std::optional<std::size_t> index = catalogue_.find(name);
+  return index ? &catalogue_.key(*index) : nullptr;
+}
+
+void Collection::read_config(const Node& map, DesiredTopic& topic) const {
+  for (const Node& setting : map.members()) {
+    const KeySpec* key = find_key(setting.key);
+    std::erase(topic.unset, setting.key);
+    if (setting.kind != Node::Kind::kNull) {
+      topic.config[setting.key] = rules::read_value(setting, key);
+      continue;
+    }
+    // With no space after the colon, YAML takes a whole line for a key.
+    if (key == nullptr && !is_topic_name(setting.key))
+      setting.refuse("this is no key", "write 'key: value', with a space after the colon");
+    topic.config.erase(setting.key);
+    topic.unset.push_back(setting.key);
+  }
+}
+
+void read_counts(const Node* partitions, const Node* replicas, DesiredTopic& topic) {
+  if (partitions != nullptr) topic.partitions = partitions->as_integer(1, kMaxPartitions);
+  if (replicas != nullptr) topic.replication_factor = replicas->as_integer(1, kMaxReplicas);
+}
+
+void read_assignment(const Node& rows, DesiredTopic& topic) {
+  for (const Node& row : rows.items()) {
+    if (row.kind != Node::Kind::kList)
+      row.refuse("each partition needs a list of brokers", "write [[1, 2], [2, 3]]");
+    std::vector<BrokerId>& replicas = topic.assignment.emplace_back();
+    for (const Node& id : row.items())
+      replicas.push_back(static_cast<BrokerId>(id.as_integer(0, std::numeric_limits<BrokerId>::max())));
+  }
+  rows.take(rules::check_assignment(topic.assignment));
+  const auto partitions = static_cast<std::int32_t>(topic.assignment.size());
+  const auto replicas = static_cast<std::int32_t>(topic.assignment.front().size());
+  if (topic.partitions.value_or(partitions) != partitions ||
+      topic.replication_factor.value_or(replicas) != replicas)
+    rows.refuse(
+        fmt::format("it has {} partitions of {} replicas, unlike the counts beside it", partitions, replicas),
+        "make them agree");
+  topic.partitions = partitions;
+  topic.replication_factor = replicas;
+}
+
+Node plain_config(const Settings& config) {
+  Node node = Node::map();
+  for (const auto& [key, value] : config) node.add(key, Node::of(value));
+  return node;
+}
+
+}  // namespace topicconf::manifest

@@ -1,0 +1,67 @@
+// The three forms of a topic file. Each has a file here that both reads and writes it.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include <topicconf/manifest.h>
+
+#include "base/document.h"
+#include "model/catalogue.h"
+
+namespace topicconf::manifest {
+
+using document::Node;
+
+/// What the files have declared so far, and the steps that the forms share.
+class Collection {
+ public:
+  Collection(const ManifestOptions& options, const model::Catalogue& catalogue)
+      : options_(options), catalogue_(catalogue) {}
+
+  /// Any document, of whichever form.
+  void read(const Node& root);
+  Manifest finish() &&;
+
+  /// `name` is the node that names it.
+  void add(DesiredTopic topic, const Node& name);
+  /// Says once that such a thing is not acted on, with its first place and a count.
+  void pass_over(const Node& node, const std::string& what);
+  /// That, for each member of `map` but those `used`. `prefix` leads to `map`, as in `spec.`.
+  void pass_over_rest(const Node* map, const std::string& prefix,
+                      std::initializer_list<std::string_view> used);
+  /// Whether a topic for that cluster is wanted. `cluster` is null if `topic` names none.
+  bool is_wanted(const Node& topic, const Node* cluster);
+
+  /// A null value unsets its key.
+  void read_config(const Node& map, DesiredTopic& topic) const;
+  [[nodiscard]] const KeySpec* find_key(const std::string& name) const;
+  [[nodiscard]] const ManifestOptions& options() const { return options_; }
+
+ private:
+  const ManifestOptions& options_;
+  const model::Catalogue& catalogue_;
+  std::vector<DesiredTopic> topics_;
+  std::map<std::string, std::string> places_;
+  std::map<std::string, std::pair<std::string, std::size_t>> passed_over_;
+  std::string cluster_;
+};
+
+/// Either may be null.
+void read_counts(const Node* partitions, const Node* replicas, DesiredTopic& topic);
+/// After the counts, with which it must agree.
+void read_assignment(const Node& rows, DesiredTopic& topic);
+
+void read_own(const Node& root, Collection& into);
+void read_strimzi(const Node& root, Collection& into);
+void read_topicctl(const Node& root, Collection& into);
+
+Node to_own(const std::vector<DesiredTopic>& topics);
+Node to_strimzi(const DesiredTopic& topic, const ManifestNames& names);
+Node to_topicctl(const DesiredTopic& topic, const ManifestNames& names);
+
+/// With values as they are stored, which is all that other tools read.
+Node plain_config(const Settings& config);
+
+}  // namespace topicconf::manifest
