@@ -36,6 +36,29 @@ Measure alter(const Stage& stage, const Scale& scale) {
           .at_least = 30};
 }
 
+/// Plan and apply are given a file that changes every topic.
+void measure_files(const Stage& stage, const Scale& scale, Results& results) {
+  const double bare = time_runs(
+      scale.rounds, [&](std::size_t /*run*/) { return stage.floor({"/config/topics", "/brokers/topics"}); });
+  const auto add = [&](const char* command, double took) {
+    results.measures.push_back(
+        {fmt::format("`{}` of {} topics, against a bare read of their znodes", command, stage.topics()),
+         took / bare, "×", against(took, bare, "ms"), 10});
+  };
+  const testing::TempDir dir;
+  std::string text = testing::run(our_command(stage, {"export"})).out;
+  for (std::size_t at = 0; (at = text.find("retention.ms: 1d", at)) != std::string::npos;)
+    text.replace(at, 16, "retention.ms: 2d");
+  const std::string file = dir.write("topics.yaml", text);
+
+  add("export", time_runs(scale.rounds, [&](std::size_t /*run*/) { return our_command(stage, {"export"}); }));
+  add("plan",
+      time_runs(
+          scale.rounds, [&](std::size_t /*run*/) { return our_command(stage, {"plan", "-f", file}); }, 2));
+  add("apply", time_process(our_command(
+                   stage, {"apply", "--yes", "-f", file})));  // Once: a second would pass the backlog limit.
+}
+
 }  // namespace
 
 void measure_commands(const Scale& scale, Results& results) {
@@ -43,6 +66,7 @@ void measure_commands(const Scale& scale, Results& results) {
   stage.grow(scale.small);
   for (std::size_t round = 0; round < scale.rounds; ++round)
     time_process(stage.floor());  // Warms the server's JIT.
+  measure_files(stage, scale, results);
   results.measures.push_back(alter(stage, scale));
 }
 

@@ -1,0 +1,165 @@
+// One libFuzzer target for each parser that we wrote. TOPICCONF_FUZZ_TARGET names the one to run; without it,
+// the program lists them. Besides not crashing, what parses must survive being written and read again.
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <map>
+
+#include <topicconf/credentials.h>
+#include <topicconf/doctor.h>
+#include <topicconf/ensemble.h>
+#include <topicconf/key_file.h>
+#include <topicconf/manifest.h>
+#include <topicconf/properties.h>
+#include <topicconf/splits.h>
+#include <topicconf/topic_selector.h>
+#include <topicconf/units.h>
+
+#include "admin/doctor/doctor.h"
+#include "base/text.h"
+#include "cli/kafka_syntax.h"
+#include "daemon/http.h"
+#include "report/from_json.h"
+#include "store/record.h"
+#include "support/temp_dir.h"
+#include "wire/agent_record.h"
+#include "wire/change_entry.h"
+#include "wire/cluster_payloads.h"
+#include "wire/config_payload.h"
+#include "wire/encoding.h"
+
+namespace topicconf::fuzz {
+namespace {
+
+using Input = const std::string&;
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+std::string as_file(Input input) {
+  static const testing::TempDir kDir;
+  return kDir.write("input", input);
+}
+
+const model::Catalogue& catalogue() {
+  static const auto kCatalogue = *model::Catalogue::make();
+  return *kCatalogue;
+}
+
+void properties(Input input) {
+  const std::string text = wire::to_utf8(input);
+  require(is_utf8(text));
+  const auto read = parse_properties(text, "");
+  if (read)
+    require(to_settings(*parse_properties(format_properties(to_settings(*read)), "")) == to_settings(*read));
+}
+
+void config(Input input) {
+  if (const auto read = wire::decode_config(input, catalogue()))
+    require(wire::decode_config(wire::encode_config(read->settings), catalogue())->settings ==
+            read->settings);
+  if (const auto meant = admin::doctor::meant_config(catalogue(), input))
+    require(TopicSnapshot::of_defaults()->suppose("t", *meant).state() == TopicState::kOk);
+}
+
+void znodes(Input input) {
+  if (const auto entry = wire::decode_entry(input)) require(!entry->name.empty());
+  if (const auto topic = wire::decode_topic(input))
+    require(wire::decode_topic(wire::with_assignment(input, topic->assignment))->assignment ==
+            topic->assignment);
+  std::ignore = std::tuple(wire::decode_state(input), wire::decode_broker(0, input),
+                           wire::decode_reassignment(input), wire::decode_cluster_id(input),
+                           wire::is_kraft_controller(input), wire::decode_record(input));
+}
+
+void cache_record(Input input) {
+  static const auto kDefaults = std::make_shared<const model::Defaults>(
+      *model::Catalogue::make(), model::Layer(), model::Layer(), model::Layer());
+  std::ignore = std::tuple(store::decode_image(input, kDefaults), store::decode_history(input));
+}
+
+void values(Input input) {
+  if (const auto time = parse_duration(input)) require(*parse_duration(format_duration(*time)) == *time);
+  if (const auto size = parse_size(input)) require(*parse_size(format_size(*size)) == *size);
+  for (const KeySpec& key : builtin_keys()) {
+    if (const auto value = normalise_value(key, input)) require(*normalise_value(key, *value) == *value);
+  }
+}
+
+void arguments(Input input) {
+  if (const auto ensemble = Ensemble::parse(input))
+    require(Ensemble::parse(ensemble->to_string())->servers == ensemble->servers);
+  std::ignore = std::tuple(parse_assignment(input), TopicSelector::parse({input}),
+                           cli::parse_add_config({input}), cli::parse_key_lists({input}));
+}
+
+void http(Input input) {
+  daemon::Request().set_target(input);
+  std::ignore =
+      std::tuple(report::parse_topic(input), report::parse_topics(input), report::parse_change(input),
+                 report::parse_status(input), report::parse_history(input));
+}
+
+void jaas(Input input) { std::ignore = SaslLogin::read_jaas(as_file(input)); }
+
+void policy(Input input) {
+  const auto read = read_policy(as_file(input));
+  if (!read) return;
+  require(Policy::from_json(read->to_json(), "")->to_json() == read->to_json());
+  std::ignore = read->judge({TopicSnapshot::of_defaults()->suppose("orders", read->defaults().config), 7});
+}
+
+void manifest(Input input) {
+  if (const auto read = read_manifests({as_file(input)}))
+    require(read_manifests({as_file(manifest_json(read->topics))})->topics.size() == read->topics.size());
+}
+
+void legacy(Input input) { std::ignore = read_legacy(as_file(input)); }
+
+void json_files(Input input) {
+  if (const auto plan = SplitPlan::from_json(input, ""))
+    require(*SplitPlan::from_json(plan->to_json(), "") == *plan);
+  if (const auto saved = Repairs::from_json(input, ""))
+    require(Repairs::from_json(saved->to_json(), "")->edits == saved->edits);
+  std::ignore = std::tuple(Policy::from_json(input, ""), read_keys(as_file(input)));
+}
+
+using Target = void (*)(Input);
+
+Target choose_target() {
+  const std::map<std::string, Target> targets = {{"properties", properties},
+                                                 {"config", config},
+                                                 {"znodes", znodes},
+                                                 {"cache-record", cache_record},
+                                                 {"values", values},
+                                                 {"arguments", arguments},
+                                                 {"http", http},
+                                                 {"jaas", jaas},
+                                                 {"policy", policy},
+                                                 {"manifest", manifest},
+                                                 {"legacy", legacy},
+                                                 {"json-files", json_files}};
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
+  if (const char* name = std::getenv("TOPICCONF_FUZZ_TARGET")) return targets.at(name);
+  for (const auto& [name, target] : targets) std::cout << name << '\n';
+  std::exit(0);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+Target chosen = nullptr;
+
+}  // namespace
+}  // namespace topicconf::fuzz
+
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  topicconf::fuzz::chosen = topicconf::fuzz::choose_target();
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  topicconf::fuzz::chosen(std::string(data, size));
+  return 0;
+}
+// NOLINTEND(readability-identifier-naming)
