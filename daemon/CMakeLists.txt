@@ -4,9 +4,11 @@ find_package(spdlog REQUIRED)
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 
+add_subdirectory(console)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(topicconfd ${sources})
 topicconf_embed(topicconfd "${PROJECT_SOURCE_DIR}/proto-config/openapi.json")
 target_link_libraries(topicconfd PRIVATE
-  topicconf_common Boost::headers spdlog::spdlog PkgConfig::PROMETHEUS PkgConfig::SYSTEMD)
+  topicconf_common topicconf_console Boost::headers spdlog::spdlog PkgConfig::PROMETHEUS PkgConfig::SYSTEMD)
 topicconf_own_target(topicconfd)

@@ -7,6 +7,8 @@
 
 #include <topicconf/ensemble.h>
 
+#include "daemon/console/assets.h"
+
 namespace topicconf::daemon {
 namespace {
 
@@ -37,10 +39,11 @@ std::optional<Response> check_access(const Request& request, std::string_view to
     return error_response(
         403, "the Host header must name localhost or a loopback address; for other names, set --token-file");
   }
+  if (request.path == "/healthz" || console_asset(request.path)) return std::nullopt;
   constexpr std::string_view kScheme = "Bearer ";
   const std::string given(request.header("authorization"));
-  if (request.path == "/healthz" || (strncasecmp(given.c_str(), kScheme.data(), kScheme.size()) == 0 &&
-                                     is_token(given.substr(kScheme.size()), token))) {
+  if (strncasecmp(given.c_str(), kScheme.data(), kScheme.size()) == 0 &&
+      is_token(given.substr(kScheme.size()), token)) {
     return std::nullopt;
   }
   Response refusal =

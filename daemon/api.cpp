@@ -1,7 +1,8 @@
 #include "daemon/api.h"
 
 #include <algorithm>
-#include <charconv>
+#include <array>
+#include <iterator>
 #include <limits>
 
 #include <fmt/format.h>
@@ -9,7 +10,10 @@
 #include <topicconf/report.h>
 #include <topicconf/units.h>
 
+#include "common/json.h"
+#include "daemon/console/assets.h"
 #include "daemon/metrics.h"
+#include "daemon/topic_query.h"
 
 namespace topicconf::daemon {
 namespace {
@@ -18,8 +22,7 @@ constexpr std::string_view kOpenApi =
 #include "openapi.json.inc"
     ;
 constexpr std::string_view kTopicPrefix = "/v1/topics/";
-constexpr std::size_t kDefaultPage = 1000;
-constexpr std::size_t kLargestPage = 10'000;
+constexpr std::string_view kFindingsSuffix = "/findings";
 
 Response plain(unsigned status, std::string text) {
   return {.status = status, .content_type = "text/plain; charset=utf-8", .body = std::move(text) + "\n"};
@@ -30,28 +33,41 @@ Response not_loaded() {
   return error_response(503, "the agent has not loaded the topics yet; see /v1/status");
 }
 
-/// A query parameter from `least` to `most`, or `absent`.
-Result<std::uint64_t> number(const Request& request, std::string_view name, std::uint64_t least,
-                             std::uint64_t most, std::uint64_t absent) {
-  const std::string_view text = request.parameter(name);
-  if (text.empty()) return absent;
-  std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error == std::errc() && end == text.end() && value >= least && value <= most) return value;
-  return Error(ErrorCode::kInvalidArgument, fmt::format("{} is not valid", name),
-               fmt::format("use a number from {} to {}", least, most));
-}
-
 /// Milliseconds since 1970, or a time back from now.
 Result<std::chrono::system_clock::time_point> moment(const Request& request, std::string_view name) {
   using std::chrono::milliseconds;
   constexpr milliseconds kSpan = std::chrono::years(200);
-  if (const Result<std::uint64_t> absolute = number(request, name, 0, kSpan.count(), 0)) {
+  if (const Result<std::uint64_t> absolute = request.number(name, 0, kSpan.count(), 0)) {
     return std::chrono::system_clock::time_point(milliseconds(*absolute));
   }
   const Result<milliseconds> ago = parse_duration(request.parameter(name));
   if (!ago) return ago.error().at(std::string(name));
   return std::chrono::system_clock::now() - std::min(*ago, kSpan);
+}
+
+Response key_catalogue() {
+  constexpr std::array<std::string_view, 6> kTypes = {"boolean", "int", "long", "double", "string", "list"};
+  constexpr std::array<std::string_view, 3> kUnits = {"none", "milliseconds", "bytes"};
+  common::Json keys = common::Json::array();
+  for (const KeySpec& key : builtin_keys()) {
+    keys.push_back({{"name", key.name},
+                    {"type", kTypes.at(static_cast<std::size_t>(key.type))},
+                    {"unit", kUnits.at(static_cast<std::size_t>(key.unit))},
+                    {"default", key.default_value},
+                    {"accepts", accepted_values(key)},
+                    {"since", key.since},
+                    {"doc", key.doc}});
+  }
+  return {.body = common::to_line({{"keys", keys}}) + "\n"};
+}
+
+std::string listed_topic(const TopicSnapshot& topic, const std::vector<const KeySpec*>& values) {
+  TopicReport report = TopicReport::of(topic, TopicReport::Detail::kOverrides);
+  for (const KeySpec* key : values) {
+    const EffectiveValue effective = topic.find(key->name).value();
+    report.effective[key->name] = {effective.value, effective.source};
+  }
+  return to_json(report);
 }
 
 }  // namespace
@@ -75,7 +91,14 @@ Response Api::handle(const Request& request) const {
   if (path == "/v1/history") return history(request);
   if (path == "/v1/watch") return watch(request);
   if (path == "/v1/topics") return topics(request);
-  if (path.starts_with(kTopicPrefix)) return topic(path.substr(kTopicPrefix.size()));
+  if (path == "/v1/keys") return key_catalogue();
+  if (path == "/v1/agents") return {.deferred = [this] { return roster_.get(); }};
+  if (path.starts_with(kTopicPrefix)) {
+    const std::string_view rest = path.substr(kTopicPrefix.size());
+    return rest.ends_with(kFindingsSuffix) ? findings(rest.substr(0, rest.size() - kFindingsSuffix.size()))
+                                           : topic(rest);
+  }
+  if (std::optional<Response> asset = console_asset(path)) return std::move(*asset);
   return error_response(404, "there is no such route; /v1/openapi.json lists them");
 }
 
@@ -87,25 +110,45 @@ Response Api::readiness() const {
 }
 
 Response Api::topics(const Request& request) const {
-  const Result<std::uint64_t> limit = number(request, "limit", 1, kLargestPage, kDefaultPage);
-  if (!limit) return error_response(400, limit.error().message());
+  const Result<TopicQuery> query = TopicQuery::parse(request);
+  if (!query) return error_response(400, query.error().message());
   if (!agent_.status().loaded) return not_loaded();
+  const Result<Policy> policy = agent_.policy();
+  if (!policy && (query->with_findings || query->filter == TopicQuery::Filter::kFindings))
+    return error_response(503, policy.error().message());
 
-  const std::vector<TopicSnapshot> all = agent_.topics();
-  auto at = std::ranges::upper_bound(all, request.parameter("after"), {}, &TopicSnapshot::name);
-  std::vector<std::string> page;
-  for (; at != all.end() && page.size() < *limit; ++at)
-    page.push_back(to_json(TopicReport::of(*at, TopicReport::Detail::kOverrides)));
-  const std::string next =
-      at == all.end() ? "null" : fmt::format(R"("{}")", std::prev(at)->name());  // Names need no escaping.
-  return {.body = fmt::format(R"({{"topics":[{}],"total":{},"next":{}}})"
-                              "\n",
-                              fmt::join(page, ","), all.size(), next)};
+  const std::vector<TopicSnapshot> all = agent_.unsorted_topics();
+  const TopicPage page = select_page(all, *query, policy ? *policy : Policy());
+  std::vector<std::string> listed;
+  std::vector<Finding> found;
+  for (const TopicSnapshot& snapshot : page.topics) {
+    listed.push_back(listed_topic(snapshot, query->values));
+    if (query->with_findings)
+      std::ranges::move(policy->judge(TopicFacts{snapshot}), std::back_inserter(found));
+  }
+  const bool has_next = page.more && query->sort == TopicQuery::Sort::kName;
+  return {.body = fmt::format(R"({{"topics":[{}],"total":{},"matched":{},"next":{}{}}})",
+                              fmt::join(listed, ","), all.size(), page.matched,
+                              has_next ? common::to_line(page.topics.back().name()) : "null",
+                              query->with_findings ? R"(,"findings":)" + to_json(found) : "") +
+                  "\n"};
 }
 
 Response Api::topic(std::string_view name) const {
   if (const std::optional<TopicSnapshot> found = agent_.find(name))
     return {.body = to_json(TopicReport::of(*found)) + "\n"};
+  return no_such_topic(name);
+}
+
+Response Api::findings(std::string_view name) const {
+  const std::optional<TopicSnapshot> found = agent_.find(name);
+  if (!found) return no_such_topic(name);
+  const Result<Policy> policy = agent_.policy();
+  if (!policy) return error_response(503, policy.error().message());
+  return {.body = fmt::format(R"({{"findings":{}}})", to_json(policy->judge(TopicFacts{*found}))) + "\n"};
+}
+
+Response Api::no_such_topic(std::string_view name) const {
   if (!agent_.status().loaded) return not_loaded();
   return error_response(404, fmt::format("Topic '{}' does not exist{}", name,
                                          agent_.in_sync() ? "" : ", as far as this stale agent knows"));
@@ -113,9 +156,9 @@ Response Api::topic(std::string_view name) const {
 
 Response Api::history(const Request& request) const {
   constexpr std::uint64_t kLast = std::numeric_limits<std::uint64_t>::max();
-  const Result<std::uint64_t> limit = number(request, "limit", 1, 1000, HistoryQuery().limit);
+  const Result<std::uint64_t> limit = request.number("limit", 1, 1000, HistoryQuery().limit);
   if (!limit) return error_response(400, limit.error().message());
-  const Result<std::uint64_t> before = number(request, "before", 0, kLast, kLast);
+  const Result<std::uint64_t> before = request.number("before", 0, kLast, kLast);
   if (!before) return error_response(400, before.error().message());
   HistoryQuery query{
       .topic = std::string(request.parameter("topic")), .before_id = *before, .limit = *limit + 1};

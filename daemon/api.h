@@ -5,12 +5,13 @@
 
 #include "daemon/feed.h"
 #include "daemon/http.h"
+#include "daemon/roster_cache.h"
 
 namespace topicconf::daemon {
 
 class Api {
  public:
-  Api(const Agent& agent, Feed& feed) : agent_(agent), feed_(feed) {}
+  Api(const Agent& agent, Feed& feed, RosterCache& roster) : agent_(agent), feed_(feed), roster_(roster) {}
 
   [[nodiscard]] Response handle(const Request& request) const;
 
@@ -18,11 +19,14 @@ class Api {
   [[nodiscard]] Response readiness() const;
   [[nodiscard]] Response topics(const Request& request) const;
   [[nodiscard]] Response topic(std::string_view name) const;
+  [[nodiscard]] Response findings(std::string_view name) const;
+  [[nodiscard]] Response no_such_topic(std::string_view name) const;
   [[nodiscard]] Response history(const Request& request) const;
   [[nodiscard]] Response watch(const Request& request) const;
 
   const Agent& agent_;
   Feed& feed_;
+  RosterCache& roster_;
 };
 
 }  // namespace topicconf::daemon

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include <fmt/core.h>
+
 #include "common/json.h"
 
 namespace topicconf::daemon {
@@ -46,6 +48,17 @@ void Request::set_target(std::string_view target) {
 std::string_view Request::header(std::string_view name) const { return field(headers, name); }
 
 std::string_view Request::parameter(std::string_view name) const { return field(query, name); }
+
+Result<std::uint64_t> Request::number(std::string_view name, std::uint64_t least, std::uint64_t most,
+                                      std::uint64_t absent) const {
+  const std::string_view text = parameter(name);
+  if (text.empty()) return absent;
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc() && end == text.end() && value >= least && value <= most) return value;
+  return Error(ErrorCode::kInvalidArgument, fmt::format("{} is not valid", name),
+               fmt::format("use a number from {} to {}", least, most));
+}
 
 Response error_response(unsigned status, std::string_view message) {
   return {.status = status, .body = common::to_line({{"error", message}}) + "\n"};

@@ -1,11 +1,14 @@
 // HTTP as the daemon's routes see it, free of any server library.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <string_view>
+
+#include <topicconf/result.h>
 
 namespace topicconf::daemon {
 
@@ -23,6 +26,9 @@ struct Request {
   /// Empty if absent.
   [[nodiscard]] std::string_view header(std::string_view name) const;
   [[nodiscard]] std::string_view parameter(std::string_view name) const;
+  /// A parameter from `least` to `most`, or `absent`.
+  [[nodiscard]] Result<std::uint64_t> number(std::string_view name, std::uint64_t least, std::uint64_t most,
+                                             std::uint64_t absent) const;
 };
 
 /// A body without end. The server asks for more only when the client has taken the last part, so a slow
@@ -41,6 +47,9 @@ struct Response {
   std::string body;
   Fields headers;
   std::shared_ptr<Stream> stream;  ///< Sent after `body`.
+  /// If set, it makes the real response. It may block: the server calls these one at a time, on a thread that
+  /// does nothing else.
+  std::function<Response()> deferred;
 };
 
 /// `{"error": message}`

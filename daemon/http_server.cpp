@@ -13,6 +13,7 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/empty_body.hpp>
@@ -48,16 +49,25 @@ std::string serialise_head(const Response& response, bool keep_alive) {
   return head + "\r\n";
 }
 
+Response or_failure(const std::function<Response()>& make) {
+  try {
+    return make();
+  } catch (const std::exception& failure) {
+    return error_response(500, failure.what());
+  }
+}
+
 // NOLINTBEGIN(misc-no-recursion): each step starts the next from a completion, not from its own stack
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(Protocol::socket socket, const Listener& listener, const Handler& handler,
-             std::chrono::milliseconds timeout)
+             asio::thread_pool& worker, std::chrono::milliseconds timeout)
       : socket_(std::move(socket)),
         timer_(socket_.get_executor()),
         seat_(listener.seat),
         tcp_(listener.tcp),
         handler_(handler),
+        worker_(worker),
         timeout_(timeout) {}
 
   void read_request() {
@@ -93,14 +103,22 @@ class Connection : public std::enable_shared_from_this<Connection> {
                              [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
       request.headers.emplace(std::move(name), std::string(field.value()));
     }
-    try {
-      respond(handler_(request), message.keep_alive(), request.method == "HEAD");
-    } catch (const std::exception& failure) {
-      refuse(500, failure.what());
-    }
+    respond(or_failure([&] { return handler_(request); }), message.keep_alive(), request.method == "HEAD");
+  }
+
+  void respond_later(std::function<Response()> make, bool keep_alive, bool head_only) {
+    timer_.cancel();  // The client is not the one who is slow.
+    asio::post(worker_, [self = shared_from_this(), home = socket_.get_executor(), make = std::move(make),
+                         keep_alive, head_only]() mutable {
+      // The reference moves along, so that the connection is never destroyed on the worker.
+      asio::post(home, [connection = std::move(self), response = or_failure(make), keep_alive, head_only] {
+        connection->respond(response, keep_alive, head_only);
+      });
+    });
   }
 
   void respond(const Response& response, bool keep_alive, bool head_only) {
+    if (response.deferred) return respond_later(response.deferred, keep_alive, head_only);
     keep_alive_ = keep_alive && !response.stream;
     if (!head_only) stream_ = response.stream;
     if (stream_) drain();
@@ -163,6 +181,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::shared_ptr<int> seat_;
   bool tcp_;
   const Handler& handler_;
+  asio::thread_pool& worker_;
   std::chrono::milliseconds timeout_;
 
   boost::beast::flat_buffer input_{2 * kMaxHeaderBytes};
@@ -235,7 +254,8 @@ class HttpServer::Impl {
       // Past the limit a client gets an explanation; far past it, not even that.
       const auto open = static_cast<std::size_t>(listener.seat.use_count() - 1);
       if (open < kMaxConnections + kMaxConnections / 4) {
-        const auto connection = std::make_shared<Connection>(std::move(socket), listener, handler_, timeout_);
+        const auto connection =
+            std::make_shared<Connection>(std::move(socket), listener, handler_, worker_, timeout_);
         open < kMaxConnections
             ? connection->read_request()
             : connection->refuse(503, fmt::format("the limit of {} connections is reached", kMaxConnections));
@@ -247,6 +267,7 @@ class HttpServer::Impl {
   Handler handler_;
   std::chrono::milliseconds timeout_;
   asio::io_context context_{1};
+  asio::thread_pool worker_{1};  ///< After `context_`, to which its work belongs.
   std::list<Listener> listeners_;
   std::filesystem::path socket_path_;
   std::thread thread_;

@@ -1,4 +1,5 @@
-// A small HTTP/1.1 server on one thread. Boost.Beast is slow to compile, so only http_server.cpp sees it.
+// A small HTTP/1.1 server on one thread, with a second for deferred responses. Boost.Beast is slow to
+// compile, so only http_server.cpp sees it.
 #pragma once
 
 #include <chrono>

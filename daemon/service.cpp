@@ -16,6 +16,7 @@
 #include "daemon/feed.h"
 #include "daemon/hook.h"
 #include "daemon/http_server.h"
+#include "daemon/roster_cache.h"
 
 namespace topicconf::daemon {
 namespace {
@@ -96,7 +97,8 @@ Result<void> serve(Options options, const common::Signals& signals, const LogSin
   if (!agent) return agent.error();
 
   Feed feed;
-  const Api api(*agent, feed);
+  RosterCache roster(*agent);
+  const Api api(*agent, feed, roster);
   HttpServer server(
       [&](const Request& request) {
         std::optional<Response> refusal = check_access(request, options.token);

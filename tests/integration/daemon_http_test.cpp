@@ -13,6 +13,14 @@ class Serving : public ClusterTest {
   const Words connect = {"--zookeeper", proxied};
 };
 
+/// The topics on a page of /v1/topics.
+Lines listed(const Daemon& daemon, const std::string& query) {
+  const json page = daemon.get("/v1/topics?" + query).json();
+  Lines names;
+  for (const json& topic : page.at("topics")) names.push_back(topic["topic"]);
+  return names;
+}
+
 TEST_F(Serving, FollowsLogsAndStopsCleanly) {
   Daemon daemon(dir, connect + Words{"--listen", "127.0.0.1:0"});
   ASSERT_EVENTUALLY(daemon.ready());
@@ -64,6 +72,97 @@ TEST_F(Serving, PagesTopics) {
   EXPECT_EQ(rest["topics"].size(), 1U);
   EXPECT_TRUE(rest["next"].is_null());
   EXPECT_EQ(daemon.get("/v1/topics?limit=0").status, 400);
+}
+
+TEST_F(Serving, SearchesFiltersAndSortsTopics) {
+  tree.create_topic("Audit", {{"retention.ms", "-1"}, {"min.cleanable.dirty.ratio", "0.25"}});
+  tree.create_topic("broken", retention_of("x"));
+  tree.create_topic("clicks", {{"retention.ms", "20"}, {"cleanup.policy", "compact"}});
+  tree.create_topic("debits", {{"retention.ms", "100"}, {"local.retention.ms", "5"}});
+  const Daemon daemon(dir, connect);
+  ASSERT_EVENTUALLY(daemon.ready());
+  for (const auto& [query, names] : std::vector<std::pair<std::string, Lines>>{
+           {"search=aUD", {"Audit"}},
+           {"search=none", {}},
+           {"filter=invalid", {"broken"}},
+           {"filter=findings", {"Audit"}},
+           {"order=desc&after=debits&limit=2", {"clicks", "broken"}},
+           {"sort=state&order=desc&limit=3", {"broken", "Audit", "clicks"}},
+           {"sort=retention.ms", {"orders", "clicks", "debits", "broken", "Audit"}},
+           {"sort=retention.ms&order=desc&offset=1&limit=2", {"broken", "debits"}},
+           {"sort=local.retention.ms", {"orders", "debits", "clicks", "broken", "Audit"}},
+           {"sort=cleanup.policy&limit=2", {"clicks", "Audit"}},
+           {"sort=min.cleanable.dirty.ratio&order=desc&offset=4", {"Audit"}},
+           {"offset=99", {}}}) {
+    EXPECT_EQ(listed(daemon, query), names) << query;
+  }
+
+  const json page =
+      daemon.get("/v1/topics?search=it&limit=1&values=retention.ms,flush.ms&findings=true").json();
+  EXPECT_EQ(page["total"], 5);
+  EXPECT_EQ(page["matched"], 2);
+  EXPECT_EQ(page["topics"][0]["effective"].size(), 2U);
+  EXPECT_EQ(page["topics"][0]["effective"]["flush.ms"]["value"], "9223372036854775807");
+  EXPECT_EQ(page["findings"][0]["rule"], "retention");
+  for (const std::string query : {"sort=none", "order=up", "filter=x", "offset=-1", "values=retention.ms,x",
+                                  "findings=1", "sort=state&after=a"}) {
+    EXPECT_EQ(daemon.get("/v1/topics?" + query).status, 400) << query;
+  }
+}
+
+TEST_F(Serving, GivesKeysAndFindings) {
+  tree.create_topic("findings", retention_of("-1"));
+  tree.put("/topicconf/policy", R"({"version":1,"rules":{"retention":{"severity":"error"}}})");
+  const Daemon daemon(dir, connect);
+  ASSERT_EVENTUALLY(daemon.ready());
+  EXPECT_EQ(daemon.get("/v1/keys").json()["keys"].size(), builtin_keys().size());
+  EXPECT_EQ(daemon.retention("findings"), "-1");
+  EXPECT_EQ(daemon.get("/v1/topics/findings/findings").json()["findings"][0]["severity"], "error");
+  EXPECT_EQ(daemon.get("/v1/topics/orders/findings").json()["findings"], json::array());
+  EXPECT_EQ(daemon.get("/v1/topics/none/findings").status, 404);
+}
+
+TEST_F(Serving, ListsTopicsWithoutAReadablePolicy) {
+  tree.put("/topicconf/policy", "{");
+  const Daemon daemon(dir, connect);
+  ASSERT_EVENTUALLY(daemon.ready());
+  EXPECT_EQ(listed(daemon, ""), Lines{"orders"});
+  for (const char* target :
+       {"/v1/topics?filter=findings", "/v1/topics?findings=true", "/v1/topics/orders/findings"})
+    EXPECT_EQ(daemon.get(target).status, 503) << target;
+}
+
+TEST_F(Serving, ServesOthersWhileTheRosterWaitsForZooKeeper) {
+  Daemon daemon(dir, connect + Words{"--id", "one"});
+  ASSERT_EVENTUALLY(has(daemon.get("/v1/agents").body, R"("id":"one","state":"live","lag":0)"));
+
+  proxy.set(Proxy::Mode::kCut);
+  ASSERT_EVENTUALLY(daemon.get("/v1/agents").status == 503);
+  const Socket waiting = Socket::connect(daemon.socket());
+  waiting.send("GET /v1/agents HTTP/1.1\r\n\r\n" + get_request("/healthz"));
+  Socket::connect(daemon.socket()).send(get_request("/v1/agents"));  // It leaves before its answer.
+  EXPECT_EQ(daemon.retention(), "1");
+  const std::string answers = waiting.receive_all();
+  EXPECT_TRUE(answers.starts_with("HTTP/1.1 503"));
+  EXPECT_TRUE(has(answers, "HTTP/1.1 200"));
+
+  const Socket unanswered = Socket::connect(daemon.socket());
+  unanswered.send(get_request("/v1/agents"));
+  EXPECT_EQ(daemon.stop(), 0);
+}
+
+TEST_F(Serving, GivesTheConsoleButNoDataWithoutTheToken) {
+  const Daemon daemon(
+      dir, connect + Words{"--listen", "127.0.0.1:0", "--token-file", dir.write("token", "secret")});
+  const auto get = [&](const std::string& target) {
+    return exchange(Socket::connect(daemon.port()), get_request(target));
+  };
+  EXPECT_TRUE(has(get("/").head, "Content-Security-Policy: default-src 'none'; script-src 'self';"));
+  EXPECT_TRUE(has(get("/console/app.js").head, "Content-Type: text/javascript"));
+  for (const char* target :
+       {"/v1/agents", "/v1/keys", "/v1/topics", "/v1/topics/orders/findings", "/console/none.js"})
+    EXPECT_EQ(get(target).status, 401) << target;
+  EXPECT_EQ(daemon.get("/console/none.js").status, 404);
 }
 
 TEST_F(Serving, IsReadOnlyAndBoundsRequests) {

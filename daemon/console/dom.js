@@ -1,0 +1,68 @@
+// Builds and updates elements. A string only ever becomes a text node, so nothing from the cluster is markup.
+
+/** @typedef {Node | string | number | false | null | undefined | Child[]} Child */
+
+/**
+ * @param {string} selector A tag, with any classes: `span.badge.good`.
+ * @param {...(Child | Record<string, string | undefined>)} parts Attributes, if any, and then children.
+ *     Arrays are flattened; false, null, undefined and "" are left out.
+ * @returns {HTMLElement}
+ */
+export function h(selector, ...parts) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  if (classes.length > 0) element.className = classes.join(" ");
+  const attributes = parts[0]?.constructor === Object ? parts.shift() : {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined) element.setAttribute(name, value);
+  }
+  element.append(...parts.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+/**
+ * @param {string} id
+ * @returns {HTMLElement}
+ */
+export function byId(id) {
+  return document.getElementById(id);
+}
+
+/**
+ * Gives `parent` these children by changing only what differs, so that a live update leaves the focus, the
+ * selection and open details alone.
+ * @param {Element} parent
+ * @param {...Child} children
+ */
+export function show(parent, ...children) {
+  patchChildren(parent, h("div", children));
+}
+
+/**
+ * @param {Node} shown
+ * @param {Node} wanted
+ */
+function patchChildren(shown, wanted) {
+  const children = [...wanted.childNodes];
+  while (shown.childNodes.length > children.length) shown.lastChild.remove();
+  children.forEach((child, i) =>
+    shown.childNodes[i] ? patch(shown.childNodes[i], child) : shown.append(child),
+  );
+}
+
+/**
+ * @param {ChildNode} shown
+ * @param {ChildNode} wanted
+ */
+function patch(shown, wanted) {
+  if (shown.isEqualNode(wanted)) return;
+  if (shown.nodeName !== wanted.nodeName || !(shown instanceof Element)) {
+    shown.replaceWith(wanted);
+    return;
+  }
+  for (const name of shown.getAttributeNames()) {
+    if (!wanted.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
+  }
+  for (const { name, value } of wanted.attributes) shown.setAttribute(name, value);
+  patchChildren(shown, wanted);
+}

@@ -1,0 +1,138 @@
+// The pieces that several pages are made of.
+
+import { h } from "./dom.js";
+import { ago, exactly } from "./format.js";
+import { topicAddress } from "./route.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+/** @typedef {"good" | "warn" | "bad" | "info" | "plain"} Tone */
+
+/** Where a value may come from, highest layer first. */
+export const LAYERS = {
+  topic: { name: "Topic", place: "Set on this topic" },
+  broker: { name: "Broker", place: "This broker’s dynamic default" },
+  cluster: { name: "Cluster", place: "The cluster-wide dynamic default" },
+  file: { name: "File", place: "This broker’s server.properties" },
+  default: { name: "Built-in", place: "Kafka’s built-in default" },
+};
+
+const SEVERITY_TONES = { advice: "info", warning: "warn", error: "bad" };
+
+/**
+ * @param {Tone} tone
+ * @param {string} text
+ * @returns {HTMLElement}
+ */
+export function badge(tone, text) {
+  return h(`span.badge.${tone}`, text);
+}
+
+/**
+ * @param {string} severity
+ * @param {string} [text]
+ * @returns {HTMLElement}
+ */
+export function severityBadge(severity, text = severity) {
+  return badge(SEVERITY_TONES[severity], text);
+}
+
+/**
+ * @param {string} state A topic's.
+ * @returns {HTMLElement}
+ */
+export function stateBadge(state) {
+  return state === "ok" ? badge("good", "valid") : badge("bad", state);
+}
+
+/**
+ * @param {string} id
+ * @param {string} title
+ * @param {Child} aside Shown opposite the title.
+ * @param {...Child} body
+ * @returns {HTMLElement}
+ */
+export function card(id, title, aside, ...body) {
+  return h("section.card", { id }, h("header", h("h2", title), h("span.muted", aside)), body);
+}
+
+/**
+ * @param {...Child} text
+ * @returns {HTMLElement}
+ */
+export function note(...text) {
+  return h("p.note", text);
+}
+
+/**
+ * @param {Tone} tone
+ * @param {string} title
+ * @param {string[]} [lines]
+ * @returns {HTMLElement}
+ */
+export function notice(tone, title, lines = []) {
+  return h(
+    `div.notice.${tone}`,
+    h("strong", title),
+    lines.map((line) => h("p", line)),
+  );
+}
+
+/**
+ * @param {(string | HTMLElement)[]} headings Text, or whole `th` elements.
+ * @param {Child[][]} rows The first cell of each names it.
+ * @returns {HTMLElement}
+ */
+export function table(headings, rows) {
+  const heads = headings.map((heading) =>
+    typeof heading === "string" ? h("th", { scope: "col" }, heading) : heading,
+  );
+  // On a narrow screen the rows stack, and each cell shows its own label.
+  const cell = (content, i) =>
+    i === 0
+      ? h("th", { scope: "row" }, content)
+      : h("td", { "data-label": heads[i].textContent }, h("div", content));
+  return h(
+    "table",
+    h("thead", h("tr", heads)),
+    h(
+      "tbody",
+      rows.map((row) => h("tr", row.map(cell))),
+    ),
+  );
+}
+
+/**
+ * @param {string} topic
+ * @returns {HTMLElement}
+ */
+export function topicLink(topic) {
+  return h("a.name", { href: topicAddress(topic) }, topic);
+}
+
+/**
+ * @param {string} time RFC 3339.
+ * @returns {HTMLElement}
+ */
+export function when(time) {
+  return h("time", { datetime: time, title: exactly(new Date(time)) }, ago(new Date(time)));
+}
+
+/**
+ * @param {object[]} findings
+ * @param {boolean} withTopics
+ * @returns {HTMLElement}
+ */
+export function findingList(findings, withTopics) {
+  const item = ({ topic, rule, severity, cause, remedy }) =>
+    h(
+      "li",
+      h(
+        "div.line",
+        severityBadge(severity),
+        withTopics && topicLink(topic),
+        h("code.muted", { title: "The rule" }, rule),
+      ),
+      h("p", cause, h("span.muted", `; ${remedy}`)),
+    );
+  return h("ul.rows", findings.map(item));
+}

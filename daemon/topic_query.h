@@ -1,0 +1,46 @@
+// /v1/topics: one page of the topics that match, in some order.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <topicconf/key.h>
+#include <topicconf/policy.h>
+#include <topicconf/result.h>
+#include <topicconf/snapshot.h>
+
+#include "daemon/http.h"
+
+namespace topicconf::daemon {
+
+struct TopicQuery {
+  enum class Filter { kAll, kInvalid, kFindings };
+  enum class Sort { kName, kState, kKey };
+
+  static Result<TopicQuery> parse(const Request& request);
+
+  std::string search{};  ///< Part of the name, in any case.
+  Filter filter = Filter::kAll;
+  Sort sort = Sort::kName;
+  const KeySpec* sort_key = nullptr;  ///< For Sort::kKey.
+  bool descending = false;
+  std::string after{};  ///< Only with Sort::kName.
+  std::size_t offset = 0;
+  std::size_t limit = 0;
+
+  std::vector<const KeySpec*> values{};  ///< The effective values to show.
+  bool with_findings = false;
+};
+
+struct TopicPage {
+  std::vector<TopicSnapshot> topics{};
+  std::size_t matched = 0;  ///< By the search and the filter, on all pages.
+  bool more = false;
+};
+
+/// Sorts only the page, so it takes time in proportion to the number of topics. Ties go by name.
+TopicPage select_page(const std::vector<TopicSnapshot>& topics, const TopicQuery& query,
+                      const Policy& policy);
+
+}  // namespace topicconf::daemon
