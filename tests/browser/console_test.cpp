@@ -1,0 +1,281 @@
+// The console, in a real browser, against a real daemon and ZooKeeper.
+#include <fmt/core.h>
+
+#include "browser/browser.h"
+#include "support/cluster_test.h"
+#include "support/daemon.h"
+
+#define ASSERT_SHOWS(selector, part) ASSERT_EVENTUALLY(has(browser.texts(selector), part)) << page_text()
+#define ASSERT_LISTS(...) \
+  ASSERT_EVENTUALLY(browser.texts("#topics tbody th") == Lines{__VA_ARGS__}) << page_text()
+
+namespace topicconf::testing {
+namespace {
+
+constexpr const char* kRetentionTile = "[data-key='retention.ms']";
+
+class Console : public ClusterTest {
+ protected:
+  Console() {
+    tree.create_topic("orders", retention_of("259200000"));
+    browser.emulate(1280, false);
+  }
+
+  /// Exceptions and breaches of the content policy fail every test.
+  void TearDown() override {
+    browser.open("about:blank");
+    for (const std::string& line : browser.take_log())
+      EXPECT_TRUE(requests_may_fail && line.starts_with("network: ")) << line;
+  }
+
+  void launch(const Words& arguments = {}) {
+    daemon.emplace(dir, Words{"--zookeeper", proxied, "--id", "one", "--listen", port.address()} + arguments);
+  }
+  void start(const Words& arguments = {}) {
+    launch(arguments);
+    if (!eventually([this] { return daemon->ready(); })) throw std::runtime_error(daemon->err());
+  }
+  void visit(const std::string& fragment) const {
+    browser.open("http://" + port.address() + "/#" + fragment);
+  }
+  void alter(const Settings& settings, const std::string& author, const std::string& reason) {
+    must(open_admin().alter_topics({{.name = "orders", .set = settings}},
+                                   {.allow_unknown = true, .author = author, .reason = reason}));
+  }
+  /// Presses Tab until the element has the focus.
+  [[nodiscard]] bool tab_to(const std::string& selector) const {
+    for (int presses = 0; presses < 30 && !browser.focused(selector); ++presses) browser.press(kTabKey);
+    return browser.focused(selector);
+  }
+  [[nodiscard]] std::string page_text() const { return browser.texts("body").at(0); }
+
+  Browser& browser = Browser::shared();
+  ReservedPort port;
+  std::optional<Daemon> daemon;
+  bool requests_may_fail = false;
+};
+
+TEST_F(Console, TheOverviewShowsWhatIsWrong) {
+  tree.create_topic("audit", retention_of("-1"));
+  tree.create_topic("broken", retention_of("soon"));
+  tree.put("/topicconf/policy", R"({"version":1,"rules":{"retention":{"severity":"error"}}})");
+  start();
+  visit("/");
+  ASSERT_SHOWS("#health", "In sync");
+  ASSERT_SHOWS(".tile", "Topics 3");
+  ASSERT_SHOWS("#invalid li", "broken No good config is known. untrusted");
+  ASSERT_SHOWS("#findings li", "error audit retention retention.ms is unlimited");
+  ASSERT_SHOWS("#agents tbody tr", "live none 1 topic");
+  browser.click("#invalid header a");
+  ASSERT_LISTS("broken");
+  browser.click("#topics tbody a");
+  ASSERT_SHOWS("#view .notice", "These values are only defaults.");
+  ASSERT_SHOWS("#agents li", "rejected it");
+}
+
+TEST_F(Console, ATopicsLinkAnswersWhatWhereWhoAndWhetherLive) {
+  tree.put("/config/brokers/<default>", config_json({{"log.retention.bytes", "10737418240"}}));
+  tree.add_broker(7);
+  start();
+  visit("/topics/orders");
+  ASSERT_SHOWS(kRetentionTile, "3 days");
+  EXPECT_EQ(browser.texts(".layers [aria-current]"), (Lines{"Topic", "Cluster", "Built-in"}));
+  ASSERT_SHOWS("[data-key='retention.bytes']", "10 GiB");
+
+  alter(retention_of("129600000"), "ana", "backfill");
+  ASSERT_SHOWS(kRetentionTile, "36 hours");
+  ASSERT_SHOWS(kRetentionTile, "Set on this topic by ana");
+  ASSERT_SHOWS("#changes li", "backfill retention.ms 3 days retention.ms 36 hours");
+  ASSERT_SHOWS("#agents li", "has it");
+  ASSERT_SHOWS("#agents", "cannot acknowledge them: broker 7");
+
+  requests_may_fail = true;
+  tree.delete_topic("orders");
+  ASSERT_SHOWS("#view .notice", "Topic 'orders' does not exist");
+  ASSERT_SHOWS("#changes li", "deleted");
+}
+
+TEST_F(Console, ShowsAnAgentThatLags) {
+  start();
+  Proxy slow(server.port());
+  const Daemon other(dir,
+                     {"--zookeeper", slow.address() + chroot, "--id", "two", "--session-timeout", "40s"});
+  visit("/topics/orders");
+  ASSERT_SHOWS("#agents", "2 of 2 up to date");
+  slow.set(Proxy::Mode::kCut);
+  tree.alter("orders", retention_of("1000"));
+  ASSERT_SHOWS("#agents li", "1 change behind");
+  ASSERT_SHOWS("#agents", "1 of 2 up to date");
+}
+
+TEST_F(Console, SaysValuesInWordsWithoutLosingDigits) {
+  tree.put_config("orders", {{"retention.ms", "9223372036854775806"},
+                             {"retention.bytes", "50000000000"},
+                             {"segment.ms", "90000"},
+                             {"segment.bytes", "1610612736"},
+                             {"file.delete.delay.ms", "0"}});
+  start();
+  visit("/topics/orders");
+  for (const char* words : {"≈ 106,751,991,167.3 days 9223372036854775806", "50 GB", "90 seconds", "1.5 GiB",
+                            "0 ms", "unlimited 9223372036854775807", "as retention -2", "≈ 1 MiB 1048588"})
+    ASSERT_SHOWS("td", words);
+}
+
+TEST_F(Console, MarkupStaysText) {
+  const auto markup = [](const std::string& word) {
+    return "<img src=x onerror=alert(1)><b>" + word + "</b>";
+  };
+  start();
+  alter({{markup("key"), markup("value")}}, markup("author"), markup("reason"));
+  visit("/topics/orders");
+  for (const char* word : {"key", "value"}) ASSERT_SHOWS("#overrides", markup(word));
+  tree.alter("orders", retention_of(markup("bad")));
+  ASSERT_SHOWS("#view .notice", markup("bad"));
+  for (const char* page : {"/topics/orders", "/"}) {
+    visit(page);
+    for (const char* word : {"key", "value", "author", "reason", "bad"})
+      ASSERT_SHOWS("#changes", markup(word));
+    EXPECT_EQ(browser.evaluate("return document.querySelectorAll('main img, main b').length"), 0);
+  }
+
+  // Even a mistake in the page could not turn a string into elements.
+  EXPECT_EQ(browser.evaluate("try { document.body.innerHTML = '<b>'; } catch (error) { return error.name; }"),
+            "TypeError");
+  EXPECT_TRUE(has(browser.take_log(), "TrustedHTML"));
+}
+
+TEST_F(Console, SaysWhenTheAgentIsLoadingOrStale) {
+  requests_may_fail = true;
+  proxy.set(Proxy::Mode::kCut);
+  launch();
+  visit("/topics/orders");
+  ASSERT_SHOWS("#banner", "has not loaded the topics yet");
+  proxy.set(Proxy::Mode::kOpen);
+  ASSERT_SHOWS("#health", "In sync");
+  ASSERT_SHOWS(kRetentionTile, "3 days");
+
+  proxy.set(Proxy::Mode::kCut);
+  ASSERT_SHOWS("#health", "Stale");
+  ASSERT_SHOWS("#banner", "out of sync with ZooKeeper since");
+  ASSERT_SHOWS("#agents", "cannot be read");
+  tree.alter("orders", retention_of("60000"));
+  ASSERT_SHOWS(kRetentionTile, "3 days");
+  proxy.set(Proxy::Mode::kOpen);
+  ASSERT_SHOWS(kRetentionTile, "1 minute");
+  ASSERT_EVENTUALLY(browser.texts("#banner .notice").empty());
+}
+
+TEST_F(Console, SaysWhenTheAgentIsGoneAndFollowsItBack) {
+  requests_may_fail = true;
+  start();
+  visit("/topics/orders");
+  ASSERT_SHOWS(kRetentionTile, "3 days");
+  EXPECT_EQ(daemon->stop(), 0);
+  ASSERT_SHOWS("#health", "Unreachable");
+  ASSERT_SHOWS("#banner", "The agent does not answer. What you see is from");
+
+  tree.alter("orders", retention_of("60000"));
+  start();
+  ASSERT_SHOWS(kRetentionTile, "1 minute");
+  ASSERT_SHOWS("#health", "In sync");
+}
+
+TEST_F(Console, AsksForTheTokenAndKeepsItOutOfAddresses) {
+  requests_may_fail = true;
+  start({"--token-file", dir.write("token", "open-sesame\n")});
+  visit("/topics/orders");
+  ASSERT_EVENTUALLY(browser.focused("#token"));
+  EXPECT_TRUE(browser.texts("#refused").empty());
+  browser.press("wrong" + kEnterKey);
+  ASSERT_SHOWS("#refused", "refused that token");
+  browser.press("open-sesame" + kEnterKey);
+  ASSERT_SHOWS(kRetentionTile, "3 days");
+  EXPECT_FALSE(
+      has(browser.evaluate("return JSON.stringify([location, performance.getEntries(), localStorage])")
+              .get<std::string>(),
+          "sesame"));
+
+  EXPECT_TRUE(has(browser.take_log(), "401"));
+  browser.reload();
+  ASSERT_SHOWS(kRetentionTile, "3 days");
+  tree.alter("orders", retention_of("60000"));
+  ASSERT_SHOWS(kRetentionTile, "1 minute");
+  EXPECT_EQ(browser.take_log(), Lines{});  // Nor was the event stream refused.
+
+  browser.click("#forget");
+  ASSERT_SHOWS("#sign-in", "needs its token");
+  EXPECT_FALSE(has(page_text(), "1 minute"));
+}
+
+TEST_F(Console, SearchesSortsAndPages) {
+  for (int i = 0; i < 52; ++i)
+    tree.create_topic(fmt::format("log-{:02}", i), retention_of(std::to_string(1000 - i)));
+  tree.create_topic("archive", retention_of("-1"));
+  start();
+  visit("/topics");
+  ASSERT_SHOWS("#range", "1–50 of 54 topics");
+  browser.click("#next");
+  ASSERT_LISTS("log-49", "log-50", "log-51", "orders");
+  browser.click("[data-sort='retention.ms']");
+  ASSERT_SHOWS("#topics tbody tr:first-child", "log-51 valid 949 ms");
+  browser.click("#next");
+  ASSERT_LISTS("log-01", "log-00", "orders", "archive");
+  browser.click("[data-sort='retention.ms']");
+  ASSERT_SHOWS("#topics tbody tr:first-child", "archive valid policy: retention unlimited");
+
+  browser.click("#search");
+  browser.press("LOG-5");
+  ASSERT_LISTS("log-50", "log-51");
+  browser.click("#column [value='segment.bytes']");
+  ASSERT_SHOWS("#topics td:last-child", "1 GiB");
+  browser.reload();
+  ASSERT_LISTS("log-50", "log-51");
+  EXPECT_EQ(browser.evaluate("return document.getElementById('search').value"), "LOG-5");
+  tree.create_topic("log-52");
+  ASSERT_LISTS("log-52", "log-50", "log-51");
+  browser.click("#filter [value='findings']");
+  ASSERT_SHOWS("#topics", "No topic matches.");
+}
+
+TEST_F(Console, WorksByKeyboardAlone) {
+  tree.create_topic("payments");
+  start();
+  visit("/");
+  ASSERT_SHOWS("h1", "Overview");
+  browser.press("/ord");
+  ASSERT_LISTS("orders");
+  ASSERT_TRUE(tab_to("#topics tbody a"));
+
+  tree.alter("orders", retention_of("60000"));
+  ASSERT_SHOWS("#topics td", "1 minute");
+  browser.press(kEnterKey);  // The update has left the focus where it was.
+  ASSERT_SHOWS(kRetentionTile, "1 minute");
+  EXPECT_EQ(browser.evaluate("return document.title"), "orders · topicconf");
+  browser.back();
+  ASSERT_LISTS("orders");
+}
+
+TEST_F(Console, FitsANarrowScreenInTheDark) {
+  const std::string longest(249, 'w');
+  start();
+  tree.create_topic(longest, {{"retention.ms", "-1"}, {std::string(200, 'k'), std::string(200, 'v')}});
+  const std::string background = "return getComputedStyle(document.body).backgroundColor";
+  visit("/");
+  EXPECT_EQ(browser.evaluate(background), "rgb(245, 246, 248)");
+  browser.emulate(360, true);
+  ASSERT_EVENTUALLY(browser.evaluate(background) == "rgb(15, 18, 24)");
+
+  for (const auto& [page, part] : std::vector<std::pair<std::string, std::string>>{
+           {"/", "#findings"}, {"/topics", "#topics"}, {"/topics/" + longest, "h1"}}) {
+    visit(page);
+    ASSERT_SHOWS(part, longest);
+    EXPECT_EQ(browser.evaluate(R"(return [...document.querySelectorAll("body *")]
+                                    .filter((element) => element.getBoundingClientRect().right > innerWidth)
+                                    .map((element) => element.tagName))"),
+              nlohmann::json::array())
+        << page;
+  }
+}
+
+}  // namespace
+}  // namespace topicconf::testing
