@@ -8,7 +8,7 @@ BUILD_PACKAGES=(
 )
 SERVER_PACKAGES=(zookeeper curl)
 PACKAGING_PACKAGES=(dpkg-dev file)
-TEST_PACKAGES=("${PACKAGING_PACKAGES[@]}" systemd stunnel4 openssl)
+TEST_PACKAGES=("${PACKAGING_PACKAGES[@]}" systemd stunnel4 openssl chromium chromium-driver)
 KAFKA_PACKAGES=(maven default-jdk-headless)
 SANITIZER_PACKAGES=(clang-19 libclang-rt-19-dev llvm-19)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck shfmt checkstyle git)

@@ -182,7 +182,9 @@ TEST_F(Neighbours, TheOpenApiDescriptionMatchesWhatIsServed) {
   const json api = daemon->get("/v1/openapi.json").json();
   for (const auto& [path, route] : api["paths"].items()) {
     if (path == "/v1/watch") continue;  // It never ends, and has tests of its own.
-    const HttpReply reply = daemon->get(path == "/v1/topics/{name}" ? "/v1/topics/orders" : path);
+    const std::string named = "/v1/topics/{name}";
+    const HttpReply reply =
+        daemon->get(path.starts_with(named) ? "/v1/topics/orders" + path.substr(named.size()) : path);
     EXPECT_EQ(reply.status, 200) << path;
     EXPECT_TRUE(has(reply.head, "Content-Type: " + route["get"]["responses"]["200"]["content"].begin().key()))
         << path;
