@@ -135,7 +135,7 @@ class TopicsCommand {
       return flags_.misuse("--replica-assignment excludes --partitions and --replication-factor");
     }
     if (create_ && (partitions_ == 0 || replication_factor_ == 0))
-      return flags_.misuse("--partitions and --replication-factor must be 1 or more");
+      return flags_.misuse("0 is out of range for --partitions and --replication-factor");
     if (alter_ && !assignment_.empty() && !partitions_)
       return flags_.misuse("--replica-assignment needs --partitions with --alter");
     if (alter_ && !alters_config() && !partitions_)

@@ -82,9 +82,9 @@ TEST_F(Console, ATopicsLinkAnswersWhatWhereWhoAndWhetherLive) {
   EXPECT_EQ(browser.texts(".layers [aria-current]"), (Lines{"Topic", "Cluster", "Built-in"}));
   ASSERT_SHOWS("[data-key='retention.bytes']", "10 GiB");
 
-  alter(retention_of("129600000"), "ana", "backfill");
+  alter(retention_of("129600000"), "ops", "backfill");
   ASSERT_SHOWS(kRetentionTile, "36 hours");
-  ASSERT_SHOWS(kRetentionTile, "Set on this topic by ana");
+  ASSERT_SHOWS(kRetentionTile, "Set on this topic by ops");
   ASSERT_SHOWS("#changes li", "backfill retention.ms 3 days retention.ms 36 hours");
   ASSERT_SHOWS("#agents li", "has it");
   ASSERT_SHOWS("#agents", "cannot acknowledge them: broker 7");

@@ -91,7 +91,7 @@ TEST_F(Doctor, ItRepairsOnlyWhatHasOneRightAnswer) {
   tree.put("/topicconf/policy", "{");
   EXPECT_TRUE(has(expect_no_write(1, {"doctor", "--repair", "--backup", backup}), "MAY DELETE DATA"));
   expect_no_write(2, repair + Words{"--dry-run"});
-  EXPECT_TRUE(has(expect(2, repair), "Repaired 6 znodes; 6 problems left."));
+  EXPECT_TRUE(has(expect(2, repair), "Repaired 6 znodes; 7 problems left."));
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const auto& [data, meant] = cases[i];
     const std::string topic = "t" + std::to_string(i);

@@ -8,6 +8,7 @@
 
 #include "admin/config_plan.h"
 #include "kafka/peer.h"
+#include "model/image.h"
 #include "model/value.h"
 #include "rules/placement.h"
 #include "support/expect.h"
@@ -162,7 +163,7 @@ TEST_F(Oracle, EffectiveValuesAgree) {
     const Result<model::Layer> file = model::read_host_defaults(*catalogue, cases[i]["server"]);
     ASSERT_TRUE(file) << cases[i] << file.error().message();
     const auto defaults = std::make_shared<model::Defaults>(catalogue, *file, model::Layer(), model::Layer());
-    for (const EffectiveValue& ours : admin::layered("t", cases[i]["topic"], true, defaults).effective()) {
+    for (const EffectiveValue& ours : model::layered("t", cases[i]["topic"], true, defaults).effective()) {
       ASSERT_TRUE(same(*ours.key, ours.value, answers[i][ours.key->name]))
           << cases[i] << ours.key->name << ": " << ours.value << ", not " << answers[i][ours.key->name];
     }

@@ -82,14 +82,14 @@ TEST_F(ManifestTest, HoweverItWasSavedItReadsTheSame) {
        {clean, "\xEF\xBB\xBF" + crlf, utf16, cr, "kind: X\n---\n\xEF\xBB\xBF" + clean}) {
     const Manifest manifest = must(read(text));
     EXPECT_EQ(manifest.topics.at(0).partitions, 2);
-    EXPECT_TRUE(has(manifest.notes, "a document of kind \"ConfigMap\" is not acted on"));
+    EXPECT_TRUE(has(manifest.notes, "a document of kind 'ConfigMap' is not acted on"));
   }
 }
 
 TEST_F(ManifestTest, StrimzisNamesLabelsAndAnnotationsCount) {
   EXPECT_EQ(only(strimzi("  topicName: My_Topic")).name, "My_Topic");
   EXPECT_TRUE(must(read(strimzi("", "name: a, annotations: {strimzi.io/managed: 'false'}"))).topics.empty());
-  EXPECT_TRUE(has(must(read(strimzi("  replica: 3"))).notes, "t.yaml:5: \"spec.replica\" is not acted on"));
+  EXPECT_TRUE(has(must(read(strimzi("  replica: 3"))).notes, "t.yaml:5: 'spec.replica' is not acted on"));
 
   const std::string two = strimzi("", "name: a, labels: {strimzi.io/cluster: east}") + "---\n" +
                           strimzi("", "name: b, labels: {strimzi.io/cluster: west}");
@@ -108,7 +108,7 @@ spec:
   settings: {follower.replication.throttled.replicas: ['1:3', '4:5'], flush.ms: ''}
   migration: {throttleMB: 5}
 )";
-  EXPECT_TRUE(refused(text, "t.yaml:2: name: the variable \"STAGE\" is not set"));
+  EXPECT_TRUE(refused(text, "t.yaml:2: name: the variable 'STAGE' is not set"));
   const Manifest manifest =
       must(read(text, {.variable = [](const std::string& /*name*/) { return "prod"; }}));
   const DesiredTopic& topic = manifest.topics.at(0);
@@ -117,7 +117,7 @@ spec:
             (Settings{{"follower.replication.throttled.replicas", "1:3,4:5"}, {"retention.ms", "6000000"}}));
   EXPECT_EQ(topic.assignment, (Assignment{{3}, {4}}));
   EXPECT_EQ(topic.unset.at(0), "flush.ms");
-  EXPECT_TRUE(has(manifest.notes, "\"spec.migration\" is not acted on"));
+  EXPECT_TRUE(has(manifest.notes, "'spec.migration' is not acted on"));
   EXPECT_TRUE(refused("meta: {name: a}\nspec: {retentionMinutes: 1, settings: {retention.ms: 5}}",
                       "settings has retention.ms too"));
 }

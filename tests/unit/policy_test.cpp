@@ -158,11 +158,11 @@ workloads: [{topics: [a, b], message-bytes: 10, messages-per-day: 20, skew: 1.5}
 TEST_F(PolicyTest, AFaultIsRefusedWithItsFileAndLine) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"rules:\n  retension: {}", ":2: retension: there is no such rule"},
-      {"rules:\n  name:\n    pattern: '(a'", ":3: pattern: \"(a\" is not a valid pattern"},
+      {"rules:\n  name:\n    pattern: '(a'", ":3: pattern: '(a' is not a valid pattern"},
       {"rules:\n  retention:\n    limit: 7 fortnights", ":3: limit: "},
       {"rules:\n  retention:\n    limit: 7", ":3: limit: "},
       {"rules:\n  retention:\n    exempt:\n      - ok\n      - 'logs-*'",
-       ":5: \"logs-*\" looks like a shell pattern"},
+       ":5: 'logs-*' looks like a shell pattern"},
       {"rules:\n  retention: {severity: fatal}", ":2: severity: "},
       {"rules:\n  retention: {}\n  retention: {}", ":3: retention: it is given twice, first on line 2"},
       {"keys:\n  retention.msec: {max: 1}", "did you mean retention.ms?"},

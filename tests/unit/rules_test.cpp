@@ -5,7 +5,7 @@
 #include <topicconf/topic_selector.h>
 #include <topicconf/write.h>
 
-#include "admin/config_plan.h"
+#include "model/image.h"
 #include "rules/consequences.h"
 #include "rules/hazards.h"
 #include "rules/placement.h"
@@ -26,7 +26,7 @@ std::vector<BrokerInfo> brokers(std::string_view racks) {
 
 TopicSnapshot config(const Settings& overrides, const Settings& defaults = {}) {
   const auto catalogue = must(model::Catalogue::make());
-  return admin::layered(
+  return model::layered(
       "t", overrides, true,
       std::make_shared<model::Defaults>(catalogue, must(model::read_host_defaults(*catalogue, defaults)),
                                         model::Layer(), model::Layer()));

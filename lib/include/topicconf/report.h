@@ -53,7 +53,7 @@ std::string to_json(const AgentStatus& status);
 std::string to_json(const Roster& roster);
 std::string to_json(const std::vector<Finding>& findings);
 
-/// One printable line: `orders changed: retention.ms 604800000 → 1000 (entry, by ana: "backfill")`.
+/// One printable line: `orders changed: retention.ms 604800000 → 1000 (entry, by ops: "backfill")`.
 std::string to_text(const ChangeReport& change);
 /// `retention.ms 604800000 → 1000, segment.ms (unset) → 60000`
 std::string to_text(const std::vector<Difference>& differences);

@@ -107,7 +107,8 @@ class CreatePlanner {
       if (!partitions || !replicas) {
         return Error(ErrorCode::kInvalidArgument,
                      "a new topic needs a number of partitions and a replication factor",
-                     "give both, or an assignment, or set defaults in the policy");
+                     "give both (--partitions and --replication-factor), or an assignment, or set defaults "
+                     "in the policy");
       }
       async::Loop& loop = context_.client.loop();
       return rules::place(view_.brokers, {.partitions = *partitions,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <utility>
 
 #include <fmt/core.h>
@@ -24,7 +25,9 @@ bool is_cut(const Limit<T>& before, const Limit<T>& after) {
 }
 
 bool is_limited(const TopicSnapshot& config) {
-  return !config.get(keys::kRetentionTime).unlimited() || !config.get(keys::kRetentionBytes).unlimited();
+  // The largest value is as good as unlimited, and Streams uses it so.
+  return config.get(keys::kRetentionTime).exceeded_by(std::chrono::milliseconds::max()) ||
+         config.get(keys::kRetentionBytes).exceeded_by(std::numeric_limits<std::int64_t>::max());
 }
 
 void add_retention_cuts(const TopicSnapshot& before, const TopicSnapshot& after,
