@@ -78,8 +78,9 @@ class ApplyCommand {
     if (const Result<void> allowed = check_findings(plan.findings);
         !allowed && options.override_policy.empty())
       return allowed.error();
-    const Result<void> agreed = get_consent(fmt::format("Change {}?", counted(plan.changes.size(), "topic")),
-                                            yes_ || options.dry_run || plan.changes.empty());
+    const Result<void> agreed =
+        get_consent(call_, fmt::format("Change {}?", counted(plan.changes.size(), "topic")),
+                    yes_ || options.dry_run || plan.changes.empty());
     if (!agreed) return agreed.error();
 
     const Progress progress = [&json, &options, show = show_progress()](std::size_t done, std::size_t total) {
@@ -89,6 +90,8 @@ class ApplyCommand {
     const Result<WriteReport> report = admin.apply(plan, options, progress);
     if (!report) return report.error();
     std::ranges::for_each(report->warnings, warn);
+    if (!plan.unmet.empty())
+      warn(counted(plan.unmet.size(), "topic") + " will still differ, until a reassignment");
     if (!call_.json() && report->written)
       print(fmt::format("Applied {}.", counted(report->topics.size(), "change")));
     return writer_.wait(admin, *report, json);

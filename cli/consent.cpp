@@ -12,8 +12,11 @@
 
 namespace topicconf::cli {
 
-Result<void> get_consent(std::string_view question, bool yes) {
+Result<void> get_consent(const Invocation& call, std::string_view question, bool yes) {
   if (yes) return {};
+  if (call.json())
+    return Error(ErrorCode::kRefused, "nothing was written, as --output json asks no questions",
+                 "look at a --dry-run, and add --yes");
   if (isatty(STDIN_FILENO) == 0)
     return Error(ErrorCode::kRefused, "nothing was written, as there is no terminal to ask on",
                  "look at the plan, and add --yes");

@@ -6,10 +6,12 @@
 #include <topicconf/apply.h>
 #include <topicconf/result.h>
 
+#include "cli/invocation.h"
+
 namespace topicconf::cli {
 
-/// Succeeds with `yes`, or if a person at a terminal agrees.
-Result<void> get_consent(std::string_view question, bool yes);
+/// Succeeds with `yes`, or if a person at a terminal agrees to the plan that was printed.
+Result<void> get_consent(const Invocation& call, std::string_view question, bool yes);
 
 /// Notes each batch, unless the first is all there is.
 Progress show_progress();

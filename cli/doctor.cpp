@@ -120,7 +120,7 @@ class DoctorCommand {
     if (found.repairs.edits.empty() || options.dry_run) return conclude(found, json);
 
     const std::string znodes = counted(found.repairs.edits.size(), "znode");
-    if (const Result<void> agreed = get_consent("Repair " + znodes + "?", yes_); !agreed)
+    if (const Result<void> agreed = get_consent(call_, "Repair " + znodes + "?", yes_); !agreed)
       return agreed.error();
     const std::string backup = backup_.empty() ? default_backup_file() : backup_;
     if (const Result<void> saved = save_backup(backup, found.repairs); !saved) return saved.error();
@@ -160,7 +160,7 @@ class DoctorCommand {
     }
     warn("this brings back the damage that was repaired, and a Kafka broker may then fail to start");
     const std::string znodes = counted(saved->edits.size(), "znode");
-    Result<void> done = get_consent("Restore " + znodes + "?", yes_ || dry_run);
+    Result<void> done = get_consent(call_, "Restore " + znodes + "?", yes_ || dry_run);
     if (done) done = admin.restore(*saved, dry_run);
     if (!done) return done.error();
     print(call_.json() ? common::to_line({{"dry_run", dry_run}, {"restored", paths_of(*saved)}})

@@ -63,6 +63,7 @@ class ExportCommand {
     // A throttle belongs to the reassignment that is running now; in a file it would come back with every
     // apply.
     std::erase_if(topic.config, [](const auto& setting) { return is_throttle_key(setting.first); });
+    topic.take_defaults = false;  // Created again, it must get no retention that it did not have.
     topics_.push_back(std::move(topic));
   }
 
@@ -70,14 +71,12 @@ class ExportCommand {
     Result<Admin> admin = call_.open_admin();
     const Result<std::vector<TopicDescription>> all = admin ? admin->describe_all() : admin.error();
     if (!all) return all.error();
-    const Result<TopicSnapshot> defaults = TopicSnapshot::of_defaults({}, call_.custom_keys());
-    if (!defaults) return defaults.error();
+
     for (const TopicDescription& topic : *all) {
       if (!is_chosen(topic.name)) continue;
       if (topic.marked_for_deletion) {
         note(fmt::format("topic {} is left out, as it is being deleted", topic.name));
-      } else if (topic.error || !topic.config.readable ||
-                 defaults->suppose(topic.name, topic.config.overrides).state() != TopicState::kOk) {
+      } else if (topic.error || !topic.config.problems.empty()) {
         leave_out(topic.name, topic.error ? topic.error->cause() : topic.config.problems.front());
       } else if (!topic.assignment.empty()) {
         add({.name = topic.name,

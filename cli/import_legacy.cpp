@@ -66,7 +66,7 @@ Result<Exit> apply_legacy(Invocation& call, const Writer& writer, const std::str
   // An override that is there already is probably newer than the file.
   const bool needs_consent = !options.dry_run && std::ranges::any_of(plan->changes, replaces_an_override);
   if (const Result<void> agreed =
-          get_consent("Replace overrides that are set already?", yes || !needs_consent);
+          get_consent(call, "Replace overrides that are set already?", yes || !needs_consent);
       !agreed)
     return agreed.error();
   const Result<WriteReport> report = admin->apply(*plan, options, show_progress());

@@ -45,14 +45,13 @@ Result<std::chrono::system_clock::time_point> moment(const Request& request, std
   return std::chrono::system_clock::now() - std::min(*ago, kSpan);
 }
 
-Response key_catalogue() {
-  constexpr std::array<std::string_view, 6> kTypes = {"boolean", "int", "long", "double", "string", "list"};
-  constexpr std::array<std::string_view, 3> kUnits = {"none", "milliseconds", "bytes"};
+Response key_catalogue(const TopicSnapshot& defaults) {
   common::Json keys = common::Json::array();
-  for (const KeySpec& key : builtin_keys()) {
+  for (const EffectiveValue& declared : defaults.effective()) {
+    const KeySpec& key = *declared.key;
     keys.push_back({{"name", key.name},
-                    {"type", kTypes.at(static_cast<std::size_t>(key.type))},
-                    {"unit", kUnits.at(static_cast<std::size_t>(key.unit))},
+                    {"type", to_string(key.type)},
+                    {"unit", to_string(key.unit)},
                     {"default", key.default_value},
                     {"accepts", accepted_values(key)},
                     {"since", key.since},
@@ -91,7 +90,7 @@ Response Api::handle(const Request& request) const {
   if (path == "/v1/history") return history(request);
   if (path == "/v1/watch") return watch(request);
   if (path == "/v1/topics") return topics(request);
-  if (path == "/v1/keys") return key_catalogue();
+  if (path == "/v1/keys") return key_catalogue(agent_.defaults());
   if (path == "/v1/agents") return {.deferred = [this] { return roster_.get(); }};
   if (path.starts_with(kTopicPrefix)) {
     const std::string_view rest = path.substr(kTopicPrefix.size());

@@ -209,5 +209,38 @@ TEST_F(Apply, LegacyMapsBecomeOverridesAndTheirLinesCanGo) {
   EXPECT_TRUE(has(expect_no_write(1, {"import-legacy", file, "--apply"}), "add --yes"));
 }
 
+TEST_F(Apply, ThePolicysDefaultsAreShownAndSpareRestoredAndRepartitionTopics) {
+  tree.create_topic("orders");
+  const std::string exported = cli({"export"}).out;
+  tree.delete_topic("orders");
+  set_policy("defaults: {partitions: 1, replication-factor: 1, preset: standard}");
+  expect(0, apply(exported));
+  EXPECT_EQ(stored(), Settings());
+
+  EXPECT_TRUE(has(expect(0, apply("topics: {plain: , app-x-repartition: }")),
+                  "! the policy's defaults add retention.ms=259200000"));
+  EXPECT_EQ(stored("app-x-repartition"), Settings());
+}
+
+TEST_F(Apply, WhatKafkaDoesNotSeeIsADifference) {
+  tree.create_topic("orders");
+  tree.put("/config/topics/orders", "retention.ms=2592000000");
+  EXPECT_TRUE(has(expect(1, {"export"}), "properties text"));
+  EXPECT_TRUE(has(expect(2, {"lint"}), "properties text"));
+  expect(0, apply("topics: {orders: {config: {retention.ms: 30d}}}"));
+  EXPECT_EQ(stored(), retention_of("2592000000"));
+
+  tree.put_config("orphan", {});
+  EXPECT_TRUE(
+      has(expect(1, plan("topics: {orphan: {replication-factor: 1}}")), "needs a number of partitions"));
+}
+
+TEST_F(Apply, SoonerCompactionIsMarkedAndJsonNeverAsks) {
+  tree.create_topic("orders", {{"cleanup.policy", "compact"}, {"min.compaction.lag.ms", "5"}});
+  EXPECT_TRUE(has(expect(2, plan("topics: {orders: {config: {min.compaction.lag.ms: 0}}}")), "DELETES DATA"));
+  EXPECT_TRUE(
+      has(expect_no_write(1, {"apply", "-f", dir / "topics.yaml", "--output", "json"}), "asks no questions"));
+}
+
 }  // namespace
 }  // namespace topicconf::testing

@@ -83,6 +83,8 @@ TEST_F(Doctor, ItRepairsOnlyWhatHasOneRightAnswer) {
       {R"({"version":1,"configs":{"retention.ms":"5"}})", retention_of("5")},
       {R"({"version":1,"config":{"retention.ms":8.64e+07}})", {}},
       {R"({"version":1,"config":{"retention.ms":null}})", {}},
+      {config_json(retention_of("6m")), {}},
+      {R"({"config":null,"backup":{"retention.ms":"5"}})", {}},
       {R"({"version":1,"config":{"flush.ms":5,"message.timestamp.type":"Now"}})", {}},
       {R"({"version":1,"retention.ms":"5","configs":{"retention.ms":"6"}})", {}},
       {R"({"version":1,"config":{"retention.ms":"5)", {}},
@@ -91,7 +93,7 @@ TEST_F(Doctor, ItRepairsOnlyWhatHasOneRightAnswer) {
   tree.put("/topicconf/policy", "{");
   EXPECT_TRUE(has(expect_no_write(1, {"doctor", "--repair", "--backup", backup}), "MAY DELETE DATA"));
   expect_no_write(2, repair + Words{"--dry-run"});
-  EXPECT_TRUE(has(expect(2, repair), "Repaired 6 znodes; 7 problems left."));
+  EXPECT_TRUE(has(expect(2, repair), "Repaired 6 znodes; 9 problems left."));
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const auto& [data, meant] = cases[i];
     const std::string topic = "t" + std::to_string(i);

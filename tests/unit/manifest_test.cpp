@@ -89,6 +89,8 @@ TEST_F(ManifestTest, HoweverItWasSavedItReadsTheSame) {
 TEST_F(ManifestTest, StrimzisNamesLabelsAndAnnotationsCount) {
   EXPECT_EQ(only(strimzi("  topicName: My_Topic")).name, "My_Topic");
   EXPECT_TRUE(must(read(strimzi("", "name: a, annotations: {strimzi.io/managed: 'false'}"))).topics.empty());
+  EXPECT_TRUE(must(read(strimzi("", "name: a, annotations: {strimzi.io/pause-reconciliation: true}")))
+                  .topics.empty());
   EXPECT_TRUE(has(must(read(strimzi("  replica: 3"))).notes, "t.yaml:5: 'spec.replica' is not acted on"));
 
   const std::string two = strimzi("", "name: a, labels: {strimzi.io/cluster: east}") + "---\n" +
@@ -134,6 +136,10 @@ TEST_F(ManifestTest, FaultsGiveTheirFileAndLine) {
   EXPECT_TRUE(refused("topics:\n  a:\n    config:\n      x: \"open\n  b: {}\n",
                       "a quote from here on is never closed"));
   EXPECT_TRUE(refused("topics:\n  a b: {}", "has a character that is not allowed"));
+  EXPECT_TRUE(refused("topics:\n  a:\n    config:\n      flush.ms:\n      nullable: 1",
+                      "t.yaml:4: flush.ms: it has no value"));
+  EXPECT_TRUE(refused("version:\u00a01\ntopics: {}", "t.yaml:1: a no-break space"));
+  EXPECT_TRUE(refused("topic: {a: }", "there is no such section"));
   EXPECT_TRUE(refused(",", "not valid YAML"));
 }
 
@@ -185,7 +191,8 @@ RC_GTEST_PROP(Manifests, SurviveEveryFormat, ()) {
 TEST_F(ManifestTest, LegacyMapsAreConvertedWithTheirUnits) {
   const LegacyConfig legacy = must(read_legacy(dir.write("server.properties", R"(brokerid=0
 topic.log.retention.hours=a:597, b : 1,
-topic.log.roll.hours=a:1,a:2
+topic.log.roll.hours=a:1,a:2:x
+
 log.segment.bytes.per.topic=a:1048576
 topic.log.retention.size=b:5000000000
 log.flush.interval.ms.per.topic=b:10
@@ -200,8 +207,8 @@ topic.partition.count.map=a:3
   EXPECT_TRUE(has(legacy.notes, ":7: topic.partition.count.map: no topic config key stands for it"));
   EXPECT_TRUE(has(legacy.notes, "a is listed twice"));
 
-  for (const char* bad : {"a", "a:0", "a:1:2", "a:x", "a:9223372036854775807", "a b:1",
-                          "a:1\nlog.retention.hours.per.topic=a:2"})
+  for (const char* bad :
+       {"a", "a:0", "a:x", "a:9223372036854775807", "a b:1", "a:1\nlog.retention.hours.per.topic=a:2"})
     EXPECT_TRUE(fails(read_legacy(dir.write("bad", "topic.log.retention.hours=" + std::string(bad))),
                       ErrorCode::kInvalidArgument, "bad:"))
         << bad;

@@ -164,6 +164,7 @@ TEST_F(PolicyTest, AFaultIsRefusedWithItsFileAndLine) {
       {"rules:\n  retention:\n    exempt:\n      - ok\n      - 'logs-*'",
        ":5: 'logs-*' looks like a shell pattern"},
       {"rules:\n  retention: {severity: fatal}", ":2: severity: "},
+      {"rules:\n  retention:\n    severity:\n", ":3: severity: it has no value"},
       {"rules:\n  retention: {}\n  retention: {}", ":3: retention: it is given twice, first on line 2"},
       {"keys:\n  retention.msec: {max: 1}", "did you mean retention.ms?"},
       {"keys:\n  retention.ms: {min: 2d, max: 1d}", "'min' is above 'max'"},

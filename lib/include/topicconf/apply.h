@@ -21,6 +21,7 @@ struct DesiredTopic {
   Settings config{};
   std::vector<std::string> unset{};  ///< Keys that must not be overridden.
   bool config_only = false;          ///< If the topic does not exist, write its config and do not create it.
+  bool take_defaults = true;         ///< As in NewTopic.
   std::string place{};               ///< Where it was declared, for messages.
 };
 

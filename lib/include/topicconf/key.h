@@ -23,6 +23,9 @@ namespace topicconf {
 enum class ValueType { kBoolean, kInt, kLong, kDouble, kString, kList };
 /// A key with a unit may be typed as `7d` or `10GiB`.
 enum class Unit { kNone, kMilliseconds, kBytes };
+
+std::string_view to_string(ValueType type) noexcept;
+std::string_view to_string(Unit unit) noexcept;
 enum class Syntax {
   kPlain,
   kReplicas,  ///< `*`, or a list of `partition:broker`.

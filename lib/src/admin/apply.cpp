@@ -26,6 +26,8 @@ struct Requests {
     for (const Difference& step : differences(change.config_before, change.config_after)) {
       step.after ? void(edit.set.emplace(step.key, *step.after)) : edit.remove.push_back(step.key);
     }
+    if (change.config_before == change.config_after)
+      edit.set = change.config_after;  // Only its form changes.
     if (change.assignment_after != change.assignment_before) edit.assignment = change.assignment_after;
   }
 

@@ -26,7 +26,9 @@ class ApplyPlanner {
     for (const DesiredTopic& topic : topics) {
       declared_[topic.name] = &topic;
       const TopicView& stored = view_.topics.at(topic.name);
-      const bool config_only = topic.config_only || (!topic.partitions && !stored.config.missing());
+      // Where no Kafka runs, a config may be all that there is of a topic.
+      const bool config_only =
+          topic.config_only || (!topic.partitions && !topic.replication_factor && !stored.config.missing());
       if (stored.assignment.missing() && !config_only) {
         fresh.push_back(to_new_topic(topic));
       } else if (const Result<void> planned = alter(topic, stored); !planned) {
@@ -54,6 +56,7 @@ class ApplyPlanner {
       fresh.partitions = topic.partitions.value_or(0);
       fresh.replication_factor = topic.replication_factor.value_or(0);
     }
+    fresh.take_defaults = topic.take_defaults;
     fresh.without_defaults = topic.unset;
     return fresh;
   }
@@ -101,6 +104,7 @@ class ApplyPlanner {
     }
 
     const Settings& now = payload->settings;
+    if (payload->form == wire::ConfigForm::kProperties) edit.set = topic.config;  // Kafka reads none of it.
     for (const auto& [key, value] : topic.config) {
       if (!now.contains(key) || !means_the_same(key, now.at(key), value)) edit.set.emplace(key, value);
     }

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <topicconf/presets.h>
 #include <topicconf/topic_name.h>
 
 #include "admin/config_plan.h"
@@ -73,13 +74,21 @@ class CreatePlanner {
     if (!assignment) return assignment.error();
     outcome.assignment_after = std::move(*assignment);
     TopicEdit edit{.name = topic.name, .set = topic.config};
-    if (topic.take_defaults && !is_internal_topic(topic.name)) {
-      for (const auto& setting : view_.policy.defaults().config) {
-        if (std::ranges::count(topic.without_defaults, setting.first) == 0) edit.set.insert(setting);
-      }
-    }
+    if (topic.take_defaults && !is_internal_topic(topic.name))
+      add_defaults(topic, edit.set, outcome.warnings);
     return plan_config(context_, view_, options_, edit, Settings(), outcome.assignment_after.front().size(),
                        outcome);
+  }
+
+  void add_defaults(const NewTopic& topic, Settings& config, std::vector<std::string>& warnings) const {
+    std::vector<std::string> added;
+    for (const auto& [key, value] : view_.policy.defaults().config) {
+      const bool harms = is_repartition_topic(topic.name) && key.starts_with("retention.");
+      if (!harms && std::ranges::count(topic.without_defaults, key) == 0 && config.emplace(key, value).second)
+        added.push_back(key + "=" + value);
+    }
+    if (!added.empty())
+      warnings.push_back(fmt::format("the policy's defaults add {}", fmt::join(added, ", ")));
   }
 
   Result<void> claim_name(const std::string& name) {

@@ -27,7 +27,7 @@ void lint_topic(const Policy& policy, const TopicDescription& topic, const Surve
   TopicFacts facts{model::layered(topic.name, topic.config.overrides, true, survey.defaults)};
   if (!topic.assignment.empty()) facts.partitions = topic.assignment.size();
   if (topic.error) report.problems.push_back(topic.error->message());
-  if (!topic.config.readable || facts.config.state() != TopicState::kOk) {
+  if (!topic.config.problems.empty()) {
     report.problems.push_back(
         fmt::format("topic {}: its config is not judged: {}", topic.name, topic.config.problems.front()));
     const model::Image unknown{

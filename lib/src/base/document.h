@@ -86,7 +86,7 @@ struct Node {
   void check_version() const;
 
   Kind kind = Kind::kNull;
-  bool is_literal = false;
+  bool is_literal = false;  ///< For a null: whether it was spelled out, rather than left blank.
   int line = 0;
   std::string key{};  ///< If it is a member of a map.
   std::string text{};

@@ -38,7 +38,10 @@ void Collection::read(const Node& root) {
   }
   if (!kind.empty()) return pass_over(root, "a document of kind " + quote(kind));
   if (is_topicctl_topic(root)) return read_topicctl(root, *this);
-  if (std::ranges::count(root.children, "topics", &Node::key) > 0) return read_own(root, *this);
+  const auto is_ours = [](const Node& section) {
+    return to_lower(section.key) == "topics" || section.key == "topic";
+  };
+  if (std::ranges::any_of(root.children, is_ours)) return read_own(root, *this);  // It refuses the slips.
   pass_over(root, "a document that declares no topics");
 }
 

@@ -71,12 +71,14 @@ class LegacyReader {
       if (trim(item).empty()) continue;
       const std::vector<std::string_view> parts = split(item, ':');
       const std::string topic(trim(parts[0]));
-      std::int64_t amount = parts.size() == 2 ? to_integer<std::int64_t>(trim(parts[1])).value_or(0) : 0;
+      std::int64_t amount = parts.size() >= 2 ? to_integer<std::int64_t>(trim(parts[1])).value_or(0) : 0;
       if (amount <= 0 || __builtin_mul_overflow(amount, map.factor, &amount))
         return Error(ErrorCode::kInvalidArgument,
                      quote(trim(item)) + " is not a topic and a positive whole number",
                      "write orders:72,audit:720");
       if (Result<void> legal = check_topic_name(topic); !legal) return legal;
+      if (parts.size() > 2)
+        note(property, quote(trim(item)) + " ends at its second colon, as it did for Kafka");
       const Result<std::string> value = normalise_value(*find_builtin_key(map.key), std::to_string(amount));
       if (!value) return value.error().at(topic);
       if (!values.insert_or_assign(topic, *value).second)

@@ -1,5 +1,8 @@
 // Our own form. docs/files.md describes it.
+#include <algorithm>
+
 #include <topicconf/presets.h>
+#include <topicconf/topic_name.h>
 
 #include "manifest/forms.h"
 #include "rules/config_document.h"
@@ -14,13 +17,21 @@ void read_own_fields(const Node& node, const Collection& collection, DesiredTopi
   read_counts(node.find("partitions"), node.find("replication-factor"), topic);
   if (rows != nullptr) read_assignment(*rows, topic);
   if (const Node* flag = node.find("config-only")) topic.config_only = flag->as_boolean();
+  if (const Node* flag = node.find("policy-defaults")) topic.take_defaults = flag->as_boolean();
   if (const Node* preset = node.find("preset")) {
     for (const auto& [key, value] : preset->take(preset_config(preset->as_text()))) {
       topic.config[key] = value;
       std::erase(topic.unset, key);
     }
   }
-  if (const Node* config = node.find("config")) collection.read_config(*config, topic);
+  const Node* config = node.find("config");
+  if (config == nullptr) return;
+  for (const Node& setting : config->members()) {
+    // More often a template's unset variable than a wish to fall back on the default.
+    if (setting.kind == Node::Kind::kNull && !setting.is_literal && is_topic_name(setting.key))
+      setting.refuse("it has no value", "give one, or write null to remove the override");
+  }
+  collection.read_config(*config, topic);
 }
 
 }  // namespace
@@ -28,8 +39,8 @@ void read_own_fields(const Node& node, const Collection& collection, DesiredTopi
 void read_own(const Node& root, Collection& into) {
   root.check_version();
   root.allow_only("section of a topic file", {"version", "defaults", "topics"});
-  std::vector<std::string_view> fields = {"partitions", "replication-factor", "preset", "config",
-                                          "config-only"};
+  std::vector<std::string_view> fields = {"partitions", "replication-factor", "preset",
+                                          "config",     "config-only",        "policy-defaults"};
   DesiredTopic defaults;
   if (const Node* node = root.find("defaults")) {
     node->allow_only("default", fields);
@@ -50,6 +61,8 @@ void read_own(const Node& root, Collection& into) {
 Node to_own(const std::vector<DesiredTopic>& topics) {
   Node root = Node::map();
   root.add("version", Node::of(1));
+  const bool any_takes_defaults = topics.empty() || std::ranges::any_of(topics, &DesiredTopic::take_defaults);
+  if (!any_takes_defaults) root.add("defaults", Node::map()).add("policy-defaults", Node::literal("false"));
   Node& all = root.add("topics", Node::map());
   for (const DesiredTopic& topic : topics) {
     Node& node = all.add(topic.name, Node::map());
@@ -60,6 +73,7 @@ Node to_own(const std::vector<DesiredTopic>& topics) {
       for (const std::vector<BrokerId>& replicas : topic.assignment) rows.add("", Node::list_of(replicas));
     }
     if (topic.config_only) node.add("config-only", Node::literal("true"));
+    if (any_takes_defaults && !topic.take_defaults) node.add("policy-defaults", Node::literal("false"));
     if (topic.config.empty() && topic.unset.empty()) continue;
     Node& config = node.add("config", rules::to_document(topic.config));
     for (const std::string& key : topic.unset) config.add(key, {});

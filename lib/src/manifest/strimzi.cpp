@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::string_view kClusterLabel = "strimzi.io/cluster";
 constexpr std::string_view kManaged = "strimzi.io/managed";
+constexpr std::string_view kPaused = "strimzi.io/pause-reconciliation";
 
 const Node* member_of(const Node* map, std::string_view name) {
   return map == nullptr ? nullptr : map->find(name);
@@ -51,6 +52,8 @@ void read_strimzi(const Node& root, Collection& into) {
   const Node* spec = root.find("spec");
   if (const Node* managed = member_of(annotations, kManaged); managed != nullptr && !managed->as_boolean())
     return into.pass_over(root, "a topic with strimzi.io/managed: false");
+  if (const Node* paused = member_of(annotations, kPaused); paused != nullptr && paused->as_boolean())
+    return into.pass_over(root, "a topic whose reconciliation is paused");
   if (!into.is_wanted(root, member_of(labels, kClusterLabel))) return;
 
   const Node* topic_name = member_of(spec, "topicName");
@@ -63,7 +66,7 @@ void read_strimzi(const Node& root, Collection& into) {
   into.pass_over_rest(&root, "", {"apiVersion", "kind", "metadata", "spec"});
   into.pass_over_rest(&metadata, "metadata.", {"name", "labels", "annotations"});
   into.pass_over_rest(labels, "metadata.labels.", {kClusterLabel});
-  into.pass_over_rest(annotations, "metadata.annotations.", {kManaged});
+  into.pass_over_rest(annotations, "metadata.annotations.", {kManaged, kPaused});
   into.pass_over_rest(spec, "spec.", {"topicName", "partitions", "replicas", "config"});
 }
 

@@ -16,8 +16,8 @@ Result<std::vector<fs::path>> files_under(const fs::path& path) {
   std::error_code failure;
   if (!fs::is_directory(path, failure)) return std::vector{path};
   std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator entry(path, failure); !failure && entry != end(entry);
-       entry.increment(failure)) {
+  for (fs::recursive_directory_iterator entry(path, fs::directory_options::follow_directory_symlink, failure);
+       !failure && entry != end(entry); entry.increment(failure)) {
     const std::string extension = to_lower(entry->path().extension().string());
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();

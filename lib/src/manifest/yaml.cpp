@@ -14,6 +14,8 @@
 #include <topicconf/properties.h>
 #include <topicconf/text.h>
 
+#include "base/text.h"
+
 namespace topicconf::manifest {
 namespace {
 
@@ -59,6 +61,7 @@ class YamlEvents final : public YAML::EventHandler {
     try {
       for (YAML::Parser parser(stream); parser.HandleNextDocument(*this);) anchors_.clear();
     } catch (const YAML::Exception& error) {
+      blame_no_break_space(error.mark);
       const bool unclosed = error.msg == YAML::ErrorMsg::EOF_IN_SCALAR;
       (unclosed ? builder_.at(last_line_) : at(error.mark))
           .refuse("this is not valid YAML: " +
@@ -76,7 +79,15 @@ class YamlEvents final : public YAML::EventHandler {
       at(mark).refuse("this is not valid YAML", "remove the stray character");
   }
   void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { put(at(mark), anchor); }
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    // Where a value is simply missing, the mark is that of the next token.
+    const std::string_view rest = text_.substr(std::min(static_cast<std::size_t>(mark.pos), text_.size()));
+    const std::string word =
+        to_lower(rest.substr(0, std::min<std::size_t>(rest.find_first_of(" \t\n,]}"), 5)));
+    Node node = at(mark);
+    node.is_literal = word == "null" || word == "~";
+    put(std::move(node), anchor);
+  }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     Node node = at(mark, Node::Kind::kText);
@@ -106,6 +117,16 @@ class YamlEvents final : public YAML::EventHandler {
  private:
   [[nodiscard]] Node at(const YAML::Mark& mark, Node::Kind kind = Node::Kind::kNull) const {
     return builder_.at(mark.line + 1, kind);
+  }
+
+  /// Text that is pasted from a web page often has one, and yaml-cpp complains only on the next line.
+  void blame_no_break_space(const YAML::Mark& fault) const {
+    const std::size_t space = text_.rfind("\xC2\xA0", static_cast<std::size_t>(fault.pos));
+    if (space == std::string_view::npos) return;
+    const int line = static_cast<int>(std::ranges::count(text_.substr(0, space), '\n'));
+    if (fault.line - line <= 1)
+      builder_.at(line + 1).refuse("a no-break space makes this invalid YAML",
+                                   "retype the spaces on this line");
   }
 
   void open(Node container, YAML::anchor_t anchor) {

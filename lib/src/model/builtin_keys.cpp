@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <topicconf/key.h>
@@ -18,6 +19,16 @@ Check make_check(std::int64_t min, std::int64_t max, std::optional<std::int64_t>
 }
 
 }  // namespace
+
+std::string_view to_string(ValueType type) noexcept {
+  constexpr std::array<std::string_view, 6> kNames = {"boolean", "int", "long", "double", "string", "list"};
+  return kNames.at(static_cast<std::size_t>(type));
+}
+
+std::string_view to_string(Unit unit) noexcept {
+  constexpr std::array<std::string_view, 3> kNames = {"none", "milliseconds", "bytes"};
+  return kNames.at(static_cast<std::size_t>(unit));
+}
 
 std::span<const KeySpec> builtin_keys() {
   // Never destroyed: a host's agent may still be running while statics are torn down.

@@ -47,6 +47,17 @@ void add_retention_cuts(const TopicSnapshot& before, const TopicSnapshot& after,
   }
 }
 
+void add_compaction_cuts(const TopicSnapshot& before, const TopicSnapshot& after,
+                         std::vector<Consequence>& found) {
+  if (!before.get(keys::kCleanupPolicy).compacts || !after.get(keys::kCleanupPolicy).compacts) return;
+  for (const auto& [key, what] : {std::pair(keys::kMinCompactionLag, "a key's earlier records"),
+                                  std::pair(keys::kDeleteRetentionTime, "tombstones")}) {
+    if (after.get(key) >= before.get(key)) continue;
+    found.push_back({true, fmt::format("{} falls from {} to {}, so compaction will delete {} sooner",
+                                       key.name, shown(before, key.name), shown(after, key.name), what)});
+  }
+}
+
 void add_policy_changes(const TopicSnapshot& before, const TopicSnapshot& after,
                         std::vector<Consequence>& found) {
   const CleanupPolicy was = before.get(keys::kCleanupPolicy);
@@ -77,6 +88,7 @@ std::vector<Consequence> find_consequences(const TopicSnapshot& before, const To
   std::vector<Consequence> found;
   if (before.exists()) {
     add_retention_cuts(before, after, found);
+    add_compaction_cuts(before, after, found);
     add_policy_changes(before, after, found);
   }
   const auto changes = [&](auto key) { return before.get(key) != after.get(key); };

@@ -77,6 +77,14 @@ void refuse_glob(const Node& node) {
                 "use a regular expression, with .* for any text");
 }
 
+/// A blank `severity:` must not quietly mean "warning".
+void allow_fields(const Node& node, std::string_view what, const std::vector<std::string_view>& names) {
+  node.allow_only(what, names);
+  for (const Node& field : node.members()) {
+    if (field.kind == Node::Kind::kNull) field.refuse("it has no value", "give one, or leave it out");
+  }
+}
+
 class PolicyReader {
  public:
   PolicyReader(PolicyRules base, const model::Catalogue* catalogue)
@@ -113,7 +121,7 @@ class PolicyReader {
     std::vector<std::string_view> fields = {"severity", "exempt"};
     if (spec.limit != LimitKind::kNone) fields.emplace_back("limit");
     if (!spec.extra_field.empty()) fields.push_back(spec.extra_field);
-    node.allow_only("field of this rule", fields);
+    allow_fields(node, "field of this rule", fields);
 
     Rule& rule = policy_.*spec.rule;
     read_common(node, rule);
@@ -169,7 +177,7 @@ class PolicyReader {
 
   KeyRule read_key_rule(const Node& node) {
     const KeySpec* key = spec_of(node);
-    node.allow_only("field of a key's rule", {"required", "min", "max", "one-of", "severity", "exempt"});
+    allow_fields(node, "field of a key's rule", {"required", "min", "max", "one-of", "severity", "exempt"});
     KeyRule rule{{.name = "key:" + node.key}};
     read_common(node, rule);
     if (const Node* required = node.find("required")) rule.required = required->as_boolean();
@@ -192,7 +200,7 @@ class PolicyReader {
   }
 
   void read_defaults(const Node& node) {
-    node.allow_only("default", {"partitions", "replication-factor", "preset", "config"});
+    allow_fields(node, "default", {"partitions", "replication-factor", "preset", "config"});
     TopicDefaults& defaults = policy_.defaults;
     if (const Node* count = node.find("partitions"))
       defaults.partitions = count->as_integer(1, kMaxPartitions);
@@ -207,7 +215,7 @@ class PolicyReader {
   }
 
   void read_workload(const Node& node) {
-    node.allow_only("field of a workload", {"topics", "message-bytes", "messages-per-day", "skew"});
+    allow_fields(node, "field of a workload", {"topics", "message-bytes", "messages-per-day", "skew"});
     const Node* skew = node.find("skew");
     const Workload workload{
         .message_bytes = read_limit(node.at("message-bytes"), LimitKind::kSize),

@@ -17,26 +17,25 @@ namespace {
 
 using document::Node;
 
-// In the order of their enumerators.
-constexpr std::array<std::string_view, 6> kTypeNames = {"boolean", "int", "long", "double", "string", "list"};
-constexpr std::array<std::string_view, 3> kUnitNames = {"none", "milliseconds", "bytes"};
-
+/// One of the enumerators up to `last`.
 template <class Enum>
-Enum read_enum(const Node& node, std::span<const std::string_view> names) {
-  const auto found = std::ranges::find(names, node.as_text());
-  if (found == names.end())
-    node.refuse(quote(node.text) + " is not valid", fmt::format("use one of {}", fmt::join(names, ", ")));
-  return static_cast<Enum>(found - names.begin());
+Enum read_enum(const Node& node, Enum last) {
+  std::vector<std::string_view> names;
+  for (int value = 0; value <= static_cast<int>(last); ++value) {
+    if (names.emplace_back(to_string(static_cast<Enum>(value))) == node.as_text())
+      return static_cast<Enum>(value);
+  }
+  node.refuse(quote(node.text) + " is not valid", fmt::format("use one of {}", fmt::join(names, ", ")));
 }
 
 KeySpec read_key(const Node& node) {
   node.allow_only("field of a key",
                   {"name", "type", "unit", "default", "min", "max", "also_valid", "choices", "doc"});
   KeySpec key{.name = node.at("name").as_text(),
-              .type = read_enum<ValueType>(node.at("type"), kTypeNames),
+              .type = read_enum(node.at("type"), ValueType::kList),
               .default_value = node.at("default").as_text()};
   key.synonyms.push_back({.name = key.name});
-  if (const Node* unit = node.find("unit")) key.unit = read_enum<Unit>(*unit, kUnitNames);
+  if (const Node* unit = node.find("unit")) key.unit = read_enum(*unit, Unit::kBytes);
   if (const Node* doc = node.find("doc")) key.doc = doc->as_text();
 
   const Check any;
@@ -57,8 +56,8 @@ KeySpec read_key(const Node& node) {
 Node key_document(const KeySpec& key) {
   Node node = Node::map();
   node.add("name", Node::of(key.name));
-  node.add("type", Node::of(kTypeNames.at(static_cast<std::size_t>(key.type))));
-  if (key.unit != Unit::kNone) node.add("unit", Node::of(kUnitNames.at(static_cast<std::size_t>(key.unit))));
+  node.add("type", Node::of(to_string(key.type)));
+  if (key.unit != Unit::kNone) node.add("unit", Node::of(to_string(key.unit)));
   node.add("default", Node::of(key.default_value));
   const auto add_bound = [&](const char* name, std::int64_t whole, std::int64_t unbounded, double real) {
     if (key.type == ValueType::kDouble && std::isfinite(real))

@@ -19,6 +19,8 @@ using document::Node;
 /// Valid values keep their spelling. A throttle's is what can stop a broker, so that is always normalised.
 std::optional<std::string> meant_value(const KeySpec& key, const std::string& text) {
   if (key.check.syntax != Syntax::kReplicas && model::parse_value(key, text)) return text;
+  if (key.unit == Unit::kMilliseconds && to_lower(trim(text)).ends_with('m'))
+    return std::nullopt;  // Or months.
   std::vector<std::string> items;
   for (const std::string_view item : model::list_items(text)) {
     const auto choice = std::ranges::find(key.check.choices, to_lower(item), to_lower);
@@ -28,7 +30,7 @@ std::optional<std::string> meant_value(const KeySpec& key, const std::string& te
   return normal ? std::optional(*normal) : std::nullopt;
 }
 
-/// The one place in `root` that holds settings: "config", the root itself, or an object under another name.
+/// The one place in `root` that holds settings: "config", the root itself, or a slip for "config".
 std::vector<const Node*> find_settings(const model::Catalogue& catalogue, const Node& root) {
   std::vector<const Node*> loose;
   std::vector<const Node*> holders;
@@ -40,7 +42,10 @@ std::vector<const Node*> find_settings(const model::Catalogue& catalogue, const 
   }
   if (holders.size() + (loose.empty() ? 0 : 1) != 1) root.refuse("there are several places, or none", "");
   for (const Node& setting : holders.empty() ? std::span<const Node>() : holders.front()->members()) {
-    if (holders.front()->key != "config" && !catalogue.find(setting.key))
+    const std::string& holder = holders.front()->key;
+    const bool is_slip =
+        to_lower(holder) == "config" || to_lower(holder) == "configs" || to_lower(holder) == "configuration";
+    if (holder != "config" && !(is_slip && catalogue.find(setting.key)))
       setting.refuse("it may be no config", "");
     loose.push_back(&setting);
   }
