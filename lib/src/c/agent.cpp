@@ -1,0 +1,104 @@
+// The C API's agents and subscriptions.
+#include <utility>
+
+#include <topicconf/version.h>
+
+#include "c/boundary.h"
+#include "c/objects.h"
+#include "c/options.h"
+
+namespace topicconf::c {
+namespace {
+
+Result<Agent> open_patiently(AgentOptions options) {
+  const std::chrono::milliseconds patience = std::exchange(options.ready_timeout, {});
+  Result<Agent> agent = Agent::open(options);
+  if (!agent || patience.count() == 0) return agent;
+  if (const Result<void> ready = agent->wait_until_in_sync(patience); !ready)
+    options.log(LogLevel::kWarning,
+                "starting without ZooKeeper, and still trying: " + ready.error().message());
+  return agent;
+}
+
+ChangeCallback to_callback(topicconf_change_callback callback, void* context) {
+  static_assert(static_cast<int>(ChangeKind::kInvalid) == TOPICCONF_CHANGE_INVALID);
+  return [callback, context](const Change& change) {
+    const topicconf_snapshot before{change.before()};
+    const topicconf_snapshot after{change.after()};
+    callback(context, static_cast<topicconf_change>(change.kind()), &before, &after);
+  };
+}
+
+}  // namespace
+
+extern "C" {
+
+const char* topicconf_version() {
+  return kLibraryVersion.data();  // NOLINT(bugprone-suspicious-stringview-data-usage): it views a literal
+}
+
+topicconf_code topicconf_open(const topicconf_property* properties, size_t count, topicconf_log_callback log,
+                              void* log_context, topicconf_agent** agent, topicconf_error* error) {
+  std::shared_ptr<LogLine> line;
+  const topicconf_code code = making(agent, error, [&] {
+    const Result<Properties> given = to_properties(properties, count);
+    if (!given) return conclude(error, given.error());
+    Result<AgentOptions> options = to_options(*given);
+    if (!options) return conclude(error, options.error());
+    line = std::make_shared<LogLine>(log, log_context);
+    options->log = [line](LogLevel level, std::string_view text) { line->write(level, text); };
+    Result<Agent> opened = open_patiently(std::move(*options));
+    if (!opened) return conclude(error, opened.error());
+    *agent = new topicconf_agent{std::move(*opened), line};
+    return TOPICCONF_OK;
+  });
+  if (code != TOPICCONF_OK && line) line->cut();
+  return code;
+}
+
+void topicconf_close(topicconf_agent* agent) {
+  if (agent == nullptr) return;
+  const std::shared_ptr<LogLine> line = agent->log;
+  delete agent;
+  line->cut();
+}
+
+topicconf_code topicconf_wait_until_in_sync(const topicconf_agent* agent, uint32_t timeout_ms,
+                                            topicconf_error* error) {
+  return contained(error, [&] {
+    if (agent == nullptr) return refuse_null(error, "the agent");
+    return conclude(error, agent->agent.wait_until_in_sync(std::chrono::milliseconds(timeout_ms)));
+  });
+}
+
+topicconf_code topicconf_refresh(topicconf_agent* agent, const char* name, uint32_t timeout_ms,
+                                 topicconf_error* error) {
+  return contained(error, [&] {
+    if (agent == nullptr) return refuse_null(error, "the agent");
+    if (name == nullptr) return refuse_null(error, "the topic's name");
+    const Result<TopicSnapshot> read = agent->agent.refresh(name, std::chrono::milliseconds(timeout_ms));
+    return read ? TOPICCONF_OK : conclude(error, read.error());
+  });
+}
+
+topicconf_code topicconf_subscribe(topicconf_agent* agent, const char* name,
+                                   topicconf_change_callback callback, void* context,
+                                   topicconf_subscription** subscription, topicconf_error* error) {
+  return making(subscription, error, [&] {
+    if (agent == nullptr) return refuse_null(error, "the agent");
+    if (callback == nullptr) return refuse_null(error, "the callback");
+    if (name == nullptr) {
+      *subscription = new topicconf_subscription{agent->agent.subscribe(to_callback(callback, context))};
+      return TOPICCONF_OK;
+    }
+    const Result<TopicHandle> topic = agent->agent.topic(name);
+    if (!topic) return conclude(error, topic.error());
+    *subscription = new topicconf_subscription{topic->subscribe(to_callback(callback, context))};
+    return TOPICCONF_OK;
+  });
+}
+
+void topicconf_unsubscribe(topicconf_subscription* subscription) { delete subscription; }
+
+}  // extern "C"
+}  // namespace topicconf::c

@@ -1,0 +1,107 @@
+// The C API's policy checks, which are all the logic that the plug-in for Kafka has.
+#include <topicconf/policy.h>
+#include <topicconf/topic_name.h>
+
+#include "base/text.h"
+#include "c/boundary.h"
+#include "c/objects.h"
+#include "model/value.h"
+
+namespace topicconf::c {
+namespace {
+
+/// It holds one of the broker's request threads, so it is short.
+constexpr std::chrono::seconds kRefreshPatience{2};
+
+Result<Policy> policy_in_force(const Agent& agent) {
+  Result<Policy> policy = agent.policy();
+  if (!policy) return policy.error().at("topicconf cannot check this request");
+  return policy;
+}
+
+/// Keys that we do not know are the broker's business.
+Result<void> check_value(std::string_view name, std::string_view text) {
+  const KeySpec* key = find_builtin_key(name);
+  if (key == nullptr) return {};
+  const Result<model::Value> value = model::parse_value(*key, text);
+  if (!value) return value.error().at(key->name);
+  return {};
+}
+
+Result<void> check_create(const Agent& agent, std::string_view name, std::int32_t partitions,
+                          const Properties& configs) {
+  if (is_internal_topic(name)) return {};
+  if (const Result<void> legal = check_topic_name(name); !legal) return legal;
+  if (partitions < 1) {
+    return Error(ErrorCode::kInvalidArgument, "a topic needs at least one partition",
+                 "give the broker's default count, or the size of the assignment, in place of -1");
+  }
+  Settings overrides;
+  for (const auto& [key, value] : configs) {
+    if (!value) return Error(ErrorCode::kInvalidArgument, "the value of " + quote(key) + " is null");
+    if (const Result<void> usable = check_value(key, *value); !usable) return usable;
+    overrides.emplace(key, *value);
+  }
+  const Result<Policy> policy = policy_in_force(agent);
+  if (!policy) return policy.error();
+  return check_findings(policy->judge(TopicFacts{agent.defaults().suppose(name, overrides), partitions}));
+}
+
+/// Kafka does not say which operation a key came with, and a DELETE carries whatever its client put there:
+/// null from most, and "" from kafka-configs.sh. A SET's value has already passed Kafka's validation.
+Settings laid_over(Settings overrides, const Properties& carried) {
+  for (const auto& [key, value] : carried) {
+    if (value && !trim(*value).empty() && check_value(key, *value)) {
+      overrides.insert_or_assign(std::string(key), *value);
+    } else {
+      overrides.erase(std::string(key));
+    }
+  }
+  return overrides;
+}
+
+Result<void> check_alter(Agent& agent, std::string_view name, const Properties& carried) {
+  if (is_internal_topic(name)) return {};
+  const Result<TopicHandle> topic = agent.topic(name);
+  if (!topic) return topic.error();
+  // A request may follow the topic's creation, or another alter, sooner than the news of it does. If this
+  // read fails, the last good config is the best there is.
+  if (agent.in_sync()) static_cast<void>(agent.refresh(name, kRefreshPatience));
+  const Result<Policy> policy = policy_in_force(agent);
+  if (!policy) return policy.error();
+
+  const TopicSnapshot current = topic->snapshot();
+  const Settings overrides = current.overrides();
+  return check_findings(policy->judge(TopicFacts{current.suppose(name, overrides)},
+                                      TopicFacts{current.suppose(name, laid_over(overrides, carried))}));
+}
+
+}  // namespace
+
+extern "C" {
+
+topicconf_code topicconf_check_create(const topicconf_agent* agent, const char* name, int32_t partitions,
+                                      const topicconf_property* configs, size_t count,
+                                      topicconf_error* error) {
+  return contained(error, [&] {
+    if (agent == nullptr) return refuse_null(error, "the agent");
+    if (name == nullptr) return refuse_null(error, "the topic's name");
+    const Result<Properties> given = to_properties(configs, count);
+    return conclude(error, given ? check_create(agent->agent, name, partitions, *given) : given.error());
+  });
+}
+
+topicconf_code topicconf_check_alter(topicconf_agent* agent, int resource_type, const char* name,
+                                     const topicconf_property* configs, size_t count,
+                                     topicconf_error* error) {
+  return contained(error, [&] {
+    if (agent == nullptr) return refuse_null(error, "the agent");
+    if (name == nullptr) return refuse_null(error, "the resource's name");
+    if (resource_type != TOPICCONF_RESOURCE_TOPIC) return TOPICCONF_OK;
+    const Result<Properties> given = to_properties(configs, count);
+    return conclude(error, given ? check_alter(agent->agent, name, *given) : given.error());
+  });
+}
+
+}  // extern "C"
+}  // namespace topicconf::c
