@@ -34,8 +34,11 @@ function(topicconf_add_library name)
     COMMAND_EXPAND_LISTS VERBATIM)
   add_library(${name} STATIC "${sealed}")
   list(TRANSFORM arg_LINKS REPLACE ".+" "$<BUILD_INTERFACE:\\0>" OUTPUT_VARIABLE built_links)
+  set_property(TARGET ${name} PROPERTY TOPICCONF_INSTALLED_LINKS ${arg_INSTALLED_LINKS})  # For pkg-config.
   list(TRANSFORM arg_INSTALLED_LINKS REPLACE ".+" "$<INSTALL_INTERFACE:\\0>")
   target_link_libraries(${name} PRIVATE ${built_links} ${arg_INSTALLED_LINKS})
+  # With only an object file in it, CMake cannot tell that a host in C must link the C++ runtime.
+  target_link_libraries(${name} INTERFACE "$<BUILD_INTERFACE:$<$<LINK_LANGUAGE:C>:stdc++$<SEMICOLON>m>>")
 
   set(script "${CMAKE_CURRENT_BINARY_DIR}/${name}.map")
   file(CONFIGURE OUTPUT "${script}" CONTENT "{ global: ${TOPICCONF_OWN_SYMBOLS}; local: *; };\n")
@@ -49,4 +52,18 @@ function(topicconf_add_library name)
     set_target_properties(${library} PROPERTIES LINKER_LANGUAGE CXX)
     target_compile_features(${library} INTERFACE cxx_std_20)
   endforeach()
+endfunction()
+
+# Gives a library its three names under topicconf::, in this build and when it is installed. PLAIN follows
+# BUILD_SHARED_LIBS here, and deploy/topicconf-config.cmake makes it the shared one.
+function(topicconf_name_library name plain static shared)
+  add_library(topicconf::${static} ALIAS ${name})
+  add_library(topicconf::${shared} ALIAS ${name}_shared)
+  set_target_properties(${name} PROPERTIES EXPORT_NAME ${static})
+  set_target_properties(${name}_shared PROPERTIES EXPORT_NAME ${shared})
+  if(BUILD_SHARED_LIBS)
+    add_library(topicconf::${plain} ALIAS ${name}_shared)
+  else()
+    add_library(topicconf::${plain} ALIAS ${name})
+  endif()
 endfunction()

@@ -7,7 +7,7 @@
 namespace topicconf::testing {
 namespace {
 
-/// Both packages, built once and unpacked outside the checkout.
+/// The packages, built once and unpacked outside the checkout.
 const TempDir& installed() {
   static const TempDir root;
   static const Outcome unpacked = run({"sh", "-ec", R"(
@@ -85,11 +85,24 @@ TEST_F(Deploy, TheRuntimePackageHasItsDependenciesManPagesAndCompletion) {
 TEST_F(Deploy, TheDevelopmentPackageBuildsTheExampleBroker) {
   const Outcome built = run({"sh", "-ec", R"sh(
       export PKG_CONFIG_PATH=$(dirname "$(find "$0/usr" -name topicconf.pc)")
-      c++ -std=c++20 "$1" -o "$2" $(pkg-config --cflags --libs topicconf))sh",
+      c++ -std=c++20 "$1" -o "$2" $(pkg-config --cflags --libs topicconf) -Wl,-rpath,"$PKG_CONFIG_PATH/..")sh",
                              root.path(), source_file("lib/examples/broker.cpp"), dir / "broker"});
   ASSERT_EQ(built.exit, 0) << built.err;
   const Process broker({dir / "broker", ensemble});
-  ASSERT_EVENTUALLY(has(broker.out(), "ready"));
+  ASSERT_EVENTUALLY(has(broker.out(), "ready")) << broker.err();
+}
+
+TEST_F(Deploy, TheSharedLibraryHasAPackageThatNeedsNoYaml) {
+  const auto ask = [&](const std::string& option, const std::string& package) {
+    return run({"sh", "-c", R"(dpkg-deb "$1" "$0"/debs/"$2"_*.deb)", root.path(), option, package}).out;
+  };
+  EXPECT_TRUE(has(ask("--contents", "libtopicconf0"), "libtopicconf.so.0 -> libtopicconf.so.0."));
+  const std::string library = ask("--info", "libtopicconf0");
+  EXPECT_TRUE(has(library, "libzookeeper-mt2"));
+  EXPECT_TRUE(has(library, "shlibs"));
+  EXPECT_FALSE(has(library, "yaml"));
+  EXPECT_TRUE(has(ask("--field", "libtopicconf-manifest0"), "libyaml-cpp"));
+  EXPECT_TRUE(has(ask("--field", "libtopicconf-dev"), "libtopicconf0 (= "));
 }
 
 TEST_F(Deploy, TheUnitIsSoundAndHardened) {
