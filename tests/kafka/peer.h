@@ -7,9 +7,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "support/jvm.h"
 #include "support/process.h"
 #include "support/wait.h"
-#include "support/jvm.h"
 
 namespace topicconf::testing {
 
@@ -44,7 +44,8 @@ class Peer {
   }
 
  private:
-  Process jvm_{java({"-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "topicconf.Peer"})};
+  Process jvm_{java({"-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "topicconf.Peer"},
+                    program("../java/topicconf.jar"))};
   std::size_t consumed_ = 0;
 };
 

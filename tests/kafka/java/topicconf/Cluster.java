@@ -4,13 +4,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import kafka.log.UnifiedLog;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaServer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -23,7 +26,7 @@ import scala.Option;
 
 /** Unmodified Kafka brokers in this JVM, and clients of them. */
 final class Cluster {
-  private final Map<Integer, KafkaServer> brokers = new HashMap<>();
+  private final TreeMap<Integer, KafkaServer> brokers = new TreeMap<>();
 
   boolean start(int id, Properties settings) {
     KafkaServer broker =
@@ -64,12 +67,38 @@ final class Cluster {
     return true;
   }
 
+  /** With one replica of each partition. */
+  boolean createOn(int id, String topic, int partitions, boolean assigned)
+      throws ExecutionException, InterruptedException {
+    NewTopic request = assigned
+        ? new NewTopic(topic,
+              IntStream.range(0, partitions).boxed().collect(Collectors.toMap(p -> p, p -> List.of(id))))
+        : new NewTopic(topic, partitions, (short) 1);
+    try (Admin admin = Admin.create(clientSettings(id))) {
+      admin.createTopics(List.of(request)).all().get();
+    }
+    return true;
+  }
+
+  /** The older call, which replaces all overrides. */
+  @SuppressWarnings("deprecation")
+  boolean replace(int id, String topic, Map<String, String> config)
+      throws ExecutionException, InterruptedException {
+    Config whole =
+        new Config(config.keySet().stream().map(key -> new ConfigEntry(key, config.get(key))).toList());
+    try (Admin admin = Admin.create(clientSettings(id))) {
+      admin.alterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), whole)).all().get();
+    }
+    return true;
+  }
+
   /** An empty topic means the cluster's defaults, and an empty value deletes its key. */
-  boolean alter(String topic, Map<String, String> config) throws ExecutionException, InterruptedException {
+  boolean alter(int id, String topic, Map<String, String> config)
+      throws ExecutionException, InterruptedException {
     ConfigResource resource =
         new ConfigResource(topic.isEmpty() ? ConfigResource.Type.BROKER : ConfigResource.Type.TOPIC, topic);
     List<AlterConfigOp> steps = config.entrySet().stream().map(Cluster::toStep).collect(Collectors.toList());
-    try (Admin admin = Admin.create(clientSettings())) {
+    try (Admin admin = Admin.create(clientSettings(id))) {
       admin.incrementalAlterConfigs(Map.of(resource, steps)).all().get();
     }
     return true;
@@ -89,7 +118,13 @@ final class Cluster {
   }
 
   private Map<String, Object> clientSettings() {
-    String listener = brokers.values().iterator().next().config().getString("listeners");
+    return clientSettings(-1);
+  }
+
+  /** For broker `id`, or if that is not running for the lowest that is. */
+  private Map<String, Object> clientSettings(int id) {
+    String listener =
+        brokers.getOrDefault(id, brokers.firstEntry().getValue()).config().getString("listeners");
     return Map.of("bootstrap.servers", listener.substring(listener.lastIndexOf('/') + 1));
   }
 }

@@ -51,8 +51,14 @@ public final class Peer {
         return cluster.produce(topic, request.path("partition").asInt(), request.path("bytes").asInt());
       case "create":
         return cluster.create(topic, config);
+      case "create_by_counts":
+        return cluster.createOn(broker, topic, request.path("partitions").asInt(), false);
+      case "create_by_assignment":
+        return cluster.createOn(broker, topic, request.path("partitions").asInt(), true);
       case "alter":
-        return cluster.alter(topic, config);
+        return cluster.alter(broker, topic, config);
+      case "replace":
+        return cluster.replace(broker, topic, config);
       case "delete":
         return cluster.delete(topic);
       case "keys":

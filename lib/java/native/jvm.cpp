@@ -1,0 +1,170 @@
+#include "jvm.h"
+
+#include <cstddef>
+
+namespace topicconf::jni {
+namespace {
+
+/// Set once, as the library loads.
+struct {
+  JavaVM* vm;
+  jclass native;
+  jclass bytes;
+  jmethodID fail;
+  jmethodID log;
+  jmethodID snapshot;
+  jmethodID deliver;
+} java;
+
+/// For what JNI returns: null means that it has thrown.
+template <class Pointer>
+Pointer made(Pointer pointer) {
+  if (pointer == nullptr) throw Pending();
+  return pointer;
+}
+
+jclass find_class(JNIEnv* env, const char* name) {
+  return static_cast<jclass>(made(env->NewGlobalRef(made(env->FindClass(name)))));
+}
+
+/// Makes one of the library's threads known to the JVM until it ends; as a daemon, so that it never keeps a
+/// JVM from exiting. Attaching also unblocks the signals that running Java needs.
+class Attachment {
+ public:
+  Attachment() = default;
+  Attachment(const Attachment&) = delete;
+  Attachment& operator=(const Attachment&) = delete;
+  ~Attachment() {
+    if (attached_) java.vm->DetachCurrentThread();
+  }
+
+  /// Null if the JVM is going away, or has no room.
+  JNIEnv* env() {
+    void* env = nullptr;
+    if (java.vm->GetEnv(&env, JNI_VERSION_1_8) == JNI_EDETACHED) {
+      JavaVMAttachArgs arguments{JNI_VERSION_1_8, const_cast<char*>("topicconf"), nullptr};
+      attached_ = java.vm->AttachCurrentThreadAsDaemon(&env, &arguments) == JNI_OK;
+    }
+    return static_cast<JNIEnv*>(env);
+  }
+
+ private:
+  bool attached_ = false;
+};
+
+JNIEnv* this_thread_env() {
+  thread_local Attachment attachment;
+  return attachment.env();
+}
+
+/// Native.java catches and logs what a listener throws, so what is dropped here is a lack of memory.
+template <class Body>
+void call_back(Body body) noexcept {
+  JNIEnv* env = this_thread_env();
+  if (env == nullptr) return;
+  // These threads never return to Java, so nothing else would free their local references.
+  const bool framed = env->PushLocalFrame(16) == JNI_OK;
+  if (framed) at_edge(env, [&] { body(env); });
+  env->ExceptionClear();
+  if (framed) env->PopLocalFrame(nullptr);
+}
+
+std::string value_of(JNIEnv* env, const topicconf_snapshot* snapshot, const char* key) {
+  std::string text(64, '\0');
+  std::size_t length = 0;
+  if (topicconf_get_string(snapshot, key, text.data(), text.size(), &length, nullptr) != TOPICCONF_OK) {
+    text.resize(length + 1);
+    call(env, topicconf_get_string, snapshot, key, text.data(), text.size(), &length);
+  }
+  text.resize(length);
+  return text;
+}
+
+}  // namespace
+
+jclass bind(JavaVM* vm, JNIEnv* env) {
+  java.vm = vm;
+  java.native = find_class(env, "topicconf/kafka/Native");
+  java.bytes = find_class(env, "[B");
+  const auto method = [&](const char* name, const char* signature) {
+    return made(env->GetStaticMethodID(java.native, name, signature));
+  };
+  java.fail = method("fail", "(I[B)V");
+  java.log = method("log", "(I[B)V");
+  java.snapshot = method("toSnapshot", "([BZZ[[B)Ltopicconf/kafka/Snapshot;");
+  java.deliver = method(
+      "deliver", "(Ljava/util/function/Consumer;ILtopicconf/kafka/Snapshot;Ltopicconf/kafka/Snapshot;)V");
+  return java.native;
+}
+
+void raise(JNIEnv* env, topicconf_code code, std::string_view message) noexcept {
+  if (env->ExceptionCheck() == JNI_TRUE) return;
+  at_edge(env, [&] {
+    env->CallStaticVoidMethod(java.native, java.fail, static_cast<jint>(code), to_bytes(env, message));
+  });
+}
+
+const char* Arguments::text(jbyteArray bytes) {
+  if (bytes == nullptr) return nullptr;
+  const jsize length = env_->GetArrayLength(bytes);
+  std::string& text = texts_.emplace_back(static_cast<std::size_t>(length), '\0');
+  env_->GetByteArrayRegion(bytes, 0, length, reinterpret_cast<jbyte*>(text.data()));
+  // C would see only what comes before it, while Kafka trims it off and uses the rest.
+  if (text.find('\0') != std::string::npos) {
+    raise(env_, TOPICCONF_INVALID_ARGUMENT, "a name or a value holds the character U+0000; remove it");
+    throw Pending();
+  }
+  return text.c_str();
+}
+
+std::vector<topicconf_property> Arguments::properties(jobjectArray pairs) {
+  const auto at = [&](jsize index) {
+    jobject element = env_->GetObjectArrayElement(pairs, index);
+    const char* copy = text(static_cast<jbyteArray>(element));
+    env_->DeleteLocalRef(element);
+    return copy;
+  };
+  std::vector<topicconf_property> properties;
+  for (jsize index = 0; index + 1 < env_->GetArrayLength(pairs); index += 2)
+    properties.push_back({at(index), at(index + 1)});
+  return properties;
+}
+
+jbyteArray to_bytes(JNIEnv* env, std::string_view text) {
+  const auto length = static_cast<jsize>(text.size());
+  jbyteArray bytes = made(env->NewByteArray(length));
+  env->SetByteArrayRegion(bytes, 0, length, reinterpret_cast<const jbyte*>(text.data()));
+  return bytes;
+}
+
+jobject to_snapshot(JNIEnv* env, const topicconf_snapshot* snapshot) {
+  std::size_t count = 0;
+  while (topicconf_key_at(count, nullptr) != nullptr) ++count;
+  jobjectArray values = made(env->NewObjectArray(static_cast<jsize>(count), java.bytes, nullptr));
+  for (std::size_t index = 0; index < count; ++index) {
+    jbyteArray value = to_bytes(env, value_of(env, snapshot, topicconf_key_at(index, nullptr)));
+    env->SetObjectArrayElement(values, static_cast<jsize>(index), value);
+    env->DeleteLocalRef(value);
+  }
+  jobject copy = env->CallStaticObjectMethod(
+      java.native, java.snapshot, to_bytes(env, topicconf_snapshot_name(snapshot)),
+      topicconf_snapshot_exists(snapshot), topicconf_snapshot_trusted(snapshot), values);
+  if (env->ExceptionCheck() == JNI_TRUE) throw Pending();
+  return copy;
+}
+
+void forward_log(void* /*context*/, topicconf_log_level level, const char* line) noexcept {
+  call_back([&](JNIEnv* env) {
+    env->CallStaticVoidMethod(java.native, java.log, static_cast<jint>(level), to_bytes(env, line));
+  });
+}
+
+void forward_change(void* context, topicconf_change change, const topicconf_snapshot* before,
+                    const topicconf_snapshot* after) noexcept {
+  call_back([&](JNIEnv* env) {
+    env->CallStaticVoidMethod(java.native, java.deliver, static_cast<jobject>(context),
+                              static_cast<jint>(change), to_snapshot(env, before), to_snapshot(env, after));
+  });
+}
+
+}  // namespace topicconf::jni

@@ -1,0 +1,72 @@
+// Carries text, snapshots, errors and callbacks between the C API and Native.java.
+//
+// Text crosses as arrays of UTF-8 bytes: JNI's own strings are a dialect of it, and reject what znodes may
+// hold.
+#pragma once
+
+#include <jni.h>
+
+#include <deque>
+#include <exception>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <topicconf/topicconf.h>
+
+namespace topicconf::jni {
+
+/// Thrown to unwind to the native method's edge when a Java exception is pending.
+struct Pending {};
+
+/// Finds what we call in Native.java, and returns that class.
+jclass bind(JavaVM* vm, JNIEnv* env);
+
+/// Leaves a TopicconfException pending, unless another exception already is.
+void raise(JNIEnv* env, topicconf_code code, std::string_view message) noexcept;
+
+/// Calls a function of the C API, with its last argument supplied, and raises its error.
+template <class Function, class... Arguments>
+void call(JNIEnv* env, Function function, Arguments... arguments) {
+  topicconf_error error;
+  if (const topicconf_code code = function(arguments..., &error); code != TOPICCONF_OK) {
+    raise(env, code, error.message);
+    throw Pending();
+  }
+}
+
+/// Every native method runs inside this, so that no C++ exception meets the JVM's frames.
+template <class Body>
+auto at_edge(JNIEnv* env, Body body) noexcept -> decltype(body()) {
+  try {
+    return body();
+  } catch (const Pending&) {
+    return decltype(body())();
+  } catch (const std::exception& exception) {
+    raise(env, TOPICCONF_INTERNAL, exception.what());
+    return decltype(body())();
+  }
+}
+
+/// Copies of a native method's arguments, valid while this lives. Null stays null, for the C API to judge.
+class Arguments {
+ public:
+  explicit Arguments(JNIEnv* env) : env_(env) {}
+  const char* text(jbyteArray bytes);
+  /// From keys and values in turn.
+  std::vector<topicconf_property> properties(jobjectArray pairs);
+
+ private:
+  JNIEnv* env_;
+  std::deque<std::string> texts_;
+};
+
+jbyteArray to_bytes(JNIEnv* env, std::string_view text);
+jobject to_snapshot(JNIEnv* env, const topicconf_snapshot* snapshot);
+
+/// Callbacks for the C API. The second one's context is a global reference to a Consumer.
+void forward_log(void* context, topicconf_log_level level, const char* line) noexcept;
+void forward_change(void* context, topicconf_change change, const topicconf_snapshot* before,
+                    const topicconf_snapshot* after) noexcept;
+
+}  // namespace topicconf::jni

@@ -1,0 +1,90 @@
+package topicconf.kafka;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The C API, as native/methods.cpp offers it, and what that calls back. Text crosses as UTF-8. */
+final class Native {
+  private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
+
+  private Native() {}
+
+  static native long open(byte[][] properties);
+
+  static native void close(long agent);
+
+  static native void awaitSync(long agent, int timeoutMs);
+
+  static native void refresh(long agent, byte[] topic, int timeoutMs);
+
+  static native Snapshot snapshot(long agent, byte[] topic);
+
+  static native byte[] keyName(int index);
+
+  static native int keyType(int index);
+
+  static native long subscribe(long agent, byte[] topic, Consumer<Change> listener);
+
+  static native void unsubscribe(long subscription);
+
+  static native void checkCreate(long agent, byte[] topic, int partitions, byte[][] configs);
+
+  static native void checkAlter(long agent, int resourceType, byte[] name, byte[][] configs);
+
+  static byte[] bytes(Object text) {
+    return text == null ? null : text.toString().getBytes(StandardCharsets.UTF_8);
+  }
+
+  /** Keys and values in turn. */
+  static byte[][] pairs(Map<String, ?> settings) {
+    List<byte[]> pairs = new ArrayList<>();
+    settings.forEach((key, value) -> {
+      pairs.add(bytes(key));
+      pairs.add(bytes(value));
+    });
+    return pairs.toArray(new byte[0][]);
+  }
+
+  static String text(byte[] bytes) {
+    return new String(bytes, StandardCharsets.UTF_8);
+  }
+
+  // The rest is called from native/jvm.cpp.
+
+  private static void fail(int code, byte[] message) {
+    throw new TopicconfException(TopicconfException.Code.values()[code - 1], text(message));
+  }
+
+  private static void log(int level, byte[] line) {
+    switch (level) {
+      case 0:
+        LOG.debug(text(line));
+        break;
+      case 1:
+        LOG.info(text(line));
+        break;
+      case 2:
+        LOG.warn(text(line));
+        break;
+      default:
+        LOG.error(text(line));
+    }
+  }
+
+  private static Snapshot toSnapshot(byte[] topic, boolean exists, boolean trusted, byte[][] values) {
+    return new Snapshot(text(topic), exists, trusted, values);
+  }
+
+  private static void deliver(Consumer<Change> listener, int kind, Snapshot before, Snapshot after) {
+    try {
+      listener.accept(new Change(Change.Kind.values()[kind], before, after));
+    } catch (Throwable failure) {
+      LOG.error("a listener failed on a change to " + after.topic(), failure);
+    }
+  }
+}
