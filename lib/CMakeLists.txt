@@ -5,7 +5,6 @@ find_package(PkgConfig REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZooKeeper REQUIRED)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
@@ -37,22 +36,17 @@ topicconf_embed(topicconf_objects
 foreach(library topicconf topicconf_shared)
   target_include_directories(${library} INTERFACE "$<BUILD_INTERFACE:${public_includes}>")
 endforeach()
+topicconf_name_library(topicconf topicconf static shared)
 
-topicconf_add_library(topicconf-manifest
-  SOURCES ${manifest_sources}
-  INCLUDES ${public_includes} src
-  LINKS Boost::headers fmt::fmt PkgConfig::YAML
-  INSTALLED_LINKS yaml-cpp fmt)
-add_dependencies(topicconf-manifest_objects topicconf_objects)  # For the generated headers.
-target_link_libraries(topicconf-manifest PUBLIC topicconf)
-target_link_libraries(topicconf-manifest_shared PUBLIC topicconf_shared)
-
-add_library(topicconf::static ALIAS topicconf)
-add_library(topicconf::shared ALIAS topicconf_shared)
-if(BUILD_SHARED_LIBS)
-  add_library(topicconf::topicconf ALIAS topicconf_shared)
-  add_library(topicconf::manifest ALIAS topicconf-manifest_shared)
-else()
-  add_library(topicconf::topicconf ALIAS topicconf)
-  add_library(topicconf::manifest ALIAS topicconf-manifest)
+if(TOPICCONF_BUILD_MANIFEST OR TOPICCONF_BUILD_PROGRAMS)
+  pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
+  topicconf_add_library(topicconf-manifest
+    SOURCES ${manifest_sources}
+    INCLUDES ${public_includes} src
+    LINKS Boost::headers fmt::fmt PkgConfig::YAML
+    INSTALLED_LINKS yaml-cpp fmt)
+  add_dependencies(topicconf-manifest_objects topicconf_objects)  # For the generated headers.
+  target_link_libraries(topicconf-manifest PUBLIC topicconf)
+  target_link_libraries(topicconf-manifest_shared PUBLIC topicconf_shared)
+  topicconf_name_library(topicconf-manifest manifest manifest_static manifest_shared)
 endif()

@@ -8,10 +8,10 @@ BUILD_PACKAGES=(
 )
 SERVER_PACKAGES=(zookeeper curl)
 PACKAGING_PACKAGES=(dpkg-dev file)
-TEST_PACKAGES=("${PACKAGING_PACKAGES[@]}" systemd stunnel4 openssl chromium chromium-driver)
+TEST_PACKAGES=("${PACKAGING_PACKAGES[@]}" systemd stunnel4 openssl chromium chromium-driver git)
 KAFKA_PACKAGES=(maven default-jdk-headless)
 SANITIZER_PACKAGES=(clang-19 libclang-rt-19-dev llvm-19)
-LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck shfmt checkstyle git)
+LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck shfmt checkstyle git default-jdk-headless)
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi

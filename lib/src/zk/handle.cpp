@@ -1,6 +1,7 @@
 #include "zk/handle.h"
 
 #include <cerrno>
+#include <condition_variable>
 #include <deque>
 #include <list>
 #include <mutex>
@@ -96,9 +97,14 @@ class CHandle final : public Handle {
   CHandle(std::string digest, Courier courier) : digest_(std::move(digest)), courier_(std::move(courier)) {}
   CHandle(const CHandle&) = delete;
   CHandle& operator=(const CHandle&) = delete;
-  // Closing drops some completions without calling them, so `calls_` owns their memory.
+  // Closing drops some completions without calling them, so `calls_` owns their memory. The C client then
+  // leaks its own records of them, so requests in flight first get a moment to be answered.
   ~CHandle() override {
-    if (handle_ != nullptr) zookeeper_close(handle_);
+    if (handle_ == nullptr) return;
+    std::unique_lock lock(mutex_);
+    answered_.wait_for(lock, std::chrono::milliseconds(250), [this] { return calls_.empty(); });
+    lock.unlock();
+    zookeeper_close(handle_);
   }
 
   Result<void> connect(const std::string& addresses, std::chrono::milliseconds timeout,
@@ -243,6 +249,7 @@ class CHandle final : public Handle {
     });
     const std::lock_guard lock(self.mutex_);
     self.calls_.erase(call.place);
+    if (self.calls_.empty()) self.answered_.notify_one();
   }
 
   template <class MakeMessage>
@@ -332,6 +339,7 @@ class CHandle final : public Handle {
   Courier courier_;
   std::mutex mutex_;
   std::list<Call> calls_;
+  std::condition_variable answered_;
   zhandle_t* handle_ = nullptr;
 #ifdef HAVE_CYRUS_SASL_H
   std::optional<SaslCallbacks> sasl_;
