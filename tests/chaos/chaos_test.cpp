@@ -137,7 +137,7 @@ class Chaos : public ::testing::Test {
     Tree tree(quorum.address());
     tree.send(zk::sync());
     if (tree.exists("/config/topics/passing")) return tree.delete_topic("passing");
-    tree.create_topic("passing", {{"retention.ms", std::to_string(random())}});
+    tree.create_topic("passing", {{"retention.ms", std::to_string(random() % 1000)}});
   }
 
   /// Every cache equals ZooKeeper, and that holds every acknowledged write.

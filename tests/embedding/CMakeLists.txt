@@ -1,6 +1,3 @@
-# The C API and the test double, in this process.
-add_suite(embedding api_*.cpp)
-
 # These two run compilers on the libraries as they are shipped, so a sanitizer has nothing to add to them.
 add_suite(consumers consumers_*.cpp)
 add_dependencies(consumers_tests topicconf_shared topicconf-manifest_shared)

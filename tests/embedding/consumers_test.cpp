@@ -153,6 +153,15 @@ TEST_F(Consumers, TheGuidesCodeCompilesAndItsTestPasses) {
       "PASSED  ] 1 test"));
 }
 
+TEST_F(Consumers, TheReadmesExampleCompiles) {
+  dir.write("readme.cpp",
+            "struct Batch { int size() const; };\nstruct Log { void append(Batch); void trim(auto) {} };\n" +
+                code_blocks("../README.md", "cpp").at(0));
+  EXPECT_EQ(
+      sh("c++ -std=c++20 -Wall -Wextra -Werror -fsyntax-only readme.cpp $(pkg-config --cflags topicconf)"),
+      "");
+}
+
 TEST_F(Consumers, OnlyOurOwnSymbolsAndHeadersShow) {
   const std::regex ours("topicconf_[a-z0-9_]+|_Z(T[ISV])?N[KRO]*9topicconf.*");
   for (const std::string listing : {"--dynamic libtopicconf.so", "--dynamic libtopicconf-manifest.so",

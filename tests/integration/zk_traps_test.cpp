@@ -1,4 +1,6 @@
 // The six ways in which the ZooKeeper C client crashes or hangs a naive caller.
+#include <malloc.h>
+
 #include <atomic>
 #include <future>
 
@@ -71,6 +73,18 @@ TEST_F(Traps, ClosingASessionAnswersEveryPendingRequest) {
     client->restart("a test");
     for (const auto& request : pending) ASSERT_EQ(reply(request).status, Status::kLost);
   }
+}
+
+TEST_F(Traps, ClosingWithRequestsInFlightLeaksNothing) {
+  const auto churn = [this] {
+    for (int round = 0; round < 40; ++round) {
+      const auto client = connect(ensemble);
+      for (int i = 0; i < 100; ++i) std::ignore = client->send(zk::get("/config"));
+    }
+    return mallinfo2().uordblks;
+  };
+  const std::size_t warm = churn();
+  EXPECT_LT(churn(), warm + 300'000);  // Each request that is dropped costs over 300 bytes.
 }
 
 TEST_F(Traps, OneDeadAddressOfTwoDoesNotPreventReconnecting) {
