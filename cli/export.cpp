@@ -26,6 +26,8 @@ class ExportCommand {
     selector_ = *selector;
 
     if (const Result<void> read = from_agent ? read_agent() : read_cluster(); !read) return read.error();
+    if (const std::vector<std::string> idle = selector_.unmatched(seen_); !idle.empty())
+      return no_such_topic(idle.front());
     write();
     return exit_;
   }
@@ -42,7 +44,8 @@ class ExportCommand {
     flags_.text("--region", "NAME", names_.region, "For topicctl");
   }
 
-  [[nodiscard]] bool is_chosen(const std::string& name) const {
+  bool is_chosen(const std::string& name) {
+    seen_.push_back(name);
     return selector_.matches(name) && !(exclude_internal_ && is_internal_topic(name));
   }
 
@@ -138,6 +141,7 @@ class ExportCommand {
   TopicSelector selector_;
   bool exclude_internal_ = false;
   ManifestNames names_;
+  std::vector<std::string> seen_;
   std::vector<DesiredTopic> topics_;
   Exit exit_ = Exit::kDone;
 };

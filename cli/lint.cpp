@@ -31,8 +31,9 @@ Result<Exit> run_lint(Arguments arguments) {
   }
 
   if (call.json()) {
-    print(common::to_line(
-        {{"topics", report->topics}, {"findings", to_json_value(findings)}, {"problems", report->problems}}));
+    print(common::to_line({{"topics_judged", report->topics},
+                           {"findings", to_json_value(findings)},
+                           {"problems", report->problems}}));
   } else {
     std::ranges::for_each(findings, print_finding);
     for (const std::string& problem : report->problems) print("problem: " + printable(problem));

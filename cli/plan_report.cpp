@@ -47,6 +47,7 @@ void print_plan(const ApplyPlan& plan) {
   print_some("Differences that apply leaves:", plan.unmet);
 
   std::vector<std::string> keys;
+  keys.reserve(plan.undeclared_keys.size());
   for (const auto& [topic, names] : plan.undeclared_keys)
     keys.push_back(fmt::format("{}: {}", topic, fmt::join(names, ", ")));
   print_some("Overrides that are not declared, and stay unless you give --prune-keys:", keys);

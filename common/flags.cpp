@@ -185,18 +185,21 @@ Result<bool> Flags::parse(Arguments arguments) {
   }
 
   for (std::size_t i = 0; i < flags_.size(); ++i) {
-    Flag& flag = flags_[i];
-    const std::vector<std::string>& values = options[i]->results();
-    if (values.size() > 1 && !flag.repeats && !flag.placeholder.empty())
-      return misuse(flag.name() + " may be given only once");
-    for (const std::string& text : values) {
-      flag.given = true;
-      // CLI11 gives a bare toggle an empty value, or "{}".
-      const bool bare = flag.placeholder.empty() && (text.empty() || text == "{}");
-      if (const Result<void> set = flag.set(bare ? "true" : text); !set) return set.error().at(flag.name());
-    }
+    if (const Result<void> taken = take(flags_[i], options[i]->results()); !taken) return taken.error();
   }
   return true;
+}
+
+Result<void> Flags::take(Flag& flag, const std::vector<std::string>& values) const {
+  if (values.size() > 1 && !flag.repeats && !flag.placeholder.empty())
+    return misuse(flag.name() + " may be given only once");
+  for (const std::string& text : values) {
+    flag.given = true;
+    // CLI11 gives a bare toggle an empty value, or "{}".
+    const bool bare = flag.placeholder.empty() && (text.empty() || text == "{}");
+    if (const Result<void> set = flag.set(bare ? "true" : text); !set) return set.error().at(flag.name());
+  }
+  return {};
 }
 
 Result<void> Flags::fill_from(const std::filesystem::path& file, Unknown unknown) {

@@ -66,6 +66,7 @@ class Flags {
   };
 
   [[nodiscard]] Result<std::vector<std::string>> untangle(Arguments arguments) const;
+  Result<void> take(Flag& flag, const std::vector<std::string>& values) const;
   [[nodiscard]] Error unexpected(const std::string& argument) const;
 
   std::string program_;

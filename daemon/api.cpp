@@ -1,7 +1,6 @@
 #include "daemon/api.h"
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 #include <limits>
 
@@ -109,7 +108,7 @@ Response Api::readiness() const {
 }
 
 Response Api::topics(const Request& request) const {
-  const Result<TopicQuery> query = TopicQuery::parse(request);
+  const Result<TopicQuery> query = TopicQuery::parse(request, agent_.defaults());
   if (!query) return error_response(400, query.error().message());
   if (!agent_.status().loaded) return not_loaded();
   const Result<Policy> policy = agent_.policy();

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <cstdio>
 #include <exception>
 #include <tuple>
@@ -11,6 +13,8 @@ namespace topicconf::daemon {
 namespace {
 
 int run(common::Arguments arguments) {
+  // One heap, so that the other threads reuse what the first load's listings leave free.
+  mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): there is one thread yet
   const common::Signals signals{SIGTERM, SIGINT, SIGHUP};
   // Neither a reader that has gone, nor a limit on file size, is a reason to die.
   for (const int ignored : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(ignored, SIG_IGN);

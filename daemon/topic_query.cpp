@@ -1,6 +1,7 @@
 #include "daemon/topic_query.h"
 
 #include <algorithm>
+#include <charconv>
 #include <compare>
 #include <cstdint>
 #include <limits>
@@ -25,10 +26,15 @@ Result<std::size_t> choice(const Request& request, std::string_view name,
                fmt::format("use {}", fmt::join(choices, " or ")));
 }
 
-Result<void> parse_sort(const Request& request, TopicQuery& query) {
+const KeySpec* declared_key(const TopicSnapshot& defaults, std::string_view name) {
+  const std::optional<EffectiveValue> declared = defaults.find(name);
+  return declared ? declared->key : nullptr;
+}
+
+Result<void> parse_sort(const Request& request, const TopicSnapshot& defaults, TopicQuery& query) {
   const std::string_view sort = request.parameter("sort");
   if (sort.empty() || sort == "name") return {};
-  query.sort_key = find_builtin_key(sort);
+  query.sort_key = declared_key(defaults, sort);
   query.sort = query.sort_key == nullptr ? TopicQuery::Sort::kState : TopicQuery::Sort::kKey;
   if (query.sort_key == nullptr && sort != "state")
     return Error(ErrorCode::kInvalidArgument, "sort is not valid", "use name, state or a key from /v1/keys");
@@ -37,9 +43,9 @@ Result<void> parse_sort(const Request& request, TopicQuery& query) {
   return {};
 }
 
-Result<void> parse_values(const Request& request, TopicQuery& query) {
+Result<void> parse_values(const Request& request, const TopicSnapshot& defaults, TopicQuery& query) {
   for (const auto name : std::views::split(request.parameter("values"), ',')) {
-    const KeySpec* key = find_builtin_key(std::string_view(name.begin(), name.end()));
+    const KeySpec* key = declared_key(defaults, std::string_view(name.begin(), name.end()));
     if (key == nullptr)
       return Error(ErrorCode::kInvalidArgument, "values is not valid",
                    "list keys from /v1/keys, with commas");
@@ -81,7 +87,10 @@ struct Row {
     if (query.sort == TopicQuery::Sort::kState) whole = static_cast<std::int64_t>(snapshot.state());
     if (query.sort != TopicQuery::Sort::kKey) return;
     const KeySpec& key = *query.sort_key;
-    if (key.type == ValueType::kInt || key.type == ValueType::kLong) {
+    if (key.since.empty()) {  // A host's own key, which only its name reaches.
+      text = snapshot.find(key.name).value().value;
+      if (key.type != ValueType::kString) std::from_chars(text.data(), text.data() + text.size(), real);
+    } else if (key.type == ValueType::kInt || key.type == ValueType::kLong) {
       whole = amount_of(snapshot, key);
     } else if (key.type == ValueType::kDouble) {
       real = value_of<double>(snapshot, key);
@@ -105,7 +114,7 @@ struct Row {
 
 }  // namespace
 
-Result<TopicQuery> TopicQuery::parse(const Request& request) {
+Result<TopicQuery> TopicQuery::parse(const Request& request, const TopicSnapshot& defaults) {
   const Result<std::uint64_t> limit = request.number("limit", 1, kLargestPage, kDefaultPage);
   if (!limit) return limit.error();
   const Result<std::uint64_t> offset =
@@ -125,8 +134,8 @@ Result<TopicQuery> TopicQuery::parse(const Request& request) {
                    .offset = *offset,
                    .limit = *limit,
                    .with_findings = *findings == 1};
-  if (const Result<void> parsed = parse_sort(request, query); !parsed) return parsed.error();
-  if (const Result<void> parsed = parse_values(request, query); !parsed) return parsed.error();
+  if (const Result<void> parsed = parse_sort(request, defaults, query); !parsed) return parsed.error();
+  if (const Result<void> parsed = parse_values(request, defaults, query); !parsed) return parsed.error();
   return query;
 }
 
@@ -142,11 +151,15 @@ TopicPage select_page(const std::vector<TopicSnapshot>& topics, const TopicQuery
 
   TopicPage page;
   std::vector<Row> rows;
-  rows.reserve(topics.size());
+  const std::size_t needed = query.offset + query.limit + 1;  // The last tells whether there are more.
   for (const TopicSnapshot& topic : topics) {
     if (!matches(topic, query, policy)) continue;
     ++page.matched;
     if (query.after.empty() || name_precedes(query.after, topic.name())) rows.emplace_back(topic, query);
+    if (rows.size() < 2 * needed) continue;
+    const auto cut = rows.begin() + static_cast<std::ptrdiff_t>(needed);
+    std::nth_element(rows.begin(), cut, rows.end(), precedes);
+    rows.erase(cut, rows.end());
   }
 
   const auto first = std::ranges::next(rows.begin(), static_cast<std::ptrdiff_t>(query.offset), rows.end());

@@ -18,7 +18,8 @@ struct TopicQuery {
   enum class Filter { kAll, kInvalid, kFindings };
   enum class Sort { kName, kState, kKey };
 
-  static Result<TopicQuery> parse(const Request& request);
+  /// `defaults` tells which keys there are.
+  static Result<TopicQuery> parse(const Request& request, const TopicSnapshot& defaults);
 
   std::string search{};  ///< Part of the name, in any case.
   Filter filter = Filter::kAll;

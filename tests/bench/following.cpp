@@ -19,13 +19,20 @@ constexpr std::chrono::microseconds kGap = 2ms;
 /// One contender's rounds, pooled.
 class Rounds {
  public:
-  Rounds(std::string name, Words command) : name_(std::move(name)), command_(std::move(command)) {}
+  /// A `durable` agent has a cache file, and is on the roster.
+  Rounds(std::string name, Words command, bool durable = false)
+      : name_(std::move(name)), command_(std::move(command)), durable_(durable) {}
 
-  /// A new process, a warm-up, and the timed changes.
+  /// A new process, a warm-up that is long enough for a JVM, and the timed changes.
   void play(Stage& stage, std::size_t changes) {
-    Contender contender(command_);
+    const testing::TempDir state;
+    Contender contender(command_ + (durable_ ? Words{"--state-dir", state.path()} : Words{}));
     starts_.push_back(contender.start_ms());
-    contender.collect(stage.change(changes, kGap));
+    contender.collect(stage.change(10 * changes, kGap / 5));
+    stage.trim();
+    contender.collect(stage.change(changes / 10, kGap));
+    stage.settle();
+
     const double before = stage.requests();
     const Samples round = contender.latencies(stage.change(changes, kGap));
     requests_.push_back((stage.requests() - before) / static_cast<double>(changes) -
@@ -43,31 +50,15 @@ class Rounds {
  private:
   std::string name_;
   Words command_;
+  bool durable_;
   Samples starts_, latencies_, requests_, megabytes_;
 };
 
-struct Duel {
-  Standing floor;
-  Standing ours;
-  double requests_per_change;
-};
-
-/// In turns, so that a drift of the machine's speed touches both alike.
-Duel duel(Stage& stage, const Scale& scale) {
-  Rounds floor("Floor", stage.floor());
-  Rounds ours("topicconf", stage.agent());
+/// In turns, so that a drift of the machine's speed touches all alike.
+void play_in_turns(Stage& stage, const Scale& scale, std::initializer_list<Rounds*> field) {
   for (std::size_t round = 0; round < scale.rounds; ++round) {
-    floor.play(stage, scale.changes);
-    ours.play(stage, scale.changes);
+    for (Rounds* contender : field) contender->play(stage, scale.changes);
   }
-  return {floor.standing(), ours.standing(), ours.requests_per_change()};
-}
-
-Standing jvm_standing(Stage& stage, const Scale& scale, const std::string& name,
-                      const std::string& listener) {
-  Rounds rounds(name, stage.jvm(listener));
-  rounds.play(stage, scale.changes);
-  return rounds.standing();
 }
 
 Measure ratio(std::string name, double ours, double theirs, std::optional<double> at_most) {
@@ -75,7 +66,8 @@ Measure ratio(std::string name, double ours, double theirs, std::optional<double
 }
 
 Measure burst(Stage& stage) {
-  Contender agent(stage.agent());
+  const testing::TempDir state;
+  Contender agent(stage.agent() + Words{"--state-dir", state.path()});
   const Events sent = stage.change(stage.topics(), 1ms, stage.topics());
   const std::int64_t behind = agent.collect(sent, sent.size()).back().time_ns - sent.back().time_ns;
   return {fmt::format("Caught up after a burst on {} topics", sent.size()), static_cast<double>(behind) / 1e6,
@@ -86,8 +78,7 @@ Measure burst(Stage& stage) {
 class Service {
  public:
   explicit Service(const Stage& stage)
-      : daemon_(dir_,
-                {"--zookeeper", stage.address(), "--state-dir", dir_ / "state", "--id", "bench", "--no-gc"}) {
+      : daemon_(dir_, {"--zookeeper", stage.address(), "--state-dir", dir_ / "state", "--id", "bench"}) {
     const Words caught_up = {testing::program("topicconf"), "status", "--zookeeper", stage.address()};
     // It shows a lag only once its cache file is written.
     if (!testing::eventually([&] {
@@ -99,8 +90,16 @@ class Service {
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
 
-  [[nodiscard]] double megabytes(const std::string& field) const {
-    return static_cast<double>(daemon_.usage(field)) * 1024 / 1e6;
+  [[nodiscard]] double peak_megabytes() const {
+    return static_cast<double>(daemon_.usage("VmHWM")) * 1024 / 1e6;
+  }
+
+  /// Fills its history and its feed of events, and lists the topics as the console does.
+  void work(Stage& stage, std::size_t changes) const {
+    const std::string last = std::to_string(stage.change(changes, 1ms, changes).back().value);
+    if (!testing::eventually([&] { return daemon_.retention(Stage::topic(changes - 1)) == last; }))
+      throw std::runtime_error("the daemon fell behind");
+    std::ignore = daemon_.get("/v1/topics?limit=50&sort=retention.ms");
   }
 
  private:
@@ -116,12 +115,19 @@ Measure idle(const Stage& stage, std::chrono::seconds time) {
           "", "", 2};
 }
 
-Measure memory(Stage& stage, Stage::Values values) {
-  stage.rewrite(values);
-  const Service service(stage);
-  return {fmt::format("The daemon's peak memory, {} topics, {}", stage.topics(),
-                      values == Stage::Values::kAlike ? "all alike" : "all different"),
-          service.megabytes("VmHWM"), "MB", figure(service.megabytes("VmRSS")) + " MB once loaded", 64};
+void measure_memory(Stage& stage, const Scale& scale, std::vector<Measure>& out) {
+  for (const Stage::Values values : {Stage::Values::kAlike, Stage::Values::kAllDiffer}) {
+    stage.rewrite(values);
+    const Service service(stage);
+    const bool alike = values == Stage::Values::kAlike;
+    out.push_back({fmt::format("The daemon's peak memory, {} topics, all {}", stage.topics(),
+                               alike ? "alike" : "different"),
+                   service.peak_megabytes(), "MB", "", 64});
+    if (alike) continue;
+    service.work(stage, scale.small);
+    out.push_back({fmt::format("The same after {} changes and a sorted listing", scale.small),
+                   service.peak_megabytes(), "MB", "", 64});
+  }
 }
 
 Measure warm_start(const Stage& stage, const Scale& scale, double from_zookeeper) {
@@ -147,29 +153,36 @@ void measure_following(const Scale& scale, Results& results) {
   for (std::size_t round = 0; round < scale.rounds; ++round)
     Contender(stage.floor()).stop();  // Warms the server's JIT.
 
-  // Kafka's cost grows with the entries, and every round adds some, so it goes first.
-  const Standing kafka = jvm_standing(stage, scale, "Kafka 3.9", "kafka");
-  const Standing curator = jvm_standing(stage, scale, "Curator 5.7", "curator");
-  const Duel small = duel(stage, scale);
-  results.field = {small.floor, small.ours, curator, kafka};
-  out.push_back(ratio("Change, median, against the floor", small.ours.median, small.floor.median, 1.6));
-  out.push_back(ratio("Change, p99, against Curator", small.ours.p99, curator.p99, 1));
-  out.push_back(ratio(fmt::format("Start to loaded, {} topics, against the floor", scale.small),
-                      small.ours.start, small.floor.start, 1.2));
+  Rounds floor("Floor", stage.floor());
+  Rounds plain("topicconf", stage.agent());
+  Rounds durable("topicconf, durable", stage.agent(), true);
+  Rounds curator("Curator 5.7", stage.jvm("curator"));
+  Rounds kafka("Kafka 3.9", stage.jvm("kafka"));
+  play_in_turns(stage, scale, {&floor, &plain, &durable, &curator, &kafka});
+  results.field = {floor.standing(), plain.standing(), durable.standing(), curator.standing(),
+                   kafka.standing()};
+  const Standing small = durable.standing();
+  out.push_back(ratio("Change, median, against the floor", small.median, floor.standing().median, 1.6));
+  out.push_back(ratio("Change, p99, against Curator", small.p99, curator.standing().p99, 1));
+  out.push_back(ratio(fmt::format("Start to loaded, {} topics, against the floor", scale.small), small.start,
+                      floor.standing().start, 1.2));
   out.push_back(burst(stage));
   out.push_back(idle(stage, scale.idle));
 
   stage.grow(scale.large);
-  const Duel large = duel(stage, scale);
+  Rounds large_floor("Floor", stage.floor());
+  Rounds large_durable("topicconf, durable", stage.agent(), true);
+  play_in_turns(stage, scale, {&large_floor, &large_durable});
+  const Standing large = large_durable.standing();
   out.push_back(
       ratio(fmt::format("Change, median, {} topics and entries against {}", scale.large, scale.small),
-            large.ours.median, small.ours.median, 1.2));
-  out.push_back({"Requests for each change there", large.requests_per_change, "", "", 5});
-  out.push_back(ratio(fmt::format("Start to loaded, {} topics, against the floor", scale.large),
-                      large.ours.start, large.floor.start, 1.2));
-  out.push_back(warm_start(stage, scale, large.ours.start));
-  out.push_back(memory(stage, Stage::Values::kAlike));
-  out.push_back(memory(stage, Stage::Values::kAllDiffer));
+            large.median, small.median, 1.2));
+  out.push_back(ratio("The same, against the floor there", large.median, large_floor.standing().median, 1.6));
+  out.push_back({"Requests for each change there", large_durable.requests_per_change(), "", "", 5});
+  out.push_back(ratio(fmt::format("Start to loaded, {} topics, against the floor", scale.large), large.start,
+                      large_floor.standing().start, 1.2));
+  out.push_back(warm_start(stage, scale, large.start));
+  measure_memory(stage, scale, out);
 }
 
 void measure_fleet(const Scale& scale, Results& results) {

@@ -14,9 +14,11 @@ void measure_reads(const Scale& scale, Results& results) {
        "--benchmark_enable_random_interleaving=true", fmt::format("--benchmark_repetitions={}", scale.rounds),
        fmt::format("--benchmark_min_time={}", scale.rounds > 1 ? 0.3 : 0.01)});
   const nlohmann::json report = nlohmann::json::parse(outcome.out);
-  std::map<std::string, Samples> nanoseconds;  // Of one thread's CPU time, for one read.
+  std::map<std::string, Samples> nanoseconds;  // For one read, by the clock on the wall.
   for (const auto& run : report.at("benchmarks")) {
-    if (run.at("run_type") == "iteration") nanoseconds[run.at("name")].push_back(run.at("cpu_time"));
+    if (run.at("run_type") == "iteration")
+      nanoseconds[run.at("name")].push_back(run.at("real_time").get<double>() *
+                                            run.at("threads").get<double>());
   }
 
   const auto compare = [&](std::string name, const char* ours, const char* theirs,

@@ -91,7 +91,7 @@ std::string to_svg(const std::vector<Standing>& field) {
         R"(<g fill="{0}"><text x="10" y="{1}" dy="4">{2}</text><path d="M{3:.1f} {1}H{4:.1f}" stroke="{0}" stroke-width="3"/>)"
         R"(<circle cx="{3:.1f}" cy="{1}" r="6"/><text x="{4:.1f}" y="{1}" dx="10" dy="4">{5} to {6} ms</text></g>)"
         "\n",
-        one.name == "topicconf" ? "#0b62c4" : "#555", y, one.name, x_of(one.median), x_of(one.p99),
+        one.name.starts_with("topicconf") ? "#0b62c4" : "#555", y, one.name, x_of(one.median), x_of(one.p99),
         figure(one.median), figure(one.p99));
     y += kRow;
   }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <sstream>
+#include <thread>
 
 #include <fmt/format.h>
 
@@ -147,6 +148,20 @@ void Stage::grow(std::size_t topics) {
                                 entry(name)}));
   }
   tree_.apply_all(multis);
+}
+
+void Stage::trim() {
+  const std::vector<std::string> entries = tree_.children(wire::kChanges);
+  std::vector<zk::Request> multis;
+  for (std::size_t i = 0; i + topics_ < entries.size(); ++i) {
+    if (i % 500 == 0) multis.push_back(zk::multi({}));
+    multis.back().steps.push_back(zk::remove(wire::child_path(wire::kChanges, entries[i])));
+  }
+  tree_.apply_all(multis);
+}
+
+void Stage::settle() const {
+  for (double before = 0; requests() - before > 10; std::this_thread::sleep_for(200ms)) before = requests();
 }
 
 void Stage::rewrite(Values values) {

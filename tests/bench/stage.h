@@ -66,6 +66,11 @@ class Stage {
 
   /// Adds topics with three overrides each, and as many change entries, until there are `topics`.
   void grow(std::size_t topics);
+  /// Deletes the oldest entries, to leave as many as there are topics.
+  void trim();
+  /// Waits until nobody is reading any more. A listener that still works through old entries reads the topic
+  /// again and again, and so would see a change before it is told of it.
+  void settle() const;
   /// Rewrites every config, with no entry.
   void rewrite(Values values);
 

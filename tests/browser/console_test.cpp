@@ -81,6 +81,7 @@ TEST_F(Console, ATopicsLinkAnswersWhatWhereWhoAndWhetherLive) {
   ASSERT_SHOWS(kRetentionTile, "3 days");
   EXPECT_EQ(browser.texts(".layers [aria-current]"), (Lines{"Topic", "Cluster", "Built-in"}));
   ASSERT_SHOWS("[data-key='retention.bytes']", "10 GiB");
+  ASSERT_SHOWS("[data-key='cleanup.policy']", "Assumed");
 
   alter(retention_of("129600000"), "ops", "backfill");
   ASSERT_SHOWS(kRetentionTile, "36 hours");

@@ -168,6 +168,7 @@ TEST_F(Apply, AnExportPlansToNoDifferenceInEveryFormat) {
         << exported.out;
   }
   expect(0, plan(json_of({"export"}).dump()));
+  EXPECT_TRUE(has(expect(1, {"export", "--topic", "movin"}), "does not exist"));
   EXPECT_TRUE(has(cli({"export", "--format", "strimzi"}).out, "name: \"my-orders---"));
 
   tree.put("/config/topics/moving", "{");

@@ -174,6 +174,10 @@ TEST_F(PolicyCommands, AKeyFileLetsTheCommandAndTheDaemonValidateAHostsKeys) {
   ASSERT_EVENTUALLY(daemon.ready());
   tree.alter("orders", {{"acme.scrub", "101"}});
   ASSERT_EVENTUALLY(daemon.get("/v1/topics/orders").json()["state"] == "invalid");
+  tree.create_topic("audit", {{"acme.scrub", "10"}});
+  ASSERT_EVENTUALLY(daemon.retention("audit") != "404");
+  const nlohmann::json page = daemon.get("/v1/topics?sort=acme.scrub&values=acme.scrub").json();
+  EXPECT_EQ(page["topics"][1]["effective"]["acme.scrub"]["value"], "10");
 }
 
 TEST_F(PolicyCommands, SizeNeedsNoCluster) {

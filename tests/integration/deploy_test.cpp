@@ -117,6 +117,7 @@ TEST_F(Deploy, TheUnitIsSoundAndHardened) {
 }
 
 TEST_F(Deploy, TheMetricsAndAlertsPassPromtool) {
+  tree.create_topic("audit", retention_of("-1"));
   tree.create_topic("orders");
   const Daemon daemon(dir, {"--zookeeper", ensemble});
   ASSERT_EVENTUALLY(daemon.ready());
@@ -129,7 +130,7 @@ TEST_F(Deploy, TheMetricsAndAlertsPassPromtool) {
 
   const std::string alerts = read_file(source_file("deploy/alerts.yml"));
   for (std::size_t at = 0; (at = alerts.find("topicconf_", at + 1)) != std::string::npos;) {
-    EXPECT_TRUE(has(metrics, "# TYPE " + alerts.substr(at, alerts.find_first_of(" [)", at) - at) + " "));
+    EXPECT_TRUE(has(metrics, "# TYPE " + alerts.substr(at, alerts.find_first_of(" [){", at) - at) + " "));
   }
   for (const std::string& check :
        {"check metrics < " + dir.write("metrics", metrics), "check rules " + source_file("deploy/alerts.yml"),

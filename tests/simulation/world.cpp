@@ -159,7 +159,7 @@ class World {
     for (const std::string& agent : rollout.applied) {
       ++tally_.confirmations;
       if (!restarted_.contains(agent) && !model_.has_reached(agent, topic, key))
-        throw BrokenPromise("shows who has applied: " + agent + " confirmed " + key + " without it");
+        throw BrokenPromise(fmt::format("shows who has applied: {} confirmed {} without it", agent, key));
     }
   }
 

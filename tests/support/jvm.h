@@ -8,7 +8,8 @@
 
 namespace topicconf::testing {
 
-/// The start of a command that runs a class of Kafka's, or of tests/kafka/java. `more` extends the class path.
+/// The start of a command that runs a class of Kafka's, or of tests/kafka/java. `more` extends the class
+/// path.
 inline Words java(const Words& options, const std::string& more = {}) {
   const std::string target = source_file("tests/kafka/target");
   if (!std::filesystem::exists(target + "/lib"))

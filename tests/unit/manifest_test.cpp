@@ -192,7 +192,6 @@ TEST_F(ManifestTest, LegacyMapsAreConvertedWithTheirUnits) {
   const LegacyConfig legacy = must(read_legacy(dir.write("server.properties", R"(brokerid=0
 topic.log.retention.hours=a:597, b : 1,
 topic.log.roll.hours=a:1,a:2:x
-
 log.segment.bytes.per.topic=a:1048576
 topic.log.retention.size=b:5000000000
 log.flush.interval.ms.per.topic=b:10

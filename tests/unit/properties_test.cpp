@@ -107,5 +107,15 @@ TEST(Jaas, ReadsTheClientSection) {
   EXPECT_TRUE(fails(read("Client { m required username="), kBad, "lacks a username or a password"));
 }
 
+TEST(BrokerId, AGeneratedOneIsReadFromALogDirectory) {
+  const TempDir dir;
+  const std::string file =
+      dir.write("server.properties", "broker.id=-1\nlog.dirs=" + dir / "gone" + ", " + dir.path());
+  EXPECT_EQ(must(ServerProperties::read(file)).broker_id, std::nullopt);
+  dir.write("meta.properties", "version=0\nbroker.id=1001\n");
+  EXPECT_EQ(must(ServerProperties::read(file)).broker_id, 1001);
+  EXPECT_EQ(must(ServerProperties::read(dir.write("other", "node.id=3"))).broker_id, 3);
+}
+
 }  // namespace
 }  // namespace topicconf::testing

@@ -78,6 +78,9 @@ struct AgentStatus {
   bool in_sync = false;  ///< Connected, loaded, and not aware of having missed anything.
   std::optional<std::chrono::system_clock::time_point> stale_since{};  ///< Set unless in sync.
   bool durable = false;  ///< Whether it has a cache file, and can write it.
+  /// Whether it was given no server.properties and no defaults, so that built-in ones stand in for the
+  /// broker's.
+  bool defaults_assumed = false;
 
   std::size_t topics = 0;
   std::map<std::string, TopicState> invalid_topics{};  ///< Those whose state is not kOk.

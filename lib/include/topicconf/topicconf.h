@@ -113,7 +113,8 @@ const char* topicconf_snapshot_name(const topicconf_snapshot* snapshot);
 /* If not, its values are the defaults. */
 bool topicconf_snapshot_exists(const topicconf_snapshot* snapshot);
 /* Whether a host may do something irreversible, such as deleting records, on these values: the topic exists,
- * a good config of it and the broker's defaults are known, and the agent was in sync. */
+ * a good config of it and the broker's defaults are known, and the agent was in sync when the snapshot was
+ * taken. So ask it of a fresh one. */
 bool topicconf_snapshot_trusted(const topicconf_snapshot* snapshot);
 
 typedef enum topicconf_type {

@@ -85,7 +85,7 @@ class CreatePlanner {
     for (const auto& [key, value] : view_.policy.defaults().config) {
       const bool harms = is_repartition_topic(topic.name) && key.starts_with("retention.");
       if (!harms && std::ranges::count(topic.without_defaults, key) == 0 && config.emplace(key, value).second)
-        added.push_back(key + "=" + value);
+        added.push_back(fmt::format("{}={}", key, value));
     }
     if (!added.empty())
       warnings.push_back(fmt::format("the policy's defaults add {}", fmt::join(added, ", ")));

@@ -1,7 +1,6 @@
 #include "admin/transaction.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include <fmt/format.h>

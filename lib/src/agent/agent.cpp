@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <mutex>
 #include <utility>
 
@@ -121,6 +120,13 @@ Result<Agent> Agent::open(const AgentOptions& options) {
     if (!setup) return setup.error();
     Result<follow::Options> follow = follow_options(options, setup->server);
     if (!follow) return follow.error();
+    if (!follow->broker_id && !options.server_properties.empty()) {
+      Logger(options.log)
+          .warn(
+              "{} gives no broker.id, and no meta.properties could be read, so this broker's own defaults "
+              "under /config/brokers are left out; give the id (--broker-id)",
+              options.server_properties.string());
+    }
     const agent::Scope scope{follow->broker_id.value_or(-1),
                              fmt::to_string(fmt::join(follow->only_topics, ","))};
     Result<agent::SavedState> saved = agent::load_state(options, *setup, scope);
@@ -213,6 +219,7 @@ Result<Roster> Agent::roster(std::chrono::milliseconds timeout) const {
 AgentStatus Agent::status() const {
   AgentStatus status = impl_->board.status();
   impl_->publisher.complete(status);
+  status.defaults_assumed = impl_->options.server_properties.empty() && impl_->options.defaults.empty();
   return status;
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "model/value.h"
+#include "wire/broker_id.h"
 
 namespace topicconf::c {
 namespace {
@@ -79,11 +80,14 @@ Result<void> take(std::string_view name, std::string_view value, AgentOptions& o
 Result<AgentOptions> to_options(const Properties& properties) {
   // Its host may be one of Kafka's brokers, which delete old change entries by their own clock.
   AgentOptions options{.ready_timeout = kReadyTimeout, .collect = false};
+  Settings all;
   for (const auto& [name, value] : properties) {
     if (!value) continue;
+    all.emplace(name, *value);
     if (const Result<void> taken = take(name, trim(*value), options); !taken)
       return taken.error().at(printable(name));
   }
+  if (!options.broker_id) options.broker_id = wire::find_broker_id(all);
   if (options.ensemble.empty()) {
     return Error(ErrorCode::kInvalidArgument, "zookeeper.connect is not set",
                  "name the ensemble; a broker in KRaft mode keeps no configs in ZooKeeper");

@@ -90,6 +90,7 @@ AgentStatus to_status(const Json& json) {
                      .loaded = json.at("loaded"),
                      .in_sync = json.at("in_sync"),
                      .durable = json.at("durable"),
+                     .defaults_assumed = json.value("defaults_assumed", false),
                      .topics = json.at("topics"),
                      .problems = json.at("problems"),
                      .backlog = json.at("backlog"),

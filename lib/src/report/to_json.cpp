@@ -137,6 +137,7 @@ std::string to_json(const AgentStatus& status) {
       {"in_sync", status.in_sync},
       {"stale_since", status.stale_since ? Json(format_time(*status.stale_since)) : Json()},
       {"durable", status.durable},
+      {"defaults_assumed", status.defaults_assumed},
       {"topics", status.topics},
       {"invalid_topics", invalid},
       {"problems", status.problems},

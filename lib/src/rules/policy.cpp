@@ -31,7 +31,7 @@ struct Breach {
 };
 
 std::string in_words(const KeySpec* key, const std::string& value) {
-  const std::string words = key == nullptr ? "" : gloss(*key, value);
+  std::string words = key == nullptr ? "" : gloss(*key, value);
   if (!words.empty()) return words;
   return is_topic_name(value) ? value : quote(value);
 }

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <topicconf/presets.h>
@@ -49,15 +51,15 @@ Result<Settings> read_streams_properties(const std::filesystem::path& file,
   constexpr std::string_view kPrefix = "topic.";
   const auto catalogue = model::Catalogue::make(custom_keys);
   if (!catalogue) return catalogue.error();
-  const Result<std::vector<Property>> properties = read_properties(file);
+  Result<std::vector<Property>> properties = read_properties(file);
   if (!properties) return properties.error();
 
   Settings config;
-  for (auto property = properties->rbegin(); property != properties->rend();
-       ++property) {  // The last one wins.
-    const std::string key = property->key.starts_with(kPrefix) ? property->key.substr(kPrefix.size()) : "";
+  std::ranges::reverse(*properties);  // The last one wins.
+  for (const Property& property : *properties) {
+    const std::string key = property.key.starts_with(kPrefix) ? property.key.substr(kPrefix.size()) : "";
     if (key.empty() || config.contains(key)) continue;
-    const std::string place = fmt::format("{}:{}: {}", file.string(), property->line, quote(property->key));
+    const std::string place = fmt::format("{}:{}: {}", file.string(), property.line, quote(property.key));
     const std::optional<std::size_t> index = (*catalogue)->find(key);
     if (!index) {
       return Error(ErrorCode::kInvalidArgument, "this is not a topic config key",
@@ -66,7 +68,7 @@ Result<Settings> read_streams_properties(const std::filesystem::path& file,
                        .value_or("Streams would pass it to Kafka, which refuses it; rename it"))
           .at(place);
     }
-    const Result<std::string> value = normalise_value((*catalogue)->key(*index), property->value);
+    const Result<std::string> value = normalise_value((*catalogue)->key(*index), property.value);
     if (!value) return value.error().at(place);
     config[key] = *value;
   }

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "model/layer.h"
+#include "wire/broker_id.h"
 
 namespace topicconf {
 namespace {
@@ -41,7 +42,8 @@ class Reader {
     }
     const Result<std::int64_t> id = number(kBrokerId, {.type = ValueType::kInt, .check = at_least(-1)}, -1);
     if (!id) return id.error();
-    if (*id >= 0) server.broker_id = static_cast<std::int32_t>(*id);
+    server.broker_id =
+        *id >= 0 ? static_cast<std::int32_t>(*id) : wire::find_broker_id(to_settings(properties_));
     const Result<std::int64_t> remote = number(kRemoteStorage, {.type = ValueType::kBoolean}, 0);
     if (!remote) return remote.error();
     server.remote_storage = *remote != 0;

@@ -13,7 +13,10 @@ namespace {
 int run(const std::vector<std::string>& arguments) {
   const std::string flag = arguments.size() == 3 ? arguments[1] : "";
   AgentOptions options{.ensemble = arguments[0], .ready_timeout = std::chrono::minutes(5), .collect = false};
-  if (flag == "--state-dir") options.state_dir = arguments[2];
+  if (flag == "--state-dir") {  // As the service runs.
+    options.state_dir = arguments[2];
+    options.id = "bench";
+  }
 
   Witness witness;
   std::vector<Agent> agents;

@@ -82,22 +82,23 @@ void handle_with_writer(benchmark::State& state) {
   handle(state);
 }
 
+// Lookups read a key that is inherited, which is our slower case.
 void locked_map(benchmark::State& state) {
   cycle(state, world().names, [&all = world()](const std::string& name) {
     const std::shared_lock lock(all.mutex);
-    return all.plain.find(name)->second->values[keys::kMaxMessageBytes.index];
+    return all.plain.find(name)->second->values[keys::kSegmentBytes.index];
   });
 }
 
 void by_name(benchmark::State& state) {
   cycle(state, world().names, [&agent = world().cluster.agent()](const std::string& name) {
-    return *agent.get(name, keys::kMaxMessageBytes);
+    return *agent.get(name, keys::kSegmentBytes);
   });
 }
 
 void snapshot_by_name(benchmark::State& state) {
   cycle(state, world().names, [&agent = world().cluster.agent()](const std::string& name) {
-    return agent.find(name)->get(keys::kMaxMessageBytes);
+    return agent.find(name)->get(keys::kSegmentBytes);
   });
 }
 

@@ -18,11 +18,15 @@ import java.util.function.LongFunction;
  * a NullPointerException, and a call after {@link #close} is an IllegalStateException.
  */
 public final class Agent implements AutoCloseable {
+  private static final String CLOSED = "the topicconf agent is closed";
+
   /** Held for reading through each native call, so that close cannot free the agent under one. */
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
   /** Whoever removes a subscription's address from here frees it. */
   private final Map<Object, Long> subscriptions = new ConcurrentHashMap<>();
   private long address;
+  /** Set before close waits for the lock, so that other calls fail at once and do not queue behind it. */
+  private volatile boolean closed;
 
   private Agent(long address) {
     this.address = address;
@@ -67,6 +71,7 @@ public final class Agent implements AutoCloseable {
   /** Waits for running calls, and for a running listener unless it comes from one. */
   @Override
   public void close() {
+    closed = true;
     long closing;
     lock.writeLock().lock();
     try {
@@ -105,10 +110,12 @@ public final class Agent implements AutoCloseable {
   }
 
   private <T> T get(LongFunction<T> call) {
-    lock.readLock().lock();
+    if (closed || !lock.readLock().tryLock()) { // Only close ever takes the write lock.
+      throw new IllegalStateException(CLOSED);
+    }
     try {
       if (address == 0) {
-        throw new IllegalStateException("the topicconf agent is closed");
+        throw new IllegalStateException(CLOSED);
       }
       return call.apply(address);
     } finally {
