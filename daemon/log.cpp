@@ -22,6 +22,19 @@ namespace {
 constexpr std::size_t kQueuedLines = 4096;
 constexpr std::size_t kLongestLine = 16384;
 
+struct QueuedLog {
+  QueuedLog() : queue(std::make_shared<spdlog::details::thread_pool>(kQueuedLines, 1)) {
+    logger = std::make_shared<spdlog::async_logger>("topicconfd",
+                                                    std::make_shared<spdlog::sinks::stderr_sink_mt>(), queue,
+                                                    spdlog::async_overflow_policy::overrun_oldest);
+    logger->set_pattern("%v");
+  }
+
+  std::shared_ptr<spdlog::async_logger> logger;
+  std::shared_ptr<spdlog::details::thread_pool>
+      queue;  ///< Last, so that its thread ends before the logger does.
+};
+
 /// The variable is inherited, so it counts only if it names our own standard error.
 bool journal_reads_stderr() {
   struct stat stream{};
@@ -44,13 +57,9 @@ std::string format_line(std::string_view format, LogLevel level, std::string_vie
 
 LogSink open_log(std::string_view format) {
   if (format == "auto") format = journal_reads_stderr() ? "journal" : "text";
-  auto queue = std::make_shared<spdlog::details::thread_pool>(kQueuedLines, 1);
-  auto logger =
-      std::make_shared<spdlog::async_logger>("topicconfd", std::make_shared<spdlog::sinks::stderr_sink_mt>(),
-                                             queue, spdlog::async_overflow_policy::overrun_oldest);
-  logger->set_pattern("%v");
-  return [queue, logger, format = std::string(format)](LogLevel level, std::string_view text) {
-    logger->info(format_line(format, level, text.substr(0, kLongestLine)));
+  return [log = std::make_shared<QueuedLog>(), format = std::string(format)](LogLevel level,
+                                                                             std::string_view text) {
+    log->logger->info(format_line(format, level, text.substr(0, kLongestLine)));
   };
 }
 

@@ -1,30 +1,25 @@
 // History entries, as a timeline of diffs.
 
-import {h} from './dom.js';
-import {count, inWords} from './format.js';
-import {badge, note, topicLink, when} from './parts.js';
+import { h } from "./dom.js";
+import { count, inWords } from "./format.js";
+import { badge, note, topicLink, when } from "./parts.js";
 
-const EVENT_TONES = {
-  created: 'good',
-  changed: 'info',
-  deleted: 'plain',
-  invalid: 'bad'
-};
+const EVENT_TONES = { created: "good", changed: "info", deleted: "plain", invalid: "bad" };
 const CAUSES = {
-  sweep: 'unannounced, and found by a sweep',
-  resync: 'found on reading everything again',
-  defaults: 'a broker default changed',
+  sweep: "unannounced, and found by a sweep",
+  resync: "found on reading everything again",
+  defaults: "a broker default changed",
 };
 
 /**
  * @param {object} entry
  * @returns {import("./dom.js").Child} Who made the change, or else how it came to light.
  */
-export function authorOf({author, cause, event, skipped}) {
-  if (author) return ['by ', h('bdi.author', author)];
+export function authorOf({ author, cause, event, skipped }) {
+  if (author) return ["by ", h("bdi.author", author)];
   return (
-      CAUSES[cause] ??
-      (event === 'changed' && (skipped > 0 ? 'several writes at once' : 'no author recorded')));
+    CAUSES[cause] ?? (event === "changed" && (skipped > 0 ? "several writes at once" : "no author recorded"))
+  );
 }
 
 /**
@@ -33,9 +28,10 @@ export function authorOf({author, cause, event, skipped}) {
  * @returns {import("./dom.js").Child}
  */
 function diffLines(change, keys) {
-  const line = (tag, value) => value !== null &&
-      h(tag, {title: value}, h('span.key', change.key), ' ', h('bdi', inWords(keys.get(change.key), value)));
-  return [line('del', change.old), line('ins', change.new)];
+  const line = (tag, value) =>
+    value !== null &&
+    h(tag, { title: value }, h("span.key", change.key), " ", h("bdi", inWords(keys.get(change.key), value)));
+  return [line("del", change.old), line("ins", change.new)];
 }
 
 /**
@@ -46,25 +42,26 @@ function diffLines(change, keys) {
  */
 export function timeline(entries, keys, withTopics) {
   if (entries.length === 0)
-    return note('This agent has seen no changes. Its history begins after its first load.');
-  const item = (entry) => h(
+    return note("This agent has seen no changes. Its history begins after its first load.");
+  const item = (entry) =>
+    h(
       `li.${EVENT_TONES[entry.event]}`,
       h(
-          'div.line',
-          withTopics && topicLink(entry.topic),
-          badge(EVENT_TONES[entry.event], entry.event),
-          h('span.muted', authorOf(entry)),
-          when(entry.time),
-          ),
-      entry.reason && h('p.reason', h('q', h('bdi', entry.reason))),
-      entry.problem && h('p.bad', entry.problem),
+        "div.line",
+        withTopics && topicLink(entry.topic),
+        badge(EVENT_TONES[entry.event], entry.event),
+        h("span.muted", authorOf(entry)),
+        when(entry.time),
+      ),
+      entry.reason && h("p.reason", h("q", h("bdi", entry.reason))),
+      entry.problem && h("p.bad", entry.problem),
       entry.changes.length > 0 &&
-          h(
-              'div.diff',
-              entry.changes.map((change) => diffLines(change, keys)),
-              ),
+        h(
+          "div.diff",
+          entry.changes.map((change) => diffLines(change, keys)),
+        ),
       entry.skipped > 0 &&
-          h('p.muted', `The agent never saw the ${count(entry.skipped, 'version')} before this.`),
-  );
-  return h('ol.timeline', entries.map(item));
+        h("p.muted", `The agent never saw the ${count(entry.skipped, "version")} before this.`),
+    );
+  return h("ol.timeline", entries.map(item));
 }
