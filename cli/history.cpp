@@ -28,12 +28,16 @@ Result<Exit> run_history(Arguments arguments) {
   HistoryQuery query;
   std::chrono::milliseconds since{};
   std::optional<std::int32_t> limit = 100;
+  std::optional<std::int64_t> before;
   flags.text("--topic", "NAME", query.topic, "Only this topic");
   flags.duration("--since", since, "Only what is this recent");
   flags.number("--limit", limit, "At most this many changes (default 100)");
+  flags.number("--before", before, "Only changes with a lower ID, for the next page");
   Invocation call;
   if (const auto ended = call.parse(flags, arguments)) return *ended;
   if (limit < 1) return flags.misuse("--limit must be 1 or more");
+  if (before && *before < 0) return flags.misuse("--before must be the ID of a change");
+  if (before) query.before_id = static_cast<std::uint64_t>(*before);
   if (flags.given("--since"))
     query.since =
         std::chrono::system_clock::now() - std::min<std::chrono::milliseconds>(since, std::chrono::years(50));
@@ -44,6 +48,7 @@ Result<Exit> run_history(Arguments arguments) {
   if (!entries) return entries.error();
   const bool more = entries->size() == query.limit;
   if (more) entries->pop_back();
+  const std::string next = more ? std::to_string(entries->back().id) : "null";
 
   std::vector<std::string> lines;
   std::vector<Row> rows = {{"ID", "TIME", "TOPIC", "EVENT", "AUTHOR", "CHANGE"}};
@@ -54,11 +59,11 @@ Result<Exit> run_history(Arguments arguments) {
                     entry.origin.author.empty() ? "-" : entry.origin.author, describe(entry)});
   }
   if (call.json()) {
-    print(fmt::format(R"({{"history":[{}],"more":{}}})", fmt::join(lines, ","), more));
+    print(fmt::format(R"({{"history":[{}],"next":{}}})", fmt::join(lines, ","), next));
   } else {
     entries->empty() ? print("The agent has seen no such change.") : print_table(rows);
   }
-  if (more) note("there are older changes; raise --limit to see them");
+  if (more) note("there are older changes; for them, give --before " + next);
   return Exit::kDone;
 }
 

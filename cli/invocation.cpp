@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <topicconf/ensemble.h>
 #include <topicconf/manifest.h>
 
 namespace topicconf::cli {
@@ -113,16 +114,13 @@ Result<void> Invocation::ask_agent(AdminOptions& options) const {
 }
 
 Result<Agent> Invocation::open_agent(AgentOptions options) {
-  using namespace std::chrono_literals;
   if (const Result<void> complete = connection_.complete(); !complete) return complete.error();
   if (connection_.zookeeper.empty() && connection_.server_properties.empty()) return common::no_zookeeper();
   connection_.apply_to(options);
   options.collect = false;
   options.history_limit = 0;
   options.ready_timeout = timeout_;
-  // A silent server costs two thirds of this, which must leave time to get past two of them.
-  options.session_timeout =
-      std::clamp<std::chrono::milliseconds>(timeout_ / 5 * 2, 100ms, options.session_timeout);
+  options.session_timeout = std::min(options.session_timeout, session_timeout_for(timeout_));
   return Agent::open(options);
 }
 
@@ -132,7 +130,7 @@ Result<RemoteAgent> Invocation::open_remote() const {
                  fmt::format("give --agent SOCKET or --agent URL; with no other flags it is {}",
                              common::kServiceSocket));
   }
-  Result<std::string> token = token_file_.empty() ? std::string() : common::read_secret(token_file_);
+  Result<std::string> token = token_file_.empty() ? std::string() : read_secret_file(token_file_);
   if (!token) return token.error().at("--token-file");
   Result<RemoteAgent> agent =
       RemoteAgent::open({.address = agent_, .token = std::move(*token), .timeout = timeout_});

@@ -7,7 +7,6 @@
 
 #include <topicconf/ensemble.h>
 #include <topicconf/key_file.h>
-#include <topicconf/properties.h>
 
 namespace topicconf::common {
 
@@ -69,13 +68,9 @@ Result<void> Connection::complete() {
     credentials.sasl = std::move(*login);
   }
   if (digest_file.empty()) return {};
-  Result<std::string> secret = read_secret(digest_file);
-  if (!secret) return secret.error().at("--digest-file");
-  if (secret->find(':') == std::string::npos || secret->starts_with(':')) {
-    return Error(ErrorCode::kInvalidArgument, "--digest-file: " + digest_file + " holds no credentials",
-                 "write user:password on its first line");
-  }
-  credentials.digest = std::move(*secret);
+  Result<std::string> digest = read_digest_file(digest_file);
+  if (!digest) return digest.error().at("--digest-file");
+  credentials.digest = std::move(*digest);
   return {};
 }
 
@@ -94,18 +89,6 @@ std::string environment(const char* name) {
   const char* value =
       std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing here changes the environment
   return value == nullptr ? "" : value;
-}
-
-Result<std::string> read_secret(const std::string& file) {
-  const Result<std::string> text = read_text_file(file);
-  if (!text) return text.error();
-  constexpr std::string_view kBlanks = " \t\r\n";
-  const std::size_t start = text->find_first_not_of(kBlanks);
-  if (start == std::string::npos)
-    return Error(ErrorCode::kInvalidArgument, file + " is empty", "put the secret on its first line");
-  std::string line = text->substr(start, text->find_first_of("\r\n", start) - start);
-  line.erase(line.find_last_not_of(kBlanks) + 1);
-  return line;
 }
 
 }  // namespace topicconf::common

@@ -52,7 +52,4 @@ std::string host_name();
 /// Empty if it is not set.
 std::string environment(const char* name);
 
-/// The first line of a file that holds a secret. No error quotes it.
-Result<std::string> read_secret(const std::string& file);
-
 }  // namespace topicconf::common

@@ -165,7 +165,7 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
   const Result<std::string> name = id ? *id : default_id(options.agent);
   if (!name) return name.error();
   options.agent.id = *name;
-  const Result<std::string> token = token_file.empty() ? std::string() : common::read_secret(token_file);
+  const Result<std::string> token = token_file.empty() ? std::string() : read_secret_file(token_file);
   if (!token) return token.error().at("--token-file");
   options.token = *token;
   if (const Result<void> sound = check(flags, options); !sound) return sound.error();

@@ -134,7 +134,10 @@ TEST_F(Fleet, HistoryShowsEveryToolsChangesAndRollbackIsAnOrdinaryWrite) {
   ASSERT_EQ(history.size(), 3U);
   EXPECT_TRUE(has(history[1], "flush.ms 5 → (unset), retention.ms 1 → 3"));
   EXPECT_TRUE(has(history[2], R"(ana     flush.ms (unset) → 5 (\u001b[2J))"));
-  EXPECT_EQ(json::parse(through({"history", "--limit", "1", "--output", "json"}).out)["more"], true);
+  EXPECT_EQ(json::parse(through({"history", "--limit", "1", "--output", "json"}).out)["next"], 2);
+  const json last_page = json::parse(through({"history", "--before", "2", "--output", "json"}).out);
+  EXPECT_EQ(last_page["history"].size(), 1U);
+  EXPECT_EQ(last_page["next"], nullptr);
 
   const Settings first = {{"flush.ms", "5"}, {"retention.ms", "1"}};
   EXPECT_EQ(through({"rollback", "orders", "--wait"}).out,

@@ -107,6 +107,21 @@ TEST(Jaas, ReadsTheClientSection) {
   EXPECT_TRUE(fails(read("Client { m required username="), kBad, "lacks a username or a password"));
 }
 
+TEST(SecretFile, IsItsFirstLineHoweverItWasSaved) {
+  const TempDir dir;
+  const auto read = [&](std::string_view bytes) { return read_digest_file(dir.write("digest", bytes)); };
+  for (const char* saved : {"ana:a b",
+                            "\xEF\xBB\xBF"
+                            "ana:a b\r\n",
+                            "\n ana:a b \rnote\r"})
+    EXPECT_EQ(must(read(saved)), "ana:a b");
+  EXPECT_TRUE(fails(read(" \n"), ErrorCode::kInvalidArgument, "digest is empty"));
+  for (const char* wrong : {"hunter2", ":hunter2"}) {
+    EXPECT_TRUE(fails(read(wrong), ErrorCode::kInvalidArgument, "holds no credentials"));
+    EXPECT_FALSE(has(read(wrong).error().message(), "hunter2"));
+  }
+}
+
 TEST(BrokerId, AGeneratedOneIsReadFromALogDirectory) {
   const TempDir dir;
   const std::string file =

@@ -32,6 +32,11 @@ struct Credentials {
   std::optional<SaslLogin> sasl{};
 };
 
+/// The first line of a file that is not blank, without the white space around it.
+Result<std::string> read_secret_file(const std::filesystem::path& file);
+/// The same, for a file that holds `user:password`.
+Result<std::string> read_digest_file(const std::filesystem::path& file);
+
 /// What the ZooKeeper C client of this build can do. Debian 12's has neither.
 bool supports_tls() noexcept;
 bool supports_sasl() noexcept;

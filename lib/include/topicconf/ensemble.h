@@ -1,6 +1,7 @@
 // ZooKeeper connect strings.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -28,5 +29,10 @@ struct Ensemble {
   static Result<Ensemble> parse(std::string_view text);
   [[nodiscard]] std::string to_string() const;
 };
+
+/// The session timeout for a client that must have its answer within `patience`. A server that accepts a
+/// connection and stays silent costs two thirds of a session timeout; this leaves time to get past two of
+/// them.
+std::chrono::milliseconds session_timeout_for(std::chrono::milliseconds patience) noexcept;
 
 }  // namespace topicconf

@@ -1,7 +1,7 @@
-#include <algorithm>
 #include <utility>
 
 #include <topicconf/admin.h>
+#include <topicconf/ensemble.h>
 #include <topicconf/topic_name.h>
 
 #include "admin/apply.h"
@@ -20,13 +20,6 @@
 
 namespace topicconf {
 namespace {
-
-/// A server that accepts a connection and stays silent costs two thirds of the session timeout. This leaves
-/// time to get past two of them.
-std::chrono::milliseconds session_timeout_for(std::chrono::milliseconds timeout) {
-  using namespace std::chrono_literals;
-  return std::clamp<std::chrono::milliseconds>(timeout / 5 * 2, 100ms, 30s);
-}
 
 /// A missing tree passes, so that it can be set up.
 async::Task<Result<void>> check_cluster(zk::Client& client, const ClusterIdentity& expected) {

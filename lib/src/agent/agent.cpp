@@ -170,12 +170,7 @@ std::vector<TopicSnapshot> Agent::topics() const {
 }
 
 std::vector<TopicSnapshot> Agent::unsorted_topics() const {
-  const bool stale = !in_sync();
-  std::vector<model::ImagePtr> images = impl_->publisher.cache().table().all();
-  std::vector<TopicSnapshot> topics;
-  topics.reserve(images.size());
-  for (model::ImagePtr& image : images) topics.emplace_back(std::move(image), stale);
-  return topics;
+  return impl_->publisher.cache().table().snapshots(!in_sync());
 }
 
 TopicSnapshot Agent::defaults() const {

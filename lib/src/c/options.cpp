@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include <topicconf/credentials.h>
 #include <topicconf/ensemble.h>
-#include <topicconf/properties.h>
 #include <topicconf/text.h>
 
 #include "base/text.h"
@@ -28,24 +28,13 @@ Result<std::int32_t> to_int(std::string_view text, std::int64_t least) {
   return static_cast<std::int32_t>(value->bits);
 }
 
-Result<std::string> read_digest(std::string_view file) {
-  const Result<std::string> text = read_text_file(file);
-  if (!text) return text.error();
-  std::string digest(trim(split(trim(*text), '\n').front()));
-  if (digest.find(':') == std::string::npos || digest.starts_with(':')) {
-    return Error(ErrorCode::kInvalidArgument, std::string(file) + " holds no credentials",
-                 "write user:password on its first line");
-  }
-  return digest;
-}
-
 Result<void> take_own(std::string_view name, std::string_view value, AgentOptions& options) {
   if (name == "topicconf.state.dir") {
     options.state_dir = value;
   } else if (name == "topicconf.id") {
     options.id = value;
   } else if (name == "topicconf.digest.file") {
-    Result<std::string> digest = read_digest(value);
+    Result<std::string> digest = read_digest_file(value);
     if (!digest) return digest.error();
     options.credentials.digest = std::move(*digest);
   } else if (name == "topicconf.ready.timeout.ms") {

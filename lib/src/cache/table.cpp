@@ -83,15 +83,20 @@ model::ImagePtr Table::absent(std::string_view name) const {
       model::Image{.name = std::string(name), .defaults = defaults()});
 }
 
-std::vector<model::ImagePtr> Table::all() const {
-  std::vector<model::ImagePtr> images;
-  images.reserve(size());
+template <class Item, class... Extra>
+std::vector<Item> Table::collect(Extra... extra) const {
+  std::vector<Item> items;
+  items.reserve(size());
   for (Shard& shard : state_->shards) {
     const std::lock_guard lock(shard.mutex);
-    for (const auto& [name, image] : shard.images) images.push_back(image);
+    for (const auto& [name, image] : shard.images) items.emplace_back(image, extra...);
   }
-  return images;
+  return items;
 }
+
+std::vector<model::ImagePtr> Table::all() const { return collect<model::ImagePtr>(); }
+
+std::vector<TopicSnapshot> Table::snapshots(bool stale) const { return collect<TopicSnapshot>(stale); }
 
 std::vector<model::ImagePtr> Table::awaited() const {
   std::vector<model::ImagePtr> images;

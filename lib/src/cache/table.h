@@ -42,6 +42,7 @@ class Table {
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   /// The topics that exist, in no order.
   [[nodiscard]] std::vector<model::ImagePtr> all() const;
+  [[nodiscard]] std::vector<TopicSnapshot> snapshots(bool stale) const;
   /// The topics that do not exist, but have a mirror.
   [[nodiscard]] std::vector<model::ImagePtr> awaited() const;
 
@@ -60,6 +61,9 @@ class Table {
  private:
   struct Shard;
   struct State;
+
+  template <class Item, class... Extra>
+  [[nodiscard]] std::vector<Item> collect(Extra... extra) const;
 
   std::unique_ptr<State> state_;
   std::atomic<std::size_t> size_{0};

@@ -106,6 +106,8 @@ void CacheFile::open() {
       path_.c_str(), &database_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   check(database_, opened);
   sqlite3_busy_timeout(database_, 1000);  // An operator may be looking at the file.
+  // Rows are read and written in key order, so a few pages are all that is worth keeping.
+  execute(database_, "PRAGMA cache_size = 64");
   const int application = Statement(database_, "PRAGMA application_id").only_number();
   const int version = Statement(database_, "PRAGMA user_version").only_number();
   if (application == kApplicationId && version > kFormatVersion) {

@@ -24,7 +24,7 @@ inline constexpr int kFormatVersion = 1;
 struct Batch {
   bool whole = false;  ///< Replaces all that the file holds.
   std::string header;
-  std::vector<model::ImagePtr> topics;  ///< One that does not exist is deleted.
+  std::vector<model::ImagePtr> topics;  ///< By name. One that does not exist is deleted.
   History::Rows history;
   std::uint64_t oldest_history = 0;
 };

@@ -1,5 +1,6 @@
 #include "store/writer.h"
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -95,7 +96,10 @@ void Writer::run() {
 }
 
 Result<void> Writer::write(Batch batch) {
-  if (batch.whole) batch.topics = all_topics_();
+  if (batch.whole) {
+    batch.topics = all_topics_();
+    std::ranges::sort(batch.topics, {}, &model::Image::name);
+  }
   batch.history = history_.rows_after(batch.whole ? 0 : last_history_, batch.oldest_history);
   Result<void> written = file_->write(batch);
   if (written && !batch.history.empty()) last_history_ = batch.history.back().first;

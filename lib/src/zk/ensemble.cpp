@@ -76,4 +76,9 @@ std::string Ensemble::to_string() const {
   return text + chroot;
 }
 
+std::chrono::milliseconds session_timeout_for(std::chrono::milliseconds patience) noexcept {
+  using namespace std::chrono_literals;
+  return std::clamp<std::chrono::milliseconds>(patience / 5 * 2, 100ms, 30s);
+}
+
 }  // namespace topicconf

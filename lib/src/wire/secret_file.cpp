@@ -1,0 +1,27 @@
+#include <topicconf/credentials.h>
+#include <topicconf/properties.h>
+
+#include "base/text.h"
+
+namespace topicconf {
+
+Result<std::string> read_secret_file(const std::filesystem::path& file) {
+  const Result<std::string> text = read_text_file(file);
+  if (!text) return text.error();
+  const std::string_view lines = trim(*text);
+  if (lines.empty())
+    return Error(ErrorCode::kInvalidArgument, file.string() + " is empty",
+                 "put the secret on its first line");
+  return std::string(trim(lines.substr(0, lines.find_first_of("\r\n"))));
+}
+
+Result<std::string> read_digest_file(const std::filesystem::path& file) {
+  Result<std::string> secret = read_secret_file(file);
+  if (secret && (secret->find(':') == std::string::npos || secret->starts_with(':'))) {
+    return Error(ErrorCode::kInvalidArgument, file.string() + " holds no credentials",
+                 "write user:password on its first line");
+  }
+  return secret;
+}
+
+}  // namespace topicconf
