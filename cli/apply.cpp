@@ -39,6 +39,8 @@ class ApplyCommand {
       exit = possible.error();
     } else if (writes_) {
       exit = carry_out(*admin, *plan, json);
+    } else if (!check_findings(plan->findings) && writer_.options().override_policy.empty()) {
+      warn("the policy forbids this plan, so apply will refuse it without --override-policy REASON");
     }
     if (call_.json()) print(common::to_line(json));
     return exit;

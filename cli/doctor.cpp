@@ -27,7 +27,7 @@ void print_diagnoses(const std::vector<Diagnosis>& diagnoses) {
 common::Json diagnoses_json(const std::vector<Diagnosis>& diagnoses) {
   common::Json json = common::Json::array();
   for (const Diagnosis& found : diagnoses) {
-    json.push_back({{"level", to_string(found.level)},
+    json.push_back({{"severity", to_string(found.level)},
                     {"check", found.check},
                     {"path", found.path},
                     {"cause", found.cause},
@@ -144,7 +144,7 @@ class DoctorCommand {
     std::set<std::string_view> shown;
     for (const Diagnosis& diagnosis : found.diagnoses) {
       if (!diagnosis.repair || !shown.insert(diagnosis.path).second) continue;
-      print_edit(*diagnosis.repair);
+      print_edit({diagnosis.path, diagnosis.repair->before, diagnosis.repair->after});
       for (const std::string& warning : diagnosis.repair_warnings)
         print("  ! MAY DELETE DATA: " + printable(warning));
     }
@@ -195,6 +195,9 @@ class DoctorCommand {
                              {{"dry_run", options.dry_run}, {"announced", announced}, {"skipped", skipped}})
                        : fmt::format("{} {}.", options.dry_run ? "Would announce" : "Announced",
                                      counted(announced.size(), "topic")));
+    if (!terms_.empty() && announced.empty())
+      return Error(ErrorCode::kRefused, "none of those topics can safely be announced",
+                   "see `topicconf doctor`");
     return Exit::kDone;
   }
 

@@ -61,6 +61,7 @@ Result<Exit> apply_legacy(Invocation& call, const Writer& writer, const std::str
   plan->undeclared_topics.clear();  // The file never meant to list everything.
   plan->undeclared_keys.clear();
   if (!call.json()) print_plan(*plan);
+  if (std::ranges::any_of(plan->changes, &TopicOutcome::assumed_defaults)) note_assumed_defaults();
   if (const Result<void> possible = check_obstacles(*plan); !possible) return possible.error();
 
   // An override that is there already is probably newer than the file.

@@ -37,7 +37,10 @@ Result<Exit> run_lint(Arguments arguments) {
   } else {
     std::ranges::for_each(findings, print_finding);
     for (const std::string& problem : report->problems) print("problem: " + printable(problem));
-    print(fmt::format("{} in {}.", counted(findings.size(), "finding"), counted(report->topics, "topic")));
+    print(fmt::format("{} in {}{}.", counted(findings.size(), "finding"), counted(report->topics, "topic"),
+                      report->problems.empty() ? ""
+                                               : ", and " + counted(report->problems.size(), "problem") +
+                                                     " for `topicconf doctor`"));
   }
   if (!call.knows_defaults()) note_assumed_defaults();
   return findings.empty() && report->problems.empty() ? Exit::kDone : Exit::kFindings;

@@ -15,12 +15,6 @@
 namespace topicconf::cli {
 namespace {
 
-std::string with_gloss(const std::string& key, const std::string& value) {
-  const KeySpec* spec = find_builtin_key(key);
-  const std::string words = spec == nullptr ? "" : gloss(*spec, value);
-  return printable(fmt::format("{}={}{}", key, value, words.empty() ? "" : " (" + words + ")"));
-}
-
 std::string_view tolerance(const Finding& finding) { return finding.no_worse ? " (as before)" : ""; }
 
 }  // namespace
@@ -28,8 +22,8 @@ std::string_view tolerance(const Finding& finding) { return finding.no_worse ? "
 void print_config_diff(const TopicOutcome& outcome) {
   if (outcome.overwritten) print("  - " + printable(*outcome.overwritten));
   for (const Difference& step : differences(outcome.config_before, outcome.config_after)) {
-    if (step.before) print("  - " + with_gloss(step.key, *step.before));
-    if (step.after) print("  + " + with_gloss(step.key, *step.after));
+    if (step.before) print("  - " + printable(glossed(step.key, *step.before)));
+    if (step.after) print("  + " + printable(glossed(step.key, *step.after)));
   }
 }
 

@@ -16,8 +16,8 @@ void print_change(const TopicOutcome& change) {
   const Assignment& after = change.assignment_after;
   const std::string_view mark = change.deletes_data ? "  DELETES DATA" : "";
   if (change.action == Action::kCreated) {
-    print(fmt::format("+ {}: create, with {} of {}", change.topic, counted(after.size(), "partition"),
-                      counted(after.front().size(), "replica")));
+    print(fmt::format("+ {}: create, with {} of {}{}", change.topic, counted(after.size(), "partition"),
+                      counted(after.front().size(), "replica"), mark));
   } else {
     print(fmt::format("~ {}{}", change.topic, mark));
     if (after.size() != change.assignment_before.size())
@@ -55,9 +55,9 @@ void print_plan(const ApplyPlan& plan) {
 
   const auto creates = std::ranges::count(plan.changes, Action::kCreated, &TopicOutcome::action);
   const auto deleting = std::ranges::count(plan.changes, true, &TopicOutcome::deletes_data);
-  print(fmt::format("Plan: {} to create, {} to alter{}, {} unchanged.", creates,
-                    std::ssize(plan.changes) - creates,
-                    deleting > 0 ? fmt::format(" ({} deleting data)", deleting) : "", plan.unchanged));
+  print(fmt::format("Plan: {} to create, {} to alter, {} unchanged{}.", creates,
+                    std::ssize(plan.changes) - creates, plan.unchanged,
+                    deleting > 0 ? fmt::format("; {} deleting data", deleting) : ""));
 }
 
 common::Json to_json(const Invocation& call, const ApplyPlan& plan) {

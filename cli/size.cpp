@@ -61,8 +61,13 @@ void print_saving(const Sizing& plain, const Sizing& compressed) {
 
 /// A calculator needs no cluster, so one is asked only if a flag names it.
 Result<Policy> sizing_policy(Invocation& call, const Flags& flags) {
-  if (call.local_policy() || (!flags.given("--zookeeper") && !flags.given("--agent")))
-    return call.local_policy().value_or(Policy());
+  if (call.local_policy()) return *call.local_policy();
+  if (!flags.given("--zookeeper") && !flags.given("--agent")) {
+    if (!common::environment("TOPICCONF_ZOOKEEPER").empty())
+      note(
+          "the limits are the built-in ones; for those of the cluster's policy, give --zookeeper or --agent");
+    return Policy();
+  }
   Result<Admin> admin = call.open_admin();
   const Result<std::optional<Policy>> stored = admin ? admin->policy() : admin.error();
   if (!stored) return stored.error();

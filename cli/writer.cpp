@@ -39,6 +39,8 @@ void print_asides(const Invocation& call, const TopicOutcome& outcome, bool writ
               ? "to undo: "
               : "new partitions are for good; to undo the rest: ") +
          undo);
+  } else if (!outcome.config_before.empty() && outcome.config_before != outcome.config_after) {
+    note(fmt::format("the overrides of {} were: {}", outcome.topic, common::to_line(outcome.config_before)));
   }
 }
 

@@ -185,7 +185,8 @@ export function render(state) {
       "div.heading",
       h("h1", name),
       stateBadge(topic.state),
-      h("span.muted", topic.version < 0 ? "no stored config" : `config version ${topic.version}`),
+      topic.state !== "untrusted" &&
+        h("span.muted", topic.version < 0 ? "no stored config" : `config version ${topic.version}`),
     ),
     h("div", problemsOf(topic)),
     h(

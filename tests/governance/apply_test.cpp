@@ -95,8 +95,9 @@ TEST_F(Apply, EveryObstacleIsNamedBeforeAnyWrite) {
                   "its replication factor is 1, not 3"));
 
   set_policy("rules: {partitions: {severity: error}}");
-  EXPECT_TRUE(
-      has(expect(2, plan("topics: {orders: {partitions: 99}}")), "error: topic orders: 99 partitions"));
+  const std::string forbidden = expect(2, plan("topics: {orders: {partitions: 99}}"));
+  EXPECT_TRUE(has(forbidden, "error: topic orders: 99 partitions"));
+  EXPECT_TRUE(has(forbidden, "apply will refuse it"));
   expect_no_write(1, apply("topics: {orders: {partitions: 99}}"));
   expect(0, apply("topics: {orders: {partitions: 99}}") + Words{"--override-policy", "launch"});
 }
@@ -193,6 +194,15 @@ TEST_F(Apply, AnAgentsCacheRestoresAWipedTree) {
   expect(0, plan(exported.out));
 }
 
+TEST_F(Apply, ACreateOverARestoredConfigIsMarkedIfItKeepsLess) {
+  tree.put_config("orders", retention_of("-1"));
+  const std::string said = expect(2, plan("topics: {orders: {partitions: 1, replication-factor: 1}}"));
+  EXPECT_TRUE(has(said, "of 1 replica  DELETES DATA"));
+  EXPECT_TRUE(has(said, "if the brokers still hold its logs: retention.ms falls from unlimited to 7d"));
+  EXPECT_FALSE(
+      has(expect(0, apply("topics: {orders: {assignment: [[0]], config: {retention.ms: -1}}}")), "DELETES"));
+}
+
 TEST_F(Apply, LegacyMapsBecomeOverridesAndTheirLinesCanGo) {
   tree.create_topic("orders");
   const std::string file = dir.write(
@@ -214,20 +224,28 @@ TEST_F(Apply, ThePolicysDefaultsAreShownAndSpareRestoredAndRepartitionTopics) {
   tree.create_topic("orders");
   const std::string exported = cli({"export"}).out;
   tree.delete_topic("orders");
-  set_policy("defaults: {partitions: 1, replication-factor: 1, preset: standard}");
+  set_policy(
+      "defaults: {partitions: 1, replication-factor: 1, preset: standard}\n"
+      "rules: {retention: {exempt: [ledger]}}");
   expect(0, apply(exported));
   EXPECT_EQ(stored(), Settings());
 
-  EXPECT_TRUE(has(expect(0, apply("topics: {plain: , app-x-repartition: }")),
-                  "! the policy's defaults add retention.ms=259200000"));
+  EXPECT_TRUE(has(expect(0, apply("topics: {plain: , app-x-repartition: , ledger: }")),
+                  "! the policy's defaults add retention.ms=259200000 (3d)"));
   EXPECT_EQ(stored("app-x-repartition"), Settings());
+  EXPECT_EQ(stored("ledger"), Settings());
+
+  set_policy("defaults: {partitions: 1, replication-factor: 1, config: {min.insync.replicas: 2}}");
+  EXPECT_TRUE(has(expect_no_write(1, apply("topics: {single: }")), "above the replication factor (1)"));
+  expect(0, apply("topics: {double: {replication-factor: 2}}"));
 }
 
 TEST_F(Apply, WhatKafkaDoesNotSeeIsADifference) {
   tree.create_topic("orders");
   tree.put("/config/topics/orders", "retention.ms=2592000000");
   EXPECT_TRUE(has(expect(1, {"export"}), "properties text"));
-  EXPECT_TRUE(has(expect(2, {"lint"}), "properties text"));
+  EXPECT_TRUE(has(expect(2, {"lint"}), "and 1 problem for `topicconf doctor`"));
+  EXPECT_TRUE(has(json_of({"get", "orders"})["problems"].get<Lines>(), "properties text"));
   expect(0, apply("topics: {orders: {config: {retention.ms: 30d}}}"));
   EXPECT_EQ(stored(), retention_of("2592000000"));
 

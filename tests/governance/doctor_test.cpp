@@ -5,14 +5,14 @@ namespace {
 
 class Doctor : public CommandTest {
  protected:
-  /// `level check path`, without the chroot.
+  /// `severity check path`, without the chroot.
   [[nodiscard]] Lines problems(const Words& flags = {}) const {
     Lines lines;
     const nlohmann::json report = json_of(Words{"doctor"} + flags);
     for (const auto& found : report.at("problems")) {
       EXPECT_FALSE(found["consequence"].get<std::string>().empty() ||
                    found["fix"].get<std::string>().empty());
-      lines.push_back(found["level"].get<std::string>() + " " + found["check"].get<std::string>() + " " +
+      lines.push_back(found["severity"].get<std::string>() + " " + found["check"].get<std::string>() + " " +
                       found["path"].get<std::string>().substr(chroot.size()));
     }
     return lines;
@@ -102,6 +102,18 @@ TEST_F(Doctor, ItRepairsOnlyWhatHasOneRightAnswer) {
   EXPECT_EQ(tree.children("/config/changes").size(), 6U);
 }
 
+TEST_F(Doctor, ItsAdviceForOneBadValueKeepsTheOthers) {
+  tree.create_topic("orders", {{"message.timestamp.type", "Now"}, {"retention.ms", "-1"}});
+  const std::string said = expect(2, {"doctor"});
+  EXPECT_TRUE(
+      has(said, "`topicconf configs --alter --topic orders --add-config message.timestamp.type=VALUE`"));
+  EXPECT_TRUE(has(said, "LogAppendTime"));
+  EXPECT_FALSE(has(said, "--replace"));
+  EXPECT_TRUE(
+      has(expect(0, {"configs", "--alter", "--topic", "orders", "--replace", "--add-config", "flush.ms=5"}),
+          R"(were: {"message.timestamp.type":"Now","retention.ms":"-1"})"));
+}
+
 TEST_F(Doctor, ARestoreTakesBackEveryByte) {
   const std::map<std::string, std::string> znodes = {
       {"/config/topics/orders", R"({"config":{"flush.ms":5}})"},
@@ -135,6 +147,7 @@ TEST_F(Doctor, ItReannouncesOnlySoundConfigs) {
   damage("properties", "retention.ms=5");
   tree.create_topic("invalid", retention_of("soon"));
   expect_no_write(0, {"doctor", "--reannounce", "--dry-run"});
+  expect_no_write(1, {"doctor", "--reannounce", "--topic", "broken"});
   EXPECT_EQ(json_of({"doctor", "--reannounce", "--rate", "4"})["announced"], nlohmann::json({"a", "b", "c"}));
   EXPECT_EQ(tree.children("/config/changes").size(), 3U);
   EXPECT_EQ(tree.apply(zk::stat("/config/topics/a")).stat.version, 0);

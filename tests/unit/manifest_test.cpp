@@ -97,6 +97,8 @@ TEST_F(ManifestTest, StrimzisNamesLabelsAndAnnotationsCount) {
                           strimzi("", "name: b, labels: {strimzi.io/cluster: west}");
   EXPECT_TRUE(refused(two, "choose one with --cluster"));
   EXPECT_EQ(must(read(two, {.cluster = "west"})).topics.at(0).name, "b");
+  EXPECT_TRUE(
+      fails(read(two, {.cluster = "wets"}), ErrorCode::kInvalidArgument, "they name: 'east', 'west'"));
 }
 
 TEST_F(ManifestTest, TopicctlsMinutesSettingsPlacementAndVariablesCount) {

@@ -91,6 +91,9 @@ class Policy {
   [[nodiscard]] bool enforces() const noexcept;
   [[nodiscard]] bool judges_cluster() const noexcept;
   [[nodiscard]] const TopicDefaults& defaults() const noexcept;
+  /// The default overrides that suit this topic. An internal one gets none; a repartition topic, and one that
+  /// is exempt from the retention rule, get no retention.
+  [[nodiscard]] Settings default_config(std::string_view topic) const;
   [[nodiscard]] SizingLimits sizing_limits() const noexcept;
 
  private:

@@ -27,5 +27,7 @@ std::string approximate_duration(std::chrono::milliseconds time);
 
 /// A gloss for a stored value, such as `7d` or `unlimited`; empty where the digits say it all.
 std::string gloss(const KeySpec& key, std::string_view value);
+/// `retention.ms=259200000 (3d)`. A key that is not built in gets no gloss.
+std::string glossed(std::string_view key, std::string_view value);
 
 }  // namespace topicconf

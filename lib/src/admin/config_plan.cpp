@@ -25,7 +25,8 @@ Result<void> set_keys(const model::Catalogue& catalogue, const Settings& typed, 
   for (const auto& [name, text] : typed) {
     const std::optional<std::size_t> index = catalogue.find(name);
     if (!index && !allow_unknown && !outcome.config_before.contains(name)) {
-      return unknown_key(catalogue, name, "check its spelling, or store it anyway with --allow-unknown");
+      const Error error = unknown_key(catalogue, name, "check its spelling");
+      return Error(error.code(), error.cause(), error.remedy() + " (--allow-unknown stores it anyway)");
     }
     if (name.empty() || !is_utf8(name))
       return unknown_key(catalogue, name, "a key must be UTF-8, and not empty");

@@ -38,19 +38,15 @@ StoredConfig to_stored(const Context& context, const std::string& topic, const T
   if (view.config.status == zk::Status::kNoAuth) {
     stored.problems.push_back(context.client.denied("read", path).message());
   } else if (!payload) {
-    stored.problems.push_back(
-        fmt::format("{} cannot be read: {}; repair it with `topicconf configs --alter --replace`",
-                    context.client.full_path(path), payload.error().cause()));
+    stored.problems.push_back(fmt::format("{} cannot be read: {}; see `topicconf doctor`",
+                                          context.client.full_path(path), payload.error().cause()));
   }
   stored.readable = stored.problems.empty();
   if (!stored.readable) return stored;
 
   stored.overrides = std::move(payload->settings);
   model::Overrides::parse(*context.setup.catalogue, stored.overrides, stored.problems);
-  if (payload->form == wire::ConfigForm::kProperties) {
-    stored.problems.emplace_back(
-        "its config is properties text, which Kafka reads as no overrides; any alter rewrites it as JSON");
-  }
+  if (payload->form == wire::ConfigForm::kProperties) stored.problems.emplace_back(model::kPropertiesRemark);
   return stored;
 }
 

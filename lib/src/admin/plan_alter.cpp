@@ -72,7 +72,7 @@ class AlterPlanner {
       return Error(
           ErrorCode::kBadData,
           fmt::format("{} cannot be read: {}", context_.client.full_path(path), payload.error().cause()),
-          "give all the overrides that it should have, with --replace");
+          "see `topicconf doctor`, or give all the overrides that it should have, with --replace");
     }
     const std::size_t replicas =
         outcome_.assignment_before.empty() ? 0 : outcome_.assignment_before.front().size();

@@ -4,11 +4,14 @@
 
 #include <fmt/format.h>
 
-#include <topicconf/presets.h>
-#include <topicconf/topic_name.h>
+#include <topicconf/keys.h>
+#include <topicconf/units.h>
 
 #include "admin/config_plan.h"
 #include "admin/plan.h"
+#include "base/text.h"
+#include "model/image.h"
+#include "rules/consequences.h"
 #include "rules/placement.h"
 #include "wire/cluster_payloads.h"
 #include "wire/config_payload.h"
@@ -51,8 +54,7 @@ class CreatePlanner {
     const std::string config_path = wire::config_path(topic.name);
     if (!stored.config.missing()) {  // A new topic inherits nothing, not even its znode's czxid.
       if (!stored.config.ok()) return context_.client.denied("read", config_path);
-      outcome.overwritten = stored.config.data;
-      outcome.warnings.emplace_back("a config without a topic was left under this name, and is replaced");
+      note_replacement(stored.config.data, outcome);
       plan_.steps.push_back(zk::remove(config_path, stored.config.stat.version));
     }
     plan_.steps.push_back(zk::create(config_path, wire::encode_config(outcome.config_after), {}));
@@ -74,21 +76,47 @@ class CreatePlanner {
     if (!assignment) return assignment.error();
     outcome.assignment_after = std::move(*assignment);
     TopicEdit edit{.name = topic.name, .set = topic.config};
-    if (topic.take_defaults && !is_internal_topic(topic.name))
-      add_defaults(topic, edit.set, outcome.warnings);
+    if (topic.take_defaults) {
+      if (Result<void> added = add_defaults(topic, edit.set, outcome); !added) return added;
+    }
     return plan_config(context_, view_, options_, edit, Settings(), outcome.assignment_after.front().size(),
                        outcome);
   }
 
-  void add_defaults(const NewTopic& topic, Settings& config, std::vector<std::string>& warnings) const {
+  Result<void> add_defaults(const NewTopic& topic, Settings& config, TopicOutcome& outcome) const {
+    const std::size_t replicas = outcome.assignment_after.front().size();
     std::vector<std::string> added;
-    for (const auto& [key, value] : view_.policy.defaults().config) {
-      const bool harms = is_repartition_topic(topic.name) && key.starts_with("retention.");
-      if (!harms && std::ranges::count(topic.without_defaults, key) == 0 && config.emplace(key, value).second)
-        added.push_back(fmt::format("{}={}", key, value));
+    for (const auto& [key, value] : view_.policy.default_config(topic.name)) {
+      if (std::ranges::count(topic.without_defaults, key) > 0 || !config.emplace(key, value).second) continue;
+      if (key == keys::kMinInsyncReplicas.name && to_integer<std::size_t>(value) > replicas) {
+        return Error(ErrorCode::kRefused,
+                     fmt::format("the policy's default {}={} is above the replication factor ({}), so every "
+                                 "write with acks=all would fail",
+                                 key, value, replicas),
+                     "give it more replicas, or set that key yourself");
+      }
+      added.push_back(glossed(key, value));
     }
     if (!added.empty())
-      warnings.push_back(fmt::format("the policy's defaults add {}", fmt::join(added, ", ")));
+      outcome.warnings.push_back(fmt::format("the policy's defaults add {}", fmt::join(added, ", ")));
+    return {};
+  }
+
+  /// After a restore of configs alone, the brokers still hold the logs that the old config protected.
+  void note_replacement(const std::string& data, TopicOutcome& outcome) const {
+    outcome.overwritten = data;
+    outcome.warnings.emplace_back("a config without a topic was left under this name, and is replaced");
+    const Result<wire::ConfigPayload> old = wire::decode_config(data, *context_.setup.catalogue);
+    if (!old) return;
+    const auto config = [&](const Settings& overrides) {
+      return model::layered(outcome.topic, overrides, true, view_.defaults);
+    };
+    for (const rules::Consequence& change :
+         rules::find_consequences(config(old->settings), config(outcome.config_after), 0)) {
+      if (!change.deletes_data) continue;
+      outcome.deletes_data = true;
+      outcome.warnings.push_back("if the brokers still hold its logs: " + change.text);
+    }
   }
 
   Result<void> claim_name(const std::string& name) {
@@ -116,8 +144,8 @@ class CreatePlanner {
       if (!partitions || !replicas) {
         return Error(ErrorCode::kInvalidArgument,
                      "a new topic needs a number of partitions and a replication factor",
-                     "give both (--partitions and --replication-factor), or an assignment, or set defaults "
-                     "in the policy");
+                     "give both (--partitions and --replication-factor, or those fields in a file), or an "
+                     "assignment, or set defaults in the policy");
       }
       async::Loop& loop = context_.client.loop();
       return rules::place(view_.brokers, {.partitions = *partitions,

@@ -10,8 +10,8 @@ namespace {
 using Found = follow::Reading::Found;
 
 /// The stored settings, or why they cannot be believed. `had_settings` says whether any could be lost.
-Result<Settings> believe(const model::Catalogue& catalogue, const follow::Reading& reading,
-                         bool had_settings) {
+Result<wire::ConfigPayload> believe(const model::Catalogue& catalogue, const follow::Reading& reading,
+                                    bool had_settings) {
   if (reading.found == Found::kDenied) {
     return Error(ErrorCode::kPermissionDenied, "no read permission", "use credentials that its ACL allows");
   }
@@ -23,7 +23,7 @@ Result<Settings> believe(const model::Catalogue& catalogue, const follow::Readin
                                                   : "the znode was emptied, and nobody announced it",
                  "write the config again, even if it is to have no overrides");
   }
-  return std::move(payload->settings);
+  return payload;
 }
 
 }  // namespace
@@ -37,8 +37,9 @@ model::Image judge_topic(const model::Image& previous, const model::Revision& re
 
   model::Image next{
       .name = previous.name, .defaults = previous.defaults, .revision = revision, .exists = true};
-  if (const Result<Settings> stored = believe(previous.catalogue(), reading, had_settings)) {
-    next.overrides = model::Overrides::parse(previous.catalogue(), *stored, next.faults);
+  if (const Result<wire::ConfigPayload> stored = believe(previous.catalogue(), reading, had_settings)) {
+    next.overrides = model::Overrides::parse(previous.catalogue(), stored->settings, next.faults);
+    next.properties_text = stored->form == wire::ConfigForm::kProperties;
     next.version = revision.version;
   } else {
     next.faults.push_back(stored.error().message());
@@ -55,7 +56,7 @@ model::Image judge_topic(const model::Image& previous, const model::Revision& re
 BrokerLayer judge_layer(const model::Catalogue& catalogue, const BrokerLayer& previous, Source source,
                         const follow::Reading& reading, std::string_view path) {
   const std::string place = fmt::format("the {} layer, {}", to_string(source), path);
-  const Result<Settings> stored = believe(catalogue, reading, !previous.values.empty());
+  const Result<wire::ConfigPayload> stored = believe(catalogue, reading, !previous.values.empty());
   if (!stored) {
     return {
         .values = previous.values, .problems = {stored.error().at(place).message()}, .known = previous.known};
@@ -63,7 +64,7 @@ BrokerLayer judge_layer(const model::Catalogue& catalogue, const BrokerLayer& pr
 
   // As in Kafka, a bad value spoils only its own key. Unlike Kafka, that key keeps its last good value.
   model::BrokerSettings settings =
-      model::read_broker_settings(catalogue, *stored, model::Synonyms::kDynamicOnly);
+      model::read_broker_settings(catalogue, stored->settings, model::Synonyms::kDynamicOnly);
   BrokerLayer next{.values = std::move(settings.values), .known = previous.known || settings.faults.empty()};
   for (const model::BrokerSettings::Fault& fault : settings.faults) {
     next.problems.push_back(fault.error.at(place).message());

@@ -45,7 +45,12 @@ void Collection::read(const Node& root) {
   pass_over(root, "a document that declares no topics");
 }
 
-Manifest Collection::finish() && {
+Result<Manifest> Collection::finish() && {
+  if (!options_.cluster.empty() && !clusters_.empty() && !clusters_.contains(quote(options_.cluster))) {
+    return Error(ErrorCode::kInvalidArgument,
+                 "no topic in the files is of the cluster " + quote(options_.cluster),
+                 fmt::format("give --cluster one that they name: {}", fmt::join(clusters_, ", ")));
+  }
   Manifest manifest{.topics = std::move(topics_)};
   for (const auto& [what, seen] : passed_over_) {
     const auto& [place, count] = seen;
@@ -79,6 +84,7 @@ void Collection::pass_over_rest(const Node* map, const std::string& prefix,
 
 bool Collection::is_wanted(const Node& topic, const Node* cluster) {
   const std::string name = cluster == nullptr ? "" : cluster->as_text();
+  if (cluster != nullptr) clusters_.insert(quote(name));
   if (!options_.cluster.empty()) {
     if (name != options_.cluster)
       pass_over(topic,
@@ -86,10 +92,9 @@ bool Collection::is_wanted(const Node& topic, const Node* cluster) {
     return name == options_.cluster;
   }
   if (cluster == nullptr) return true;
-  if (!cluster_.empty() && cluster_ != name)
-    cluster->refuse(fmt::format("the files name several clusters, {} and {}", quote(cluster_), quote(name)),
+  if (clusters_.size() > 1)
+    cluster->refuse(fmt::format("the files name several clusters, {}", fmt::join(clusters_, " and ")),
                     "choose one with --cluster");
-  cluster_ = name;
   pass_over(*cluster, "without --cluster, the name of the cluster");
   return true;
 }

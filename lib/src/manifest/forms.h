@@ -22,7 +22,7 @@ class Collection {
 
   /// Any document, of whichever form.
   void read(const Node& root);
-  Manifest finish() &&;
+  Result<Manifest> finish() &&;
 
   /// `name` is the node that names it.
   void add(DesiredTopic topic, const Node& name);
@@ -45,7 +45,7 @@ class Collection {
   std::vector<DesiredTopic> topics_;
   std::map<std::string, std::string> places_;
   std::map<std::string, std::pair<std::string, std::size_t>> passed_over_;
-  std::string cluster_;
+  std::set<std::string> clusters_;  ///< Those that the files name, in quotes.
 };
 
 /// Either may be null.

@@ -93,10 +93,10 @@ class LegacyReader {
                            DesiredTopic{.name = name, .place = fmt::format("{}:{}", file_, property.line)})
               .first->second;
       if (topic.config.emplace(map.key, value).first->second != value)
-        return Error(
-            ErrorCode::kInvalidArgument,
-            fmt::format("{} and {} give {} different values", map.name_in_0_7, map.name_in_0_8, name),
-            "remove the one that your Kafka ignores");
+        return Error(ErrorCode::kInvalidArgument,
+                     fmt::format("{} and {} give the topic {} different values", map.name_in_0_7,
+                                 map.name_in_0_8, name),
+                     "remove the one that your Kafka ignores");
       line.topics.push_back(name);
     }
     return {};

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <topicconf/settings.h>
@@ -17,6 +18,9 @@
 
 namespace topicconf {
 namespace model {
+
+inline constexpr std::string_view kPropertiesRemark =
+    "its config is properties text, which Kafka reads as no overrides; any alter rewrites it as JSON";
 
 /// A topic's stored overrides, every declared one of which is valid.
 class Overrides {
@@ -74,6 +78,7 @@ struct detail::TopicImage {
   std::int32_t version = -1;  ///< That of `overrides`.
   TopicState state = TopicState::kOk;
   bool exists = false;
+  bool properties_text = false;  ///< The form of its znode. The cache file does not keep it.
 };
 
 namespace model {

@@ -64,6 +64,7 @@ std::vector<std::string> TopicSnapshot::problems() const {
   std::vector<std::string> problems = image_->faults;
   for (std::string& remark : image_->overrides.remarks(image_->catalogue()))
     problems.push_back(std::move(remark));
+  if (image_->properties_text) problems.emplace_back(model::kPropertiesRemark);
   problems.insert(problems.end(), image_->defaults->problems.begin(), image_->defaults->problems.end());
   return problems;
 }

@@ -154,4 +154,10 @@ std::string gloss(const KeySpec& key, std::string_view value) {
   return text.starts_with(value) ? "" : text;
 }
 
+std::string glossed(std::string_view key, std::string_view value) {
+  const KeySpec* spec = find_builtin_key(key);
+  const std::string words = spec == nullptr ? "" : gloss(*spec, value);
+  return fmt::format("{}={}{}", key, value, words.empty() ? "" : " (" + words + ")");
+}
+
 }  // namespace topicconf

@@ -16,7 +16,9 @@ namespace {
 std::string shown(const TopicSnapshot& config, std::string_view key) {
   const EffectiveValue effective = config.find(key).value();
   const std::string words = gloss(*effective.key, effective.value);
-  return words.empty() ? effective.value : words;
+  if (!words.empty()) return words;
+  constexpr std::array kUnits = {"", "ms", " bytes"};
+  return effective.value + kUnits.at(static_cast<std::size_t>(effective.key->unit));
 }
 
 template <class T>

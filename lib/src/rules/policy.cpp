@@ -121,7 +121,7 @@ class TopicAudit {
     add(rule, -static_cast<long double>(retention()),
         stated(config_.find(keys::kRetentionTime.name).value()) +
             " on a repartition topic, so records with old timestamps can be deleted before they are read",
-        "use the preset streams-repartition");
+        "leave it unlimited, as the preset streams-repartition does");
   }
 
   [[nodiscard]] std::optional<Workload> workload() const {
@@ -307,6 +307,14 @@ std::vector<Finding> Policy::judge(const ClusterFacts& before, const ClusterFact
 bool Policy::judges_cluster() const noexcept { return rules_->cluster_partitions.severity != Severity::kOff; }
 
 const TopicDefaults& Policy::defaults() const noexcept { return rules_->defaults; }
+
+Settings Policy::default_config(std::string_view topic) const {
+  if (is_internal_topic(topic)) return {};
+  Settings config = rules_->defaults.config;
+  if (is_repartition_topic(topic) || rules_->retention.exempt.contains(topic))
+    std::erase_if(config, [](const auto& setting) { return setting.first.starts_with("retention."); });
+  return config;
+}
 
 SizingLimits Policy::sizing_limits() const noexcept {
   return {rules_->partition_size.limit, static_cast<std::int32_t>(rules_->partitions.limit)};

@@ -70,6 +70,9 @@ class ConfigExam {
   }
 
  private:
+  /// Each bad value's key, and what is wrong with it.
+  using Faults = std::vector<std::pair<const KeySpec*, std::string>>;
+
   Diagnosis& add(Level level, std::string check, std::string cause, std::string consequence,
                  std::string fix) {
     return found_.emplace_back(Diagnosis{level, std::move(check),
@@ -77,11 +80,21 @@ class ConfigExam {
                                          std::move(cause), std::move(consequence), std::move(fix)});
   }
 
-  void add_damage(Level level, std::string check, std::string cause, std::string consequence) {
-    Diagnosis& damage = add(level, std::move(check), std::move(cause), std::move(consequence),
-                            fmt::format("write all of its overrides again, with `topicconf configs --alter "
-                                        "--topic {} --replace --add-config ...`",
-                                        topic_));
+  [[nodiscard]] std::string alter_command(std::string_view flags) const {
+    return fmt::format("`topicconf configs --alter --topic {} {}`", topic_, flags);
+  }
+
+  /// `fix` is for damage that has no one right answer. Without one, nothing of the config can be kept.
+  void add_damage(Level level, std::string check, std::string cause, std::string consequence,
+                  std::string fix = {}) {
+    if (fix.empty()) {
+      fix = fmt::format(
+          "write all of its overrides again, with {}; any that you leave out are lost, and "
+          "--dry-run shows the old bytes",
+          alter_command("--replace --add-config ..."));
+    }
+    Diagnosis& damage =
+        add(level, std::move(check), std::move(cause), std::move(consequence), std::move(fix));
     const std::optional<Settings> meant =
         is_topic_name(topic_) ? meant_config(catalogue_, config_.data) : std::nullopt;
     if (!meant) return;
@@ -106,11 +119,9 @@ class ConfigExam {
       add(Level::kSerious, "ignored-config", fmt::format("{} stands outside the \"config\" object", name),
           "Kafka and the agents ignore it", "set the key with `topicconf configs --alter`, if it is wanted");
     }
-    std::vector<std::string> faults;
+    Faults faults;
     for (const auto& [name, text] : settings) examine_setting(name, text, faults);
-    if (!faults.empty())
-      return add_damage(Level::kCritical, "stops-broker", fmt::to_string(fmt::join(faults, ", and ")),
-                        kStopsBrokers);
+    if (!faults.empty()) return add_faults(faults);
 
     for (const rules::Hazard& hazard :
          rules::find_hazards(model::layered(topic_, settings, true, defaults_), around_)) {
@@ -123,13 +134,27 @@ class ConfigExam {
     }
   }
 
-  void examine_setting(const std::string& name, const std::string& text, std::vector<std::string>& faults) {
+  void add_faults(const Faults& faults) {
+    std::vector<std::string> causes;
+    std::vector<std::string> blanks;
+    std::vector<std::string> hints;
+    for (const auto& [key, cause] : faults) {
+      causes.push_back(cause);
+      blanks.push_back(fmt::format("--add-config {}=VALUE", key->name));
+      hints.push_back(fmt::format("{} takes {}", key->name, accepted_values(*key)));
+    }
+    add_damage(Level::kCritical, "stops-broker", fmt::to_string(fmt::join(causes, ", and ")), kStopsBrokers,
+               fmt::format("{}, which keeps its other overrides; {}",
+                           alter_command(fmt::to_string(fmt::join(blanks, " "))), fmt::join(hints, "; ")));
+  }
+
+  void examine_setting(const std::string& name, const std::string& text, Faults& faults) {
     const std::optional<std::size_t> index = catalogue_.find(name);
     if (!index) {
       add(Level::kWarning, "unknown-key", quote(name) + " is not a topic config key",
           "brokers ignore it, and Kafka's own tools refuse to alter this topic",
-          catalogue_.suggestion(name).value_or(
-              "remove it with `topicconf configs --alter --delete-config`, or declare it with --keys FILE"));
+          fmt::format("remove it with {}; {}", alter_command("--delete-config KEY"),
+                      catalogue_.suggestion(name).value_or("or declare it with --keys FILE")));
       return;
     }
     const KeySpec& key = catalogue_.key(*index);
@@ -138,10 +163,10 @@ class ConfigExam {
       add(Level::kSerious, "unsafe-config", value.error().at(name).cause(),
           "agents that know this key keep an older config", value.error().remedy());
     } else if (!value) {
-      faults.push_back(value.error().at(name).cause());
+      faults.emplace_back(&key, value.error().at(name).cause());
     } else if (breaks_throttle_handler(key, text)) {
-      faults.push_back(
-          fmt::format("{}: {} passes validation, but a broker cannot parse it", name, quote(text)));
+      faults.emplace_back(
+          &key, fmt::format("{}: {} passes validation, but a broker cannot parse it", name, quote(text)));
     }
   }
 

@@ -36,6 +36,7 @@ namespace {
 using namespace std::chrono_literals;
 using Children = std::map<std::string, zk::Reply>;
 
+constexpr const char* kDeleteByHand = "delete the znode with zookeeper-shell.sh or zkCli.sh";
 constexpr std::chrono::minutes kSlowDeletion{5};
 /// An agent reports four times a second, so one that is still behind after this is lagging.
 constexpr async::Duration kLagPatience = 2s;
@@ -106,7 +107,10 @@ class Exam {
           "there is no such topic under /brokers/topics",
           options_.kraft ? "a migration has no topic to attach it to, so it is lost"
                          : "no Kafka broker hosts it, yet each loads it when it starts",
-          "create the topic; or, if it is not being created or restored, delete the znode");
+          fmt::format(
+              "create the topic with these overrides, as a create discards the stored ones; or, if it is "
+              "not being created or restored, {}",
+              kDeleteByHand));
       return;
     }
     const Result<wire::TopicNode> node = wire::decode_topic(topic.assignment.data);
@@ -145,14 +149,14 @@ class Exam {
             add(blocks ? Level::kCritical : Level::kSerious, "stray-entry", path, "this is no change entry",
                 blocks ? "Kafka's brokers stop at it, and apply no change"
                        : "Kafka's brokers stop at it, and never delete old entries",
-                "delete the znode"),
+                kDeleteByHand),
             path, entry);
       } else if (!wire::decode_entry(entry.data)) {
         offer_deletion(add(Level::kWarning, "unreadable-entry", path,
                            entry.ok() ? "it names no topic in any known form" : "this client may not read it",
                            "a change may have gone unapplied, which --reannounce cures; and Kafka before 2.0 "
                            "stops at it",
-                           "delete the znode"),
+                           kDeleteByHand),
                        path, entry);
       } else if (!trim(entry.data).starts_with('{')) {
         ++skipped;
@@ -185,7 +189,7 @@ class Exam {
       const Result<wire::Json> json = wire::parse_json(config.data);
       if (name != wire::kDefaultEntity && !to_integer<BrokerId>(name)) {
         add(Level::kCritical, "stops-broker", path, "its name is neither a broker's id nor <default>",
-            "every Kafka broker that restarts will fail to start", "delete the znode");
+            "every Kafka broker that restarts will fail to start", kDeleteByHand);
       } else if (json && json->contains("config") && json->at("config").is_object() &&
                  !std::ranges::all_of(json->at("config"), &wire::Json::is_string)) {
         add(Level::kCritical, "stops-broker", path, "one of its values is not a JSON string",
