@@ -23,10 +23,18 @@ class Rounds {
   Rounds(std::string name, Words command, bool durable = false)
       : name_(std::move(name)), command_(std::move(command)), durable_(durable) {}
 
+  /// One more sample of the time to start.
+  void start_only() {
+    const testing::TempDir state;
+    Contender contender(command(state));
+    starts_.push_back(contender.start_ms());
+    contender.stop();
+  }
+
   /// A new process, a warm-up that is long enough for a JVM, and the timed changes.
   void play(Stage& stage, std::size_t changes) {
     const testing::TempDir state;
-    Contender contender(command_ + (durable_ ? Words{"--state-dir", state.path()} : Words{}));
+    Contender contender(command(state));
     starts_.push_back(contender.start_ms());
     contender.collect(stage.change(10 * changes, kGap / 5));
     stage.trim();
@@ -48,6 +56,10 @@ class Rounds {
   [[nodiscard]] double requests_per_change() const { return median(requests_); }
 
  private:
+  [[nodiscard]] Words command(const testing::TempDir& state) const {
+    return command_ + (durable_ ? Words{"--state-dir", state.path()} : Words{});
+  }
+
   std::string name_;
   Words command_;
   bool durable_;
@@ -159,6 +171,10 @@ void measure_following(const Scale& scale, Results& results) {
   Rounds curator("Curator 5.7", stage.jvm("curator"));
   Rounds kafka("Kafka 3.9", stage.jvm("kafka"));
   play_in_turns(stage, scale, {&floor, &plain, &durable, &curator, &kafka});
+  // Starts of under a second vary by half, so five are too few to compare.
+  for (std::size_t extra = 0; extra < 5 * scale.rounds; ++extra) {
+    for (Rounds* contender : {&floor, &plain, &durable}) contender->start_only();
+  }
   results.field = {floor.standing(), plain.standing(), durable.standing(), curator.standing(),
                    kafka.standing()};
   const Standing small = durable.standing();
