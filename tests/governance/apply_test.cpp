@@ -199,6 +199,9 @@ TEST_F(Apply, ACreateOverARestoredConfigIsMarkedIfItKeepsLess) {
   const std::string said = expect(2, plan("topics: {orders: {partitions: 1, replication-factor: 1}}"));
   EXPECT_TRUE(has(said, "of 1 replica  DELETES DATA"));
   EXPECT_TRUE(has(said, "if the brokers still hold its logs: retention.ms falls from unlimited to 7d"));
+  EXPECT_TRUE(has(said, "defaults were assumed"));
+  tree.put("/config/topics/damaged", R"({"version":1,"config":{"retention.ms":-1}})");
+  EXPECT_TRUE(has(expect(2, plan("topics: {damaged: {assignment: [[0]]}}")), "DELETES DATA"));
   EXPECT_FALSE(
       has(expect(0, apply("topics: {orders: {assignment: [[0]], config: {retention.ms: -1}}}")), "DELETES"));
 }
@@ -233,7 +236,7 @@ TEST_F(Apply, ThePolicysDefaultsAreShownAndSpareRestoredAndRepartitionTopics) {
   EXPECT_TRUE(has(expect(0, apply("topics: {plain: , app-x-repartition: , ledger: }")),
                   "! the policy's defaults add retention.ms=259200000 (3d)"));
   EXPECT_EQ(stored("app-x-repartition"), Settings());
-  EXPECT_EQ(stored("ledger"), Settings());
+  EXPECT_EQ(stored("ledger"), retention_of("259200000"));
 
   set_policy("defaults: {partitions: 1, replication-factor: 1, config: {min.insync.replicas: 2}}");
   EXPECT_TRUE(has(expect_no_write(1, apply("topics: {single: }")), "above the replication factor (1)"));

@@ -104,10 +104,12 @@ TEST_F(Doctor, ItRepairsOnlyWhatHasOneRightAnswer) {
 
 TEST_F(Doctor, ItsAdviceForOneBadValueKeepsTheOthers) {
   tree.create_topic("orders", {{"message.timestamp.type", "Now"}, {"retention.ms", "-1"}});
+  tree.create_topic("typo", {{"segmnet.ms", "5"}});
   const std::string said = expect(2, {"doctor"});
   EXPECT_TRUE(
       has(said, "`topicconf configs --alter --topic orders --add-config message.timestamp.type=VALUE`"));
   EXPECT_TRUE(has(said, "LogAppendTime"));
+  EXPECT_TRUE(has(said, "--delete-config segmnet.ms --add-config KEY=VALUE`; did you mean segment.ms?"));
   EXPECT_FALSE(has(said, "--replace"));
   EXPECT_TRUE(
       has(expect(0, {"configs", "--alter", "--topic", "orders", "--replace", "--add-config", "flush.ms=5"}),

@@ -56,6 +56,21 @@ TEST_F(State, WithZooKeeperDownAStartServesTheLastGoodConfigsMarkedStale) {
   EXPECT_EQ(history.front().origin.author, "ana");
 }
 
+TEST_F(State, PropertiesTextStaysFlaggedUntilItIsRewrittenWhichIsAChange) {
+  tree.put("/config/topics/orders", "retention.ms=5");
+  save();
+  proxy.set(Proxy::Mode::kCut);
+  const Agent agent = open_durable();
+  EXPECT_TRUE(has(agent.find("orders")->problems(), "properties text"));
+
+  proxy.set(Proxy::Mode::kOpen);
+  must(agent.wait_until_in_sync(kPatience));
+  EXPECT_TRUE(agent.history({}).empty());
+  tree.alter("orders", retention_of("5"));
+  ASSERT_EVENTUALLY(agent.history({}).size() == 1);
+  EXPECT_EQ(agent.find("orders")->problems(), Lines());
+}
+
 TEST_F(State, ADamagedFileIsSetAsideAndRebuilt) {
   const std::vector<std::function<std::string(std::string)>> damages = {
       [](const std::string& /*bytes*/) { return std::string(5000, 'x'); },

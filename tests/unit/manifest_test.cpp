@@ -97,6 +97,10 @@ TEST_F(ManifestTest, StrimzisNamesLabelsAndAnnotationsCount) {
                           strimzi("", "name: b, labels: {strimzi.io/cluster: west}");
   EXPECT_TRUE(refused(two, "choose one with --cluster"));
   EXPECT_EQ(must(read(two, {.cluster = "west"})).topics.at(0).name, "b");
+  const std::string paused = strimzi("",
+                                     "name: c, labels: {strimzi.io/cluster: north}, "
+                                     "annotations: {strimzi.io/pause-reconciliation: true}");
+  EXPECT_TRUE(must(read(two + "---\n" + paused, {.cluster = "north"})).topics.empty());
   EXPECT_TRUE(
       fails(read(two, {.cluster = "wets"}), ErrorCode::kInvalidArgument, "they name: 'east', 'west'"));
 }

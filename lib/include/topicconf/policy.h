@@ -91,8 +91,8 @@ class Policy {
   [[nodiscard]] bool enforces() const noexcept;
   [[nodiscard]] bool judges_cluster() const noexcept;
   [[nodiscard]] const TopicDefaults& defaults() const noexcept;
-  /// The default overrides that suit this topic. An internal one gets none; a repartition topic, and one that
-  /// is exempt from the retention rule, get no retention.
+  /// The default overrides that suit this topic: none for an internal one, and no retention for a repartition
+  /// topic.
   [[nodiscard]] Settings default_config(std::string_view topic) const;
   [[nodiscard]] SizingLimits sizing_limits() const noexcept;
 

@@ -107,12 +107,14 @@ class CreatePlanner {
     outcome.overwritten = data;
     outcome.warnings.emplace_back("a config without a topic was left under this name, and is replaced");
     const Result<wire::ConfigPayload> old = wire::decode_config(data, *context_.setup.catalogue);
-    if (!old) return;
-    const auto config = [&](const Settings& overrides) {
-      return model::layered(outcome.topic, overrides, true, view_.defaults);
-    };
+    const TopicSnapshot before =
+        model::layered(outcome.topic, old ? old->settings : Settings(), true, view_.defaults);
+    const TopicSnapshot after = model::layered(outcome.topic, outcome.config_after, true, view_.defaults);
+    const bool is_known = old && before.state() == TopicState::kOk;
+    if (!is_known || rules::rests_on_builtin_default(before, after))
+      outcome.assumed_defaults = !context_.defaults_given;
     for (const rules::Consequence& change :
-         rules::find_consequences(config(old->settings), config(outcome.config_after), 0)) {
+         is_known ? rules::find_consequences(before, after, 0) : rules::find_repair_consequences(after)) {
       if (!change.deletes_data) continue;
       outcome.deletes_data = true;
       outcome.warnings.push_back("if the brokers still hold its logs: " + change.text);

@@ -81,9 +81,7 @@ bool Publisher::apply_topic(std::string_view topic, const model::Revision& revis
   model::ImagePtr before = cache_->table().find(topic);
   if (!before) before = cache_->table().absent(topic);
   model::Image judged = judge_topic(*before, revision, reading, ensemble_.chroot + wire::config_path(topic));
-  if (judged.revision == before->revision && judged.properties_text == before->properties_text &&
-      judged.reads_like(*before))
-    return false;
+  if (judged.revision == before->revision && judged.reads_like(*before)) return false;
   const auto after = std::make_shared<const model::Image>(std::move(judged));
   publish(before, after, reading);
 

@@ -50,11 +50,11 @@ void read_strimzi(const Node& root, Collection& into) {
   const Node* labels = metadata.find("labels");
   const Node* annotations = metadata.find("annotations");
   const Node* spec = root.find("spec");
+  if (!into.is_wanted(root, member_of(labels, kClusterLabel))) return;
   if (const Node* managed = member_of(annotations, kManaged); managed != nullptr && !managed->as_boolean())
     return into.pass_over(root, "a topic with strimzi.io/managed: false");
   if (const Node* paused = member_of(annotations, kPaused); paused != nullptr && paused->as_boolean())
     return into.pass_over(root, "a topic whose reconciliation is paused");
-  if (!into.is_wanted(root, member_of(labels, kClusterLabel))) return;
 
   const Node* topic_name = member_of(spec, "topicName");
   const Node& name = topic_name != nullptr ? *topic_name : metadata.at("name");

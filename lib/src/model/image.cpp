@@ -94,7 +94,8 @@ detail::TopicImage::Lookup detail::TopicImage::look_up(std::size_t key) const no
 
 bool detail::TopicImage::reads_like(const TopicImage& other) const {
   if (exists != other.exists || revision.born != other.revision.born || state != other.state ||
-      faults != other.faults || overrides != other.overrides || defaults->known != other.defaults->known) {
+      faults != other.faults || properties_text != other.properties_text || overrides != other.overrides ||
+      defaults->known != other.defaults->known) {
     return false;
   }
   for (std::size_t key = 0; defaults != other.defaults && key < catalogue().size(); ++key) {

@@ -78,7 +78,7 @@ struct detail::TopicImage {
   std::int32_t version = -1;  ///< That of `overrides`.
   TopicState state = TopicState::kOk;
   bool exists = false;
-  bool properties_text = false;  ///< The form of its znode. The cache file does not keep it.
+  bool properties_text = false;  ///< The form of its znode.
 };
 
 namespace model {

@@ -311,7 +311,7 @@ const TopicDefaults& Policy::defaults() const noexcept { return rules_->defaults
 Settings Policy::default_config(std::string_view topic) const {
   if (is_internal_topic(topic)) return {};
   Settings config = rules_->defaults.config;
-  if (is_repartition_topic(topic) || rules_->retention.exempt.contains(topic))
+  if (is_repartition_topic(topic))
     std::erase_if(config, [](const auto& setting) { return setting.first.starts_with("retention."); });
   return config;
 }

@@ -59,6 +59,12 @@ Settings RecordReader::settings() {
   return fields;
 }
 
+bool RecordReader::has_more() const {
+  RecordReader ahead = *this;
+  ahead.text();
+  return !ahead.rest_.empty();
+}
+
 bool RecordReader::sound() {
   const std::int64_t expected = checksum(record_.substr(0, record_.size() - rest_.size()));
   return number() == expected && !broken_ && rest_.empty();
@@ -80,6 +86,7 @@ std::string encode(const model::Image& image) {
       .settings(image.overrides.stored(image.catalogue()));
   record.number(std::ssize(image.faults));
   for (const std::string& fault : image.faults) record.text(fault);
+  if (image.properties_text) record.number(1);
   return record.finish();
 }
 
@@ -101,6 +108,7 @@ std::optional<model::Image> decode_image(std::string_view record,
   }
   for (std::int64_t left = std::min<std::int64_t>(in.number(), std::ssize(record)); left > 0; --left)
     image.faults.emplace_back(in.text());
+  image.properties_text = in.has_more() && in.number() == 1;
   if (!in.sound()) return std::nullopt;
   return image;
 }

@@ -34,6 +34,8 @@ class RecordReader {
   std::string_view text();
   std::int64_t number();
   Settings settings();
+  /// Whether any field is left before the checksum, for one that is optional.
+  [[nodiscard]] bool has_more() const;
   /// Whether every field was there, none is left over, and the checksum matches.
   bool sound();
 

@@ -148,13 +148,20 @@ class ConfigExam {
                            alter_command(fmt::to_string(fmt::join(blanks, " "))), fmt::join(hints, "; ")));
   }
 
+  [[nodiscard]] std::string unknown_key_fix(const std::string& name) const {
+    const std::string removal = "--delete-config " + (is_topic_name(name) ? name : "KEY");
+    const std::optional<std::string> suggestion = catalogue_.suggestion(name);
+    if (!suggestion)
+      return fmt::format("remove it with {}, or declare it with --keys FILE", alter_command(removal));
+    return fmt::format("move its value to the right key, with {}; {}",
+                       alter_command(removal + " --add-config KEY=VALUE"), *suggestion);
+  }
+
   void examine_setting(const std::string& name, const std::string& text, Faults& faults) {
     const std::optional<std::size_t> index = catalogue_.find(name);
     if (!index) {
       add(Level::kWarning, "unknown-key", quote(name) + " is not a topic config key",
-          "brokers ignore it, and Kafka's own tools refuse to alter this topic",
-          fmt::format("remove it with {}; {}", alter_command("--delete-config KEY"),
-                      catalogue_.suggestion(name).value_or("or declare it with --keys FILE")));
+          "brokers ignore it, and Kafka's own tools refuse to alter this topic", unknown_key_fix(name));
       return;
     }
     const KeySpec& key = catalogue_.key(*index);

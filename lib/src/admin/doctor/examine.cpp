@@ -108,9 +108,9 @@ class Exam {
           options_.kraft ? "a migration has no topic to attach it to, so it is lost"
                          : "no Kafka broker hosts it, yet each loads it when it starts",
           fmt::format(
-              "create the topic with these overrides, as a create discards the stored ones; or, if it is "
-              "not being created or restored, {}",
-              kDeleteByHand));
+              "create the topic with the overrides that `topicconf get {}` shows, as a create discards "
+              "them; or, if it is not being created or restored, {}",
+              name, kDeleteByHand));
       return;
     }
     const Result<wire::TopicNode> node = wire::decode_topic(topic.assignment.data);
