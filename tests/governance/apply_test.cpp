@@ -202,6 +202,9 @@ TEST_F(Apply, ACreateOverARestoredConfigIsMarkedIfItKeepsLess) {
   EXPECT_TRUE(has(said, "defaults were assumed"));
   tree.put("/config/topics/damaged", R"({"version":1,"config":{"retention.ms":-1}})");
   EXPECT_TRUE(has(expect(2, plan("topics: {damaged: {assignment: [[0]]}}")), "DELETES DATA"));
+  tree.put("/config/topics/text", "retention.ms=3600000");
+  EXPECT_TRUE(has(expect(2, plan("topics: {text: {assignment: [[0]], config: {retention.ms: 1d}}}")),
+                  "DELETES DATA"));
   EXPECT_FALSE(
       has(expect(0, apply("topics: {orders: {assignment: [[0]], config: {retention.ms: -1}}}")), "DELETES"));
 }

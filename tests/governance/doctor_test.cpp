@@ -104,16 +104,23 @@ TEST_F(Doctor, ItRepairsOnlyWhatHasOneRightAnswer) {
 
 TEST_F(Doctor, ItsAdviceForOneBadValueKeepsTheOthers) {
   tree.create_topic("orders", {{"message.timestamp.type", "Now"}, {"retention.ms", "-1"}});
-  tree.create_topic("typo", {{"segmnet.ms", "5"}});
+  tree.create_topic("typo", {{"log.retention.hours", "168"}});
   const std::string said = expect(2, {"doctor"});
   EXPECT_TRUE(
       has(said, "`topicconf configs --alter --topic orders --add-config message.timestamp.type=VALUE`"));
   EXPECT_TRUE(has(said, "LogAppendTime"));
-  EXPECT_TRUE(has(said, "--delete-config segmnet.ms --add-config KEY=VALUE`; did you mean segment.ms?"));
+  EXPECT_TRUE(has(said, "--topic typo --delete-config log.retention.hours`"));
+  EXPECT_TRUE(has(said, "the topic key is retention.ms (in milliseconds"));
   EXPECT_FALSE(has(said, "--replace"));
   EXPECT_TRUE(
       has(expect(0, {"configs", "--alter", "--topic", "orders", "--replace", "--add-config", "flush.ms=5"}),
           R"(were: {"message.timestamp.type":"Now","retention.ms":"-1"})"));
+}
+
+TEST_F(Doctor, ItsAdviceForAnOrphanShowsEveryOverride) {
+  tree.put_config("orphan", {{"flush.ms", "x"}, {"retention.ms", "-1"}});
+  EXPECT_TRUE(has(expect(2, {"doctor"}), "`topicconf configs --describe --topic orphan`"));
+  EXPECT_TRUE(has(cli({"configs", "--describe", "--topic", "orphan"}).out, "retention.ms=-1"));
 }
 
 TEST_F(Doctor, ARestoreTakesBackEveryByte) {

@@ -101,6 +101,8 @@ TEST_F(ManifestTest, StrimzisNamesLabelsAndAnnotationsCount) {
                                      "name: c, labels: {strimzi.io/cluster: north}, "
                                      "annotations: {strimzi.io/pause-reconciliation: true}");
   EXPECT_TRUE(must(read(two + "---\n" + paused, {.cluster = "north"})).topics.empty());
+  EXPECT_TRUE(fails(read(strimzi("", "name: d"), {.cluster = "east"}), ErrorCode::kInvalidArgument,
+                    "leave out --cluster"));
   EXPECT_TRUE(
       fails(read(two, {.cluster = "wets"}), ErrorCode::kInvalidArgument, "they name: 'east', 'west'"));
 }

@@ -46,7 +46,8 @@ TEST(Catalogue, RefusesBadCustomKeys) {
 TEST(Catalogue, SuggestsWhatWasMeant) {
   EXPECT_EQ(suggest_key("retension.ms"), "did you mean retention.ms?");
   EXPECT_EQ(suggest_key("RETENTION_MS"), "did you mean retention.ms?");
-  EXPECT_EQ(suggest_key("retention.hours"), "did you mean retention.ms?");
+  EXPECT_EQ(suggest_key("retention.hours"),
+            "did you mean retention.ms (in milliseconds, unless you give a unit, as in 168h)?");
   EXPECT_TRUE(has(suggest_key("message.max.bytes").value(),
                   "broker setting, and the topic key is max.message.bytes"));
   EXPECT_EQ(suggest_key("vendor.flag"), std::nullopt);

@@ -110,7 +110,9 @@ class CreatePlanner {
     const TopicSnapshot before =
         model::layered(outcome.topic, old ? old->settings : Settings(), true, view_.defaults);
     const TopicSnapshot after = model::layered(outcome.topic, outcome.config_after, true, view_.defaults);
-    const bool is_known = old && before.state() == TopicState::kOk;
+    // Agents read properties text and Kafka does not, so either reading may have been in force.
+    const bool is_known =
+        old && old->form != wire::ConfigForm::kProperties && before.state() == TopicState::kOk;
     if (!is_known || rules::rests_on_builtin_default(before, after))
       outcome.assumed_defaults = !context_.defaults_given;
     for (const rules::Consequence& change :

@@ -46,10 +46,11 @@ void Collection::read(const Node& root) {
 }
 
 Result<Manifest> Collection::finish() && {
-  if (!options_.cluster.empty() && !clusters_.empty() && !clusters_.contains(quote(options_.cluster))) {
-    return Error(ErrorCode::kInvalidArgument,
-                 "no topic in the files is of the cluster " + quote(options_.cluster),
-                 fmt::format("give --cluster one that they name: {}", fmt::join(clusters_, ", ")));
+  if (left_out_by_cluster_ && !clusters_.contains(quote(options_.cluster))) {
+    return Error(
+        ErrorCode::kInvalidArgument, "no topic in the files is of the cluster " + quote(options_.cluster),
+        clusters_.empty() ? "leave out --cluster, as they name none"
+                          : fmt::format("give --cluster one that they name: {}", fmt::join(clusters_, ", ")));
   }
   Manifest manifest{.topics = std::move(topics_)};
   for (const auto& [what, seen] : passed_over_) {
@@ -86,10 +87,11 @@ bool Collection::is_wanted(const Node& topic, const Node* cluster) {
   const std::string name = cluster == nullptr ? "" : cluster->as_text();
   if (cluster != nullptr) clusters_.insert(quote(name));
   if (!options_.cluster.empty()) {
-    if (name != options_.cluster)
-      pass_over(topic,
-                name.empty() ? "a topic that names no cluster" : "a topic of the cluster " + quote(name));
-    return name == options_.cluster;
+    if (name == options_.cluster) return true;
+    pass_over(topic,
+              name.empty() ? "a topic that names no cluster" : "a topic of the cluster " + quote(name));
+    left_out_by_cluster_ = true;
+    return false;
   }
   if (cluster == nullptr) return true;
   if (clusters_.size() > 1)

@@ -46,6 +46,7 @@ class Collection {
   std::map<std::string, std::string> places_;
   std::map<std::string, std::pair<std::string, std::size_t>> passed_over_;
   std::set<std::string> clusters_;  ///< Those that the files name, in quotes.
+  bool left_out_by_cluster_ = false;
 };
 
 /// Either may be null.

@@ -1,6 +1,7 @@
 #include "model/catalogue.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -31,6 +32,14 @@ std::optional<std::size_t> look_up(const std::map<std::string_view, std::size_t>
   const auto found = indexes.find(name);
   if (found == indexes.end()) return std::nullopt;
   return found->second;
+}
+
+/// The 168 of `log.retention.hours`, copied to `retention.ms`, would delete a topic's data.
+std::string_view unit_warning(std::string_view typed, const KeySpec& key) {
+  constexpr std::array kLongerUnits = {"second", "minute", "hour", "day"};
+  const auto is_typed = [&](std::string_view unit) { return typed.find(unit) != std::string_view::npos; };
+  if (!key.name.ends_with(".ms") || std::ranges::none_of(kLongerUnits, is_typed)) return "";
+  return " (in milliseconds, unless you give a unit, as in 168h)";
 }
 
 }  // namespace
@@ -90,15 +99,16 @@ std::optional<std::size_t> Catalogue::find_custom(const KeySpec& spec) const noe
 }
 
 std::optional<std::string> Catalogue::suggestion(std::string_view name) const {
-  if (const std::optional<std::size_t> index = find_synonym(name)) {
-    return fmt::format("that is a broker setting, and the topic key is {}", key(*index).name);
-  }
-  if (const std::optional<std::size_t> index = find_synonym("log." + std::string(name))) {
-    return fmt::format("did you mean {}?", key(*index).name);
-  }
   if (name.size() > 100) return std::nullopt;
-
   const std::string typed = to_lower(name);
+  const auto named = [&](std::size_t index) {
+    return fmt::format("{}{}", key(index).name, unit_warning(typed, key(index)));
+  };
+  if (const std::optional<std::size_t> index = find_synonym(name))
+    return "that is a broker setting, and the topic key is " + named(*index);
+  if (const std::optional<std::size_t> index = find_synonym("log." + std::string(name)))
+    return fmt::format("did you mean {}?", named(*index));
+
   std::size_t best_distance = typed.size() / 3 + 1;
   std::optional<std::size_t> best;
   for (const auto* names : {&by_name_, &by_synonym_}) {
@@ -108,7 +118,7 @@ std::optional<std::string> Catalogue::suggestion(std::string_view name) const {
     }
   }
   if (!best) return std::nullopt;
-  return fmt::format("did you mean {}?", key(*best).name);
+  return fmt::format("did you mean {}?", named(*best));
 }
 
 }  // namespace topicconf::model

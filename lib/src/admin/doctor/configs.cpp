@@ -149,12 +149,10 @@ class ConfigExam {
   }
 
   [[nodiscard]] std::string unknown_key_fix(const std::string& name) const {
-    const std::string removal = "--delete-config " + (is_topic_name(name) ? name : "KEY");
+    const std::string removal = alter_command("--delete-config " + (is_topic_name(name) ? name : "KEY"));
     const std::optional<std::string> suggestion = catalogue_.suggestion(name);
-    if (!suggestion)
-      return fmt::format("remove it with {}, or declare it with --keys FILE", alter_command(removal));
-    return fmt::format("move its value to the right key, with {}; {}",
-                       alter_command(removal + " --add-config KEY=VALUE"), *suggestion);
+    if (!suggestion) return fmt::format("remove it with {}, or declare it with --keys FILE", removal);
+    return fmt::format("remove it with {}, which changes nothing in force; {}", removal, *suggestion);
   }
 
   void examine_setting(const std::string& name, const std::string& text, Faults& faults) {

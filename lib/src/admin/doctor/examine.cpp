@@ -107,10 +107,10 @@ class Exam {
           "there is no such topic under /brokers/topics",
           options_.kraft ? "a migration has no topic to attach it to, so it is lost"
                          : "no Kafka broker hosts it, yet each loads it when it starts",
-          fmt::format(
-              "create the topic with the overrides that `topicconf get {}` shows, as a create discards "
-              "them; or, if it is not being created or restored, {}",
-              name, kDeleteByHand));
+          fmt::format("create the topic with the overrides that `topicconf configs --describe --topic {}` "
+                      "shows, as a "
+                      "create discards them; or, if it is not being created or restored, {}",
+                      name, kDeleteByHand));
       return;
     }
     const Result<wire::TopicNode> node = wire::decode_topic(topic.assignment.data);
