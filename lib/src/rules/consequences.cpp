@@ -15,7 +15,7 @@ namespace {
 
 std::string shown(const TopicSnapshot& config, std::string_view key) {
   const EffectiveValue effective = config.find(key).value();
-  const std::string words = gloss(*effective.key, effective.value);
+  std::string words = gloss(*effective.key, effective.value);
   if (!words.empty()) return words;
   constexpr std::array kUnits = {"", "ms", " bytes"};
   return effective.value + kUnits.at(static_cast<std::size_t>(effective.key->unit));
