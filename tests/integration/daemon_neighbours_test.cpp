@@ -123,7 +123,7 @@ TEST_F(Neighbours, TheHookGetsMergedChangesOnItsInputAfterTheExport) {
   const auto daemon =
       start({"--export-dir", dir / "out", "--on-change-debounce", "10ms", "--on-change", script(R"(
       grep ^retention.ms= out/orders.properties >> log; cat >> log; ls -l /proc/$$/fd | grep -c socket: >> sockets
-      until [ -e release ]; do sleep 0.02; done)")});
+      until [ -e release ] || [ ! -e log ]; do sleep 0.02; done)")});
   alter(*daemon, "2");
   ASSERT_EVENTUALLY(!read_file(dir / "sockets").empty());
   for (const char* value : {"3", "4"}) alter(*daemon, value);
@@ -139,6 +139,7 @@ TEST_F(Neighbours, TheHookGetsMergedChangesOnItsInputAfterTheExport) {
   EXPECT_EQ(json::parse(log_lines[3])["changes"],
             json::parse(R"([{"key":"retention.ms","old":"2","new":"4"}])"));
   EXPECT_EQ(lines_of(read_file(dir / "sockets")).at(0), "0");
+  EXPECT_EQ(daemon->stop(), 0);  // A kill would orphan the hook.
 }
 
 TEST_F(Neighbours, AHookThatHangsIsKilledAndFollowingGoesOn) {
