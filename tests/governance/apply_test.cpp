@@ -250,7 +250,9 @@ TEST_F(Apply, WhatKafkaDoesNotSeeIsADifference) {
   tree.create_topic("orders");
   tree.put("/config/topics/orders", "retention.ms=2592000000");
   EXPECT_TRUE(has(expect(1, {"export"}), "properties text"));
-  EXPECT_TRUE(has(expect(2, {"lint"}), "and 1 problem for `topicconf doctor`"));
+  const std::string linted = expect(2, {"lint"});
+  EXPECT_TRUE(has(linted, "properties text"));
+  EXPECT_TRUE(has(linted, "and 1 problem for `topicconf doctor`"));
   EXPECT_TRUE(has(json_of({"get", "orders"})["problems"].get<Lines>(), "properties text"));
   expect(0, apply("topics: {orders: {config: {retention.ms: 30d}}}"));
   EXPECT_EQ(stored(), retention_of("2592000000"));
