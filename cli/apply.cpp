@@ -39,7 +39,7 @@ class ApplyCommand {
       exit = possible.error();
     } else if (writes_) {
       exit = carry_out(*admin, *plan, json);
-    } else if (!check_findings(plan->findings) && writer_.options().override_policy.empty()) {
+    } else if (!check_policy(*plan)) {
       warn("the policy forbids this plan, so apply will refuse it without --override-policy REASON");
     }
     if (call_.json()) print(common::to_line(json));
@@ -73,13 +73,16 @@ class ApplyCommand {
     return manifest;
   }
 
+  [[nodiscard]] Result<void> check_policy(const ApplyPlan& plan) const {
+    if (!writer_.options().override_policy.empty()) return {};
+    return check_findings(plan.findings);
+  }
+
   Result<Exit> carry_out(Admin& admin, const ApplyPlan& plan, common::Json& json) const {
     const WriteOptions options = writer_.options();
     json["dry_run"] = options.dry_run;
     json["written"] = false;
-    if (const Result<void> allowed = check_findings(plan.findings);
-        !allowed && options.override_policy.empty())
-      return allowed.error();
+    if (const Result<void> allowed = check_policy(plan); !allowed) return allowed.error();
     const Result<void> agreed =
         get_consent(call_, fmt::format("Change {}?", counted(plan.changes.size(), "topic")),
                     yes_ || options.dry_run || plan.changes.empty());

@@ -115,13 +115,12 @@ Result<void> plan_config(const Context& context, const ClusterView& view, const 
   if (Result<void> done = check_hazards(before, after, around, options.force, outcome.warnings); !done)
     return done;
 
-  const bool before_is_known = in_force && before.state() == TopicState::kOk;
-  for (rules::Consequence& consequence : before_is_known ? rules::find_consequences(before, after, replicas)
-                                                         : rules::find_repair_consequences(after)) {
+  rules::Forecast forecast = rules::forecast(before, in_force.has_value(), after, replicas);
+  for (rules::Consequence& consequence : forecast.consequences) {
     outcome.deletes_data = outcome.deletes_data || consequence.deletes_data;
     outcome.warnings.push_back(std::move(consequence.text));
   }
-  if (!before_is_known || rules::rests_on_builtin_default(before, after)) {
+  if (forecast.rests_on_defaults) {
     outcome.assumed_defaults = !context.defaults_given;
     outcome.warnings.insert(outcome.warnings.end(), view.defaults->problems.begin(),
                             view.defaults->problems.end());

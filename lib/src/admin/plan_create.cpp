@@ -111,12 +111,10 @@ class CreatePlanner {
         model::layered(outcome.topic, old ? old->settings : Settings(), true, view_.defaults);
     const TopicSnapshot after = model::layered(outcome.topic, outcome.config_after, true, view_.defaults);
     // Agents read properties text and Kafka does not, so either reading may have been in force.
-    const bool is_known =
-        old && old->form != wire::ConfigForm::kProperties && before.state() == TopicState::kOk;
-    if (!is_known || rules::rests_on_builtin_default(before, after))
-      outcome.assumed_defaults = !context_.defaults_given;
-    for (const rules::Consequence& change :
-         is_known ? rules::find_consequences(before, after, 0) : rules::find_repair_consequences(after)) {
+    const bool was_in_force = old && old->form != wire::ConfigForm::kProperties;
+    const rules::Forecast forecast = rules::forecast(before, was_in_force, after, 0);
+    if (forecast.rests_on_defaults) outcome.assumed_defaults = !context_.defaults_given;
+    for (const rules::Consequence& change : forecast.consequences) {
       if (!change.deletes_data) continue;
       outcome.deletes_data = true;
       outcome.warnings.push_back("if the brokers still hold its logs: " + change.text);

@@ -17,8 +17,9 @@ std::string shown(const TopicSnapshot& config, std::string_view key) {
   const EffectiveValue effective = config.find(key).value();
   std::string words = gloss(*effective.key, effective.value);
   if (!words.empty()) return words;
-  constexpr std::array kUnits = {"", "ms", " bytes"};
-  return effective.value + kUnits.at(static_cast<std::size_t>(effective.key->unit));
+  if (effective.key->unit == Unit::kMilliseconds) return effective.value + "ms";
+  if (effective.key->unit == Unit::kBytes) return effective.value + " bytes";
+  return effective.value;
 }
 
 template <class T>
@@ -83,6 +84,23 @@ void add_policy_changes(const TopicSnapshot& before, const TopicSnapshot& after,
   }
 }
 
+bool rests_on_builtin_default(const TopicSnapshot& before, const TopicSnapshot& after) {
+  constexpr std::array kDecisive = {keys::kRetentionTime.name, keys::kRetentionBytes.name,
+                                    keys::kCleanupPolicy.name};
+  const Settings was = before.overrides();
+  const Settings now = after.overrides();
+  const auto is_decisive = [&](const Difference& step) {
+    return std::ranges::find(kDecisive, step.key) != kDecisive.end();
+  };
+  const auto assumed = [&](std::string_view key) {
+    return before.find(key).value().source == Source::kDefault ||
+           after.find(key).value().source == Source::kDefault;
+  };
+  return before.exists() && std::ranges::any_of(differences(was, now), [&](const Difference& step) {
+           return is_decisive(step) && assumed(step.key);
+         });
+}
+
 }  // namespace
 
 std::vector<Consequence> find_consequences(const TopicSnapshot& before, const TopicSnapshot& after,
@@ -125,21 +143,10 @@ std::vector<Consequence> find_repair_consequences(const TopicSnapshot& after) {
                        shown(after, keys::kRetentionBytes.name))}};
 }
 
-bool rests_on_builtin_default(const TopicSnapshot& before, const TopicSnapshot& after) {
-  constexpr std::array kDecisive = {keys::kRetentionTime.name, keys::kRetentionBytes.name,
-                                    keys::kCleanupPolicy.name};
-  const Settings was = before.overrides();
-  const Settings now = after.overrides();
-  const auto is_decisive = [&](const Difference& step) {
-    return std::ranges::find(kDecisive, step.key) != kDecisive.end();
-  };
-  const auto assumed = [&](std::string_view key) {
-    return before.find(key).value().source == Source::kDefault ||
-           after.find(key).value().source == Source::kDefault;
-  };
-  return before.exists() && std::ranges::any_of(differences(was, now), [&](const Difference& step) {
-           return is_decisive(step) && assumed(step.key);
-         });
+Forecast forecast(const TopicSnapshot& before, bool was_in_force, const TopicSnapshot& after,
+                  std::size_t replicas) {
+  if (!was_in_force || before.state() != TopicState::kOk) return {find_repair_consequences(after), true};
+  return {find_consequences(before, after, replicas), rests_on_builtin_default(before, after)};
 }
 
 }  // namespace topicconf::rules

@@ -21,7 +21,15 @@ std::vector<Consequence> find_consequences(const TopicSnapshot& before, const To
 /// whatever `after` lets them delete may be news.
 std::vector<Consequence> find_repair_consequences(const TopicSnapshot& after);
 
-/// Whether a verdict on this change rests on a built-in default, which the brokers may have set otherwise.
-bool rests_on_builtin_default(const TopicSnapshot& before, const TopicSnapshot& after);
+struct Forecast {
+  std::vector<Consequence> consequences;
+  /// Whether they may rest on a built-in default, which the brokers may have set otherwise.
+  bool rests_on_defaults = false;
+};
+
+/// The consequences of a change, or those of a repair if `before` is invalid or was not what the brokers
+/// read.
+Forecast forecast(const TopicSnapshot& before, bool was_in_force, const TopicSnapshot& after,
+                  std::size_t replicas);
 
 }  // namespace topicconf::rules

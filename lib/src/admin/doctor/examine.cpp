@@ -108,8 +108,7 @@ class Exam {
           options_.kraft ? "a migration has no topic to attach it to, so it is lost"
                          : "no Kafka broker hosts it, yet each loads it when it starts",
           fmt::format("create the topic with the overrides that `topicconf configs --describe --topic {}` "
-                      "shows, as a "
-                      "create discards them; or, if it is not being created or restored, {}",
+                      "shows, as a create discards them; or, if it is not being created or restored, {}",
                       name, kDeleteByHand));
       return;
     }
