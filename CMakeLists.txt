@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(topicconf VERSION 0.1.0 LANGUAGES C CXX
+project(topicconf VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Per-topic broker configuration, kept in ZooKeeper and applied without a restart")
 
 # Raise it whenever a public struct or an inline function changes: hosts compile those into themselves.
@@ -11,6 +11,7 @@ option(TOPICCONF_BUILD_MANIFEST "Build the library that reads YAML, which needs 
 option(TOPICCONF_BUILD_JNI "Build the JNI library, if there is a JDK" ${PROJECT_IS_TOP_LEVEL})
 option(TOPICCONF_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TOPICCONF_WERROR "Treat warnings as errors" OFF)
+option(TOPICCONF_BUNDLE "Carry every library but glibc inside, as the preset `portable` does" OFF)
 option(TOPICCONF_FUZZ "Link the fuzz targets with libFuzzer, which needs clang" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -22,6 +23,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")  # A parent may have modules of the same names.
+include(Requirements)
 include(Embed)
 include(Library)
 include(OwnTarget)

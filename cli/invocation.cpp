@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include <fmt/core.h>
@@ -22,22 +23,54 @@ bool may_read(const std::string& file) { return access(file.c_str(), R_OK) == 0;
 /// The settings of this host's topicconfd.
 struct Service {
   common::Connection connection;
-  std::string socket = common::kServiceSocket;  ///< Empty if it is not there.
+  std::string socket;  ///< Empty if it is not there.
 };
 
 Result<Service> read_service() {
   std::string config = common::environment("TOPICCONF_CONFIG");
   if (config.empty() && may_read(common::kServiceConfig)) config = common::kServiceConfig;
   Service service;
-  if (!config.empty()) {
-    common::Flags settings("topicconfd", "", "");
-    service.connection.declare(settings);
-    settings.text("--socket", "PATH", service.socket, "");
-    if (const Result<void> read = settings.fill_from(config, common::Flags::Unknown::kSkip); !read)
-      return read.error();
+  std::string socket;
+  std::string state_dir;
+  common::Flags settings("topicconfd", "", "");
+  service.connection.declare(settings);
+  settings.text("--socket", "PATH", socket, "");
+  settings.text("--state-dir", "DIR", state_dir, "");
+  Result<void> read = settings.fill_from_environment(
+      [](const std::string& name) { return name == "--socket" || name == "--state-dir"; });
+  if (read && !config.empty()) read = settings.fill_from(config, common::Flags::Unknown::kSkip);
+  if (!read) return read.error();
+
+  const auto is_socket = [](const std::string& path) {
+    std::error_code unknown;
+    return std::filesystem::is_socket(path, unknown);
+  };
+  if (socket.empty()) {
+    socket = state_dir + "/agent.sock";
+    if (state_dir.empty() || !is_socket(socket)) socket = common::kServiceSocket;
   }
-  if (std::error_code unknown; !std::filesystem::is_socket(service.socket, unknown)) service.socket.clear();
+  if (is_socket(socket)) service.socket = socket;
   return service;
+}
+
+/// Only what says how to reach a cluster comes from the environment, and never what allows a write. If both
+/// it and the command line name a cluster, its defaults and credentials must not follow the command there.
+Result<void> fill_connection_from_environment(common::Flags& flags) {
+  const std::array naming = {"--zookeeper", "--server-properties", "--agent"};
+  const auto is_set = [](const char* flag) {
+    return !common::environment(common::Flags::variable_for(flag).c_str()).empty();
+  };
+  if (std::ranges::any_of(naming, is_set) &&
+      std::ranges::any_of(naming, [&](const char* flag) { return flags.given(flag); }))
+    return {};
+  common::Flags shared("", "", "");
+  common::Connection unused;
+  unused.declare(shared);
+  // Connection::complete takes $TOPICCONF_ZOOKEEPER, and the library $TOPICCONF_ZOOKEEPER_CLIENT.
+  return flags.fill_from_environment([&](const std::string& name) {
+    return name == "--agent" || name == "--token-file" || name == "--timeout" ||
+           (shared.has(name) && !name.starts_with("--zookeeper"));
+  });
 }
 
 }  // namespace
@@ -52,6 +85,7 @@ std::optional<Result<Exit>> Invocation::parse(common::Flags& flags, common::Argu
   const Result<bool> proceed = flags.parse(arguments);
   if (!proceed) return proceed.error();
   if (!*proceed) return Exit::kDone;
+  if (const Result<void> filled = fill_connection_from_environment(flags); !filled) return filled.error();
   if (timeout_.count() == 0) return flags.misuse("--timeout must be more than 0");
   if (flags.given("--agent") && agent_.empty()) return flags.misuse("--agent is empty");
 

@@ -1,14 +1,22 @@
 # Makes a static and a shared library that show only the project's own symbols.
 #
-#   topicconf_add_library(NAME SOURCES file... INCLUDES dir... LINKS target... INSTALLED_LINKS library...)
+#   topicconf_add_library(NAME SOURCES file... INCLUDES dir... LINKS target... INSTALLED_LINKS library...
+#                         [SYSTEM_LINKS library...])
 #
 # The sources are compiled once, by the object library NAME_objects. NAME is the static library, and NAME_shared the
-# shared one. LINKS are what they use; INSTALLED_LINKS name the same for a user of the installed static library.
+# shared one. LINKS are what they use; INSTALLED_LINKS and SYSTEM_LINKS name the same for a user of the installed static
+# library. With TOPICCONF_BUNDLE, both libraries carry the first kind inside, as hidden as the rest.
 
 set(TOPICCONF_OWN_SYMBOLS "_ZN9topicconf*" "_ZN[KRO]9topicconf*" "_ZNK[RO]9topicconf*" "_ZT[ISV]N9topicconf*" "topicconf_*")
 
 function(topicconf_add_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;INCLUDES;LINKS;INSTALLED_LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;INCLUDES;LINKS;INSTALLED_LINKS;SYSTEM_LINKS")
+  if(TOPICCONF_BUNDLE)
+    file(GLOB bundled "${TOPICCONF_BUNDLED_PREFIX}/lib/*.a")
+    set(bundled -d --start-group ${bundled} --end-group)  # -d gives OpenSSL's common symbols a place of their own.
+    set(arg_INSTALLED_LINKS "")
+  endif()
+  list(APPEND arg_INSTALLED_LINKS ${arg_SYSTEM_LINKS})
 
   add_library(${name}_objects OBJECT ${arg_SOURCES})
   set_target_properties(${name}_objects PROPERTIES
@@ -27,7 +35,7 @@ function(topicconf_add_library name)
   list(TRANSFORM TOPICCONF_OWN_SYMBOLS PREPEND --keep-global-symbol= OUTPUT_VARIABLE keep)
   add_custom_command(
     OUTPUT "${sealed}"
-    COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${sealed}" $<TARGET_OBJECTS:${name}_objects>
+    COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${sealed}" $<TARGET_OBJECTS:${name}_objects> ${bundled}
     COMMAND "${CMAKE_OBJCOPY}" --wildcard ${keep} "${sealed}"
     DEPENDS ${name}_objects $<TARGET_OBJECTS:${name}_objects>
     COMMENT "Hiding foreign symbols in ${name}"

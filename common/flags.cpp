@@ -1,6 +1,9 @@
 #include "common/flags.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <utility>
 
@@ -13,6 +16,9 @@
 #include <topicconf/text.h>
 #include <topicconf/units.h>
 #include <topicconf/version.h>
+
+#include "base/text.h"
+#include "common/connection.h"
 
 namespace topicconf::common {
 namespace {
@@ -224,12 +230,44 @@ Result<void> Flags::fill_from(const std::filesystem::path& file, Unknown unknown
                    fmt::format("the settings are the flags in `{} --help`, without their dashes", program_))
           .at(place);
     }
-    if (flag->given) continue;
+    if (flag->given || flag->from_environment) continue;
     const std::string text = property.value.substr(0, property.value.find_last_not_of(" \t") + 1);
     if (const Result<void> set = flag->set(text); !set) return set.error().at(place);
   }
   return {};
 }
+
+std::string Flags::variable_for(std::string_view name) {
+  std::string variable = "TOPICCONF_";
+  for (const char letter : name.substr(2))
+    variable += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+  return variable;
+}
+
+Result<void> Flags::fill_from_environment(const std::function<bool(const std::string& name)>& wanted) {
+  for (Flag& flag : flags_) {
+    if (flag.given || !wanted(flag.name())) continue;
+    const std::string variable = variable_for(flag.name());
+    const std::string text(trim(environment(variable.c_str())));
+    if (text.empty()) continue;
+    flag.from_environment = true;
+    if (const Result<void> set = flag.set(text); !set) return set.error().at(variable);
+  }
+  return {};
+}
+
+std::vector<std::string> Flags::unknown_variables() const {
+  std::vector<std::string> unknown;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view name = split(*entry, '=').front();
+    if (name.starts_with(variable_for("--")) &&
+        std::ranges::none_of(flags_, [&](const Flag& flag) { return variable_for(flag.name()) == name; }))
+      unknown.emplace_back(name);
+  }
+  return unknown;
+}
+
+bool Flags::has(std::string_view name) const { return std::ranges::count(flags_, name, &Flag::name) > 0; }
 
 bool Flags::given(std::string_view name) const {
   return std::ranges::any_of(flags_, [&](const Flag& flag) { return flag.given && flag.name() == name; });

@@ -48,7 +48,16 @@ class Flags {
   /// After `parse`: sets the flags that were not given from a properties file, whose keys are their names.
   Result<void> fill_from(const std::filesystem::path& file, Unknown unknown);
 
-  /// By its first name.
+  /// `TOPICCONF_STATE_DIR` for `--state-dir`.
+  static std::string variable_for(std::string_view name);
+  /// After `parse`, and before `fill_from`: sets the `wanted` flags that were not given from their variables.
+  /// An empty variable counts as unset.
+  Result<void> fill_from_environment(const std::function<bool(const std::string& name)>& wanted);
+  /// The variables that are named like ours, and belong to no flag.
+  [[nodiscard]] std::vector<std::string> unknown_variables() const;
+
+  [[nodiscard]] bool has(std::string_view name) const;
+  /// By its first name. Only the command line counts.
   [[nodiscard]] bool given(std::string_view name) const;
   /// An error about how the program was called, which points to its help.
   [[nodiscard]] Error misuse(std::string cause) const;
@@ -61,6 +70,7 @@ class Flags {
     std::string help;
     bool repeats = false;
     bool given = false;
+    bool from_environment = false;
 
     [[nodiscard]] std::string name() const { return names.substr(0, names.find(',')); }
   };

@@ -1,8 +1,6 @@
-find_package(Boost 1.81 REQUIRED COMPONENTS url)
 find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
-pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 
 add_subdirectory(console)
 
@@ -10,5 +8,5 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(topicconfd ${sources})
 topicconf_embed(topicconfd "${PROJECT_SOURCE_DIR}/proto-config/openapi.json")
 target_link_libraries(topicconfd PRIVATE
-  topicconf_common topicconf_console Boost::url spdlog::spdlog PkgConfig::PROMETHEUS PkgConfig::SYSTEMD)
+  topicconf_common topicconf_console Boost::url spdlog::spdlog PkgConfig::PROMETHEUS)
 topicconf_own_target(topicconfd)

@@ -5,9 +5,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <filesystem>
 #include <optional>
 #include <system_error>
 #include <thread>
@@ -16,10 +18,24 @@
 
 #include <topicconf/units.h>
 
+#include "base/text.h"
+
 namespace topicconf::daemon {
 namespace {
 
 constexpr std::chrono::seconds kStopGrace{4};
+
+/// The C client's socket is not close-on-exec, and glibc can close a whole range only from 2.34. So each
+/// descriptor is named, with room for those that other threads open meanwhile.
+void close_the_rest(posix_spawn_file_actions_t& files) {
+  constexpr int kRoom = 1024;
+  int highest = 0;
+  std::error_code unlisted;
+  for (const auto& open : std::filesystem::directory_iterator("/proc/self/fd", unlisted))
+    highest = std::max(highest, to_integer<int>(open.path().filename().string()).value_or(0));
+  for (int file = STDERR_FILENO + 1; file <= highest + kRoom; ++file)
+    posix_spawn_file_actions_addclose(&files, file);
+}
 
 /// Returns errno, or 0.
 int spawn(std::string program, const NextPart& input, pid_t& child) {
@@ -33,8 +49,7 @@ int spawn(std::string program, const NextPart& input, pid_t& child) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, file, STDIN_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&files,
-                                           STDERR_FILENO + 1);  // ZooKeeper's socket is not close-on-exec.
+  close_the_rest(files);
 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);

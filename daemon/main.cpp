@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <sysexits.h>
 
 #include <cstdio>
 #include <exception>
@@ -8,6 +9,7 @@
 #include "daemon/log.h"
 #include "daemon/options.h"
 #include "daemon/service.h"
+#include "daemon/service_manager.h"
 
 namespace topicconf::daemon {
 namespace {
@@ -22,9 +24,13 @@ int run(common::Arguments arguments) {
   const Result<std::optional<Options>> options = parse_options(arguments);
   if (options && !*options) return 0;
   const LogSink log = open_log(options ? (*options)->log_format : "auto");
-  const Result<void> result = options ? serve(**options, signals, log) : options.error();
-  if (!result) log(LogLevel::kError, result.error().message());
-  return result ? 0 : 1;
+  const ServiceManager manager;
+  const Result<void> result = options ? serve(**options, signals, manager, log) : options.error();
+  if (result) return 0;
+  log(LogLevel::kError, result.error().message());
+  manager.show(result.error().message());
+  // The unit is not restarted after this status: no retry mends a bad setting.
+  return manager.listens() && result.error().code() == ErrorCode::kInvalidArgument ? EX_CONFIG : 1;
 }
 
 }  // namespace

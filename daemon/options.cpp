@@ -135,6 +135,20 @@ Result<void> check(const common::Flags& flags, const Options& options) {
   return {};
 }
 
+std::vector<std::string> find_unused_variables(const common::Flags& flags,
+                                               const common::Connection& connection) {
+  std::vector<std::string> warnings;
+  for (const std::string& name : flags.unknown_variables()) {
+    if (name == "TOPICCONF_AGENT" || name == "TOPICCONF_TIMEOUT") continue;  // The command's.
+    warnings.push_back(
+        name + " is not a setting, and is ignored; the settings are the flags in `topicconfd --help`");
+  }
+  const std::string variable = common::environment("TOPICCONF_ZOOKEEPER");
+  if (!variable.empty() && variable != connection.zookeeper && !flags.given("--zookeeper"))
+    warnings.emplace_back("TOPICCONF_ZOOKEEPER is ignored, as the config file names another ensemble");
+  return warnings;
+}
+
 void declare_serving(common::Flags& flags, Options& options, std::string& token_file) {
   const auto set_listen = [&options](const std::string& text) -> Result<void> {
     Result<Endpoint> endpoint = parse_listen(text);
@@ -167,7 +181,8 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
   std::optional<std::string> id;
   connection.declare(flags);
   flags.text("--config", "FILE", config_file,
-             "A file of name=value lines for any of these flags; the command line wins");
+             "A file of name=value lines for any of these flags. A variable such as TOPICCONF_STATE_DIR "
+             "beats its line, and the flag beats both");
   declare_following(flags, options.agent, no_gc);
   declare_keeping(flags, options.agent, id, state_dir, history);
   declare_serving(flags, options, token_file);
@@ -176,12 +191,17 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
   const Result<bool> proceed = flags.parse(arguments);
   if (!proceed) return proceed.error();
   if (!*proceed) return std::nullopt;
+  // $TOPICCONF_CONFIG is the command's, and `complete` takes $TOPICCONF_ZOOKEEPER if the file names no
+  // ensemble.
+  const auto is_setting = [](const std::string& name) { return name != "--config" && name != "--zookeeper"; };
+  if (const Result<void> filled = flags.fill_from_environment(is_setting); !filled) return filled.error();
   if (!config_file.empty()) {
     if (const Result<void> filled = flags.fill_from(config_file, common::Flags::Unknown::kRefuse); !filled)
       return filled.error();
   }
   if (const Result<void> complete = connection.complete(); !complete) return complete.error();
   if (connection.zookeeper.empty() && connection.server_properties.empty()) return common::no_zookeeper();
+  options.warnings = find_unused_variables(flags, connection);
   if (history.value_or(0) < 0) return flags.misuse("--history-limit must be 0 or more");
 
   connection.apply_to(options.agent);

@@ -1,9 +1,10 @@
-// The daemon's flags and config file.
+// The daemon's flags, environment and config file.
 #pragma once
 
 #include <chrono>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <topicconf/agent.h>
 #include <topicconf/ensemble.h>
@@ -25,6 +26,7 @@ struct Options {
   std::chrono::milliseconds on_change_timeout = std::chrono::seconds(30);
   std::string log_format = "auto";
   std::string audit_log;
+  std::vector<std::string> warnings;  ///< About the options themselves, for when there is a log.
 };
 
 /// Nothing if the arguments asked for help, which has then been printed.

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include <fmt/core.h>
-#include <systemd/sd-daemon.h>
 
 #include <topicconf/version.h>
 
@@ -42,8 +41,8 @@ Result<void> listen(HttpServer& server, const Options& options, const LogSink& l
   return {};
 }
 
-void reload(Agent& agent, const Options& options, const LogSink& log) {
-  sd_notify(0, "RELOADING=1");
+void reload(Agent& agent, const Options& options, const ServiceManager& manager, const LogSink& log) {
+  manager.notify("RELOADING=1");
   if (options.agent.server_properties.empty()) {
     log(LogLevel::kWarning, "there is no --server-properties to reload; other settings need a restart");
   } else if (const Result<void> reloaded = agent.reload(); !reloaded) {
@@ -51,7 +50,7 @@ void reload(Agent& agent, const Options& options, const LogSink& log) {
   } else {
     log(LogLevel::kInfo, "reloaded " + options.agent.server_properties.string());
   }
-  sd_notify(0, "READY=1");
+  manager.notify("READY=1");
 }
 
 std::string summary(const AgentStatus& status) {
@@ -62,33 +61,32 @@ std::string summary(const AgentStatus& status) {
 /// Readiness and the watchdog speak of this process, never of ZooKeeper: restarting it would not end an
 /// outage, and it is during one that its cache matters most.
 void supervise(Agent& agent, Feed& feed, std::optional<Hook>& hook, const Options& options,
-               const common::Signals& signals, const LogSink& log) {
-  std::uint64_t watchdog_us = 0;
-  const bool watched = sd_watchdog_enabled(0, &watchdog_us) > 0;
+               const common::Signals& signals, const ServiceManager& manager, const LogSink& log) {
+  const std::optional<std::chrono::milliseconds> watched = manager.watchdog();
   const std::chrono::milliseconds tick =
-      watched ? std::clamp<std::chrono::milliseconds>(std::chrono::milliseconds(watchdog_us / 4000), 1ms, 1s)
-              : 1s;
-  sd_notify(0, "READY=1");
+      watched ? std::clamp<std::chrono::milliseconds>(*watched / 4, 1ms, 1s) : 1s;
+  manager.notify("READY=1");
 
   std::string told;
   Clock::time_point last_beat = Clock::now();
   for (std::optional<int> signal; !signal || signal == SIGHUP; signal = signals.wait(tick)) {
-    if (signal) reload(agent, options, log);
+    if (signal) reload(agent, options, manager, log);
     if (signal && hook) hook->try_again();
-    if (watched && agent.responsive(2 * tick)) sd_notify(0, "WATCHDOG=1");
-    if (std::string now = summary(agent.status()); std::exchange(told, now) != now)
-      sd_notify(0, ("STATUS=" + now).c_str());
+    if (watched && agent.responsive(2 * tick)) manager.notify("WATCHDOG=1");
+    if (std::string now = summary(agent.status()); std::exchange(told, now) != now) manager.show(now);
     if (Clock::now() - last_beat >= kKeepAlive) {
       feed.keep_alive();
       last_beat = Clock::now();
     }
   }
-  sd_notify(0, "STOPPING=1");
+  manager.notify("STOPPING=1");
 }
 
 }  // namespace
 
-Result<void> serve(Options options, const common::Signals& signals, const LogSink& log) {
+Result<void> serve(Options options, const common::Signals& signals, const ServiceManager& manager,
+                   const LogSink& log) {
+  for (const std::string& warning : options.warnings) log(LogLevel::kWarning, warning);
   if (!options.export_dir.empty()) {
     if (const Result<void> ready = Exporter::prepare(options.export_dir); !ready)
       return ready.error().at("--export-dir");
@@ -136,7 +134,7 @@ Result<void> serve(Options options, const common::Signals& signals, const LogSin
   server.start();
   log(LogLevel::kInfo,
       fmt::format("topicconfd {} is following {}", kLibraryVersion, agent->status().ensemble));
-  supervise(*agent, feed, hook, options, signals, log);
+  supervise(*agent, feed, hook, options, signals, manager, log);
   log(LogLevel::kInfo, "stopping");
   common::exit_within(kStopPatience);
   agent->stop();  // First, or a change could reach the cache file and never the hook.

@@ -1,4 +1,3 @@
-find_package(Boost 1.81 REQUIRED COMPONENTS url)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
@@ -6,8 +5,9 @@ find_package(PkgConfig REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZooKeeper REQUIRED)
-pkg_check_modules(LOGIN REQUIRED IMPORTED_TARGET libsasl2 krb5 krb5-gssapi)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(SASL REQUIRED IMPORTED_TARGET libsasl2)
+find_path(TOPICCONF_KERBEROS_INCLUDE_DIR gssapi/gssapi_krb5.h REQUIRED)  # Its library is loaded only when it is used.
 
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 set(catalogue "${PROJECT_SOURCE_DIR}/proto-config/topic-keys.json")
@@ -27,14 +27,16 @@ list(REMOVE_ITEM sources ${manifest_sources})
 list(FILTER sources EXCLUDE REGEX "/src/api/programs/[^/]*$")  # common/ builds these.
 set(public_includes "${CMAKE_CURRENT_SOURCE_DIR}/include" "${generated}/include")
 
-
 set(links Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::RE2 SQLite::SQLite3 Threads::Threads
-          ZooKeeper::mt OpenSSL::SSL PkgConfig::LOGIN)
+          ZooKeeper::mt OpenSSL::SSL PkgConfig::SASL ${CMAKE_DL_LIBS})
 topicconf_add_library(topicconf
   SOURCES ${sources} "${generated}/src/builtin_keys.inc"
   INCLUDES ${public_includes} src "${generated}/src"
   LINKS ${links} Boost::url
-  INSTALLED_LINKS ${ZooKeeper_LIBRARY} ${ZooKeeper_EXTRA_LIBRARIES} ssl crypto sasl2 gssapi_krb5 krb5 boost_url sqlite3 re2 fmt pthread stdc++ m)
+  INSTALLED_LINKS ${ZooKeeper_LIBRARY} ${ZooKeeper_EXTRA_LIBRARIES} ssl crypto sasl2 boost_url sqlite3 re2 fmt
+  SYSTEM_LINKS dl pthread stdc++ m)
+target_include_directories(topicconf_objects SYSTEM PRIVATE "${TOPICCONF_KERBEROS_INCLUDE_DIR}")
+target_compile_definitions(topicconf_objects PRIVATE $<$<BOOL:${TOPICCONF_BUNDLE}>:TOPICCONF_BUNDLED>)
 topicconf_embed(topicconf_objects
   "${PROJECT_SOURCE_DIR}/proto-config/default-policy.json" "${PROJECT_SOURCE_DIR}/proto-config/presets.json")
 foreach(library topicconf topicconf_shared)

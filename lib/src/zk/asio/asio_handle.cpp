@@ -172,19 +172,20 @@ class AsioHandle final : public Handle {
     session_ = *greeting;
     timeout_ = std::chrono::milliseconds(session_.timeout_ms);
     if (!credentials_.sasl) return find_abilities();
-    if (!credentials_.sasl->kerberos) return log_in(std::nullopt);
+    if (!credentials_.sasl->kerberos) return log_in(exchange_by_digest_md5(*credentials_.sasl));
     phase_ = Phase::kFetchingTicket;
     off_thread([login = *credentials_.sasl->kerberos,
                 host = link_->address().server.host] { return get_ticket(login, host); },
                [this, turn = next_address_](const Result<Ticket>& ticket) {
                  if (turn != next_address_ || phase_ != Phase::kFetchingTicket) return;
-                 ticket ? log_in(*ticket) : move_on(ticket.error());
+                 ticket ? log_in(exchange_by_kerberos(*ticket)) : move_on(ticket.error());
                });
   }
 
-  void log_in(std::optional<Ticket> ticket) {
+  void log_in(std::unique_ptr<SaslExchange> exchange) {
     phase_ = Phase::kLoggingIn;
-    const Result<std::string> token = login_.emplace(*credentials_.sasl, std::move(ticket)).start();
+    login_ = std::move(exchange);
+    const Result<std::string> token = login_->start();
     token ? link_->send(packets::encode_sasl(kOwnXid, *token)) : move_on(token.error());
   }
 
@@ -378,7 +379,7 @@ class AsioHandle final : public Handle {
   TlsContext tls_;
   Phase phase_ = Phase::kBetween;
   std::shared_ptr<PacketLink> link_;
-  std::optional<SaslExchange> login_;
+  std::unique_ptr<SaslExchange> login_;
   std::size_t next_address_ = 0;
   std::size_t failures_ = 0;  ///< Of connections, in a row.
   std::optional<Error> refusal_;

@@ -1,8 +1,5 @@
 #include "zk/asio/kerberos.h"
 
-#include <gssapi/gssapi_krb5.h>
-#include <krb5.h>
-#include <profile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +10,7 @@
 
 #include <topicconf/text.h>
 
+#include "zk/asio/kerberos_library.h"
 #include "zk/handle.h"
 
 namespace topicconf::zk {
@@ -21,20 +19,20 @@ namespace {
 /// Owns what one login allocates. Each step throws an Error if it fails.
 class Login {
  public:
-  explicit Login(const KerberosLogin& login) : login_(login) {}
+  Login(const KerberosLibrary& mit, const KerberosLogin& login) : mit_(mit), login_(login) {}
   Login(const Login&) = delete;
   Login& operator=(const Login&) = delete;
   ~Login() {
     OM_uint32 minor = 0;
-    gss_release_cred(&minor, &credential_);
+    mit_.gss_release_cred(&minor, &credential_);
     if (context_ == nullptr) return;
-    krb5_free_cred_contents(context_, &tgt_);
-    krb5_free_principal(context_, client_);
-    krb5_free_principal(context_, server_);
-    if (keytab_ != nullptr) krb5_kt_close(context_, keytab_);
-    if (theirs_ != nullptr) krb5_cc_close(context_, theirs_);
-    if (ours_ != nullptr) krb5_cc_destroy(context_, ours_);
-    krb5_free_context(context_);
+    mit_.krb5_free_cred_contents(context_, &tgt_);
+    mit_.krb5_free_principal(context_, client_);
+    mit_.krb5_free_principal(context_, server_);
+    if (keytab_ != nullptr) mit_.krb5_kt_close(context_, keytab_);
+    if (theirs_ != nullptr) mit_.krb5_cc_close(context_, theirs_);
+    if (ours_ != nullptr) mit_.krb5_cc_destroy(context_, ours_);
+    mit_.krb5_free_context(context_);
   }
 
   struct Failure {
@@ -45,12 +43,12 @@ class Login {
     profile_t profile = nullptr;
     const char* remedy = "check krb5.conf, or $KRB5_CONFIG";
     if (!login_.config.empty())
-      check(static_cast<krb5_error_code>(profile_init_path(login_.config.c_str(), &profile)),
+      check(static_cast<krb5_error_code>(mit_.profile_init_path(login_.config.c_str(), &profile)),
             "cannot read " + login_.config.string(), remedy);
-    const krb5_error_code code = krb5_init_context_profile(profile, 0, &context_);
-    profile_release(profile);
+    const krb5_error_code code = mit_.krb5_init_context_profile(profile, 0, &context_);
+    mit_.profile_release(profile);
     check(code, "cannot start Kerberos", remedy);
-    check(krb5_cc_new_unique(context_, "MEMORY", nullptr, &ours_), "cannot start Kerberos", remedy);
+    check(mit_.krb5_cc_new_unique(context_, "MEMORY", nullptr, &ours_), "cannot start Kerberos", remedy);
   }
 
   void log_in_by_keytab() {
@@ -59,31 +57,32 @@ class Login {
     const char* remedy =
         "check the principal with `klist -k`, that this user may read the keytab, and that the KDC is "
         "running";
-    check(krb5_parse_name(context_, login_.principal.c_str(), &client_), what, remedy);
-    check(login_.keytab.empty() ? krb5_kt_default(context_, &keytab_)
-                                : krb5_kt_resolve(context_, login_.keytab.c_str(), &keytab_),
+    check(mit_.krb5_parse_name(context_, login_.principal.c_str(), &client_), what, remedy);
+    check(login_.keytab.empty() ? mit_.krb5_kt_default(context_, &keytab_)
+                                : mit_.krb5_kt_resolve(context_, login_.keytab.c_str(), &keytab_),
           what, remedy);
-    check(krb5_get_init_creds_keytab(context_, &tgt_, client_, keytab_, 0, nullptr, nullptr), what, remedy);
+    check(mit_.krb5_get_init_creds_keytab(context_, &tgt_, client_, keytab_, 0, nullptr, nullptr), what,
+          remedy);
     keep_tgt(what, remedy);
   }
 
   void log_in_by_cache() {
     const char* what = "there is no usable Kerberos ticket";
     const char* remedy = "run kinit, or give a keytab in the JAAS file";
-    check(login_.ticket_cache.empty() ? krb5_cc_default(context_, &theirs_)
-                                      : krb5_cc_resolve(context_, login_.ticket_cache.c_str(), &theirs_),
+    check(login_.ticket_cache.empty() ? mit_.krb5_cc_default(context_, &theirs_)
+                                      : mit_.krb5_cc_resolve(context_, login_.ticket_cache.c_str(), &theirs_),
           what, remedy);
     if (login_.principal.empty()) {
-      check(krb5_cc_get_principal(context_, theirs_, &client_), what, remedy);
+      check(mit_.krb5_cc_get_principal(context_, theirs_, &client_), what, remedy);
     } else {
-      check(krb5_parse_name(context_, login_.principal.c_str(), &client_), what, remedy);
+      check(mit_.krb5_parse_name(context_, login_.principal.c_str(), &client_), what, remedy);
     }
     const std::string realm(client_->realm.data, client_->realm.length);
-    check(krb5_build_principal(context_, &server_, client_->realm.length, realm.c_str(), "krbtgt",
-                               realm.c_str(), nullptr),
+    check(mit_.krb5_build_principal(context_, &server_, client_->realm.length, realm.c_str(), "krbtgt",
+                                    realm.c_str(), nullptr),
           what, remedy);
     krb5_creds wanted{.client = client_, .server = server_};
-    check(krb5_cc_retrieve_cred(context_, theirs_, 0, &wanted, &tgt_), what, remedy);
+    check(mit_.krb5_cc_retrieve_cred(context_, theirs_, 0, &wanted, &tgt_), what, remedy);
     check(left() > std::chrono::seconds(0) ? 0 : static_cast<krb5_error_code>(KRB5KRB_AP_ERR_TKT_EXPIRED),
           what, remedy);
     keep_tgt(what, remedy);
@@ -96,15 +95,16 @@ class Login {
     const char* remedy =
         "name the server as its principal does; if that does not begin with zookeeper/, give "
         "--kerberos-service";
-    krb5_free_principal(context_, std::exchange(server_, nullptr));
-    check(krb5_sname_to_principal(context_, host.c_str(), login_.service.c_str(), KRB5_NT_SRV_HST, &server_),
+    mit_.krb5_free_principal(context_, std::exchange(server_, nullptr));
+    check(mit_.krb5_sname_to_principal(context_, host.c_str(), login_.service.c_str(), KRB5_NT_SRV_HST,
+                                       &server_),
           what, remedy);
     krb5_creds wanted{.client = client_, .server = server_};
     krb5_creds* ticket = nullptr;
-    check(krb5_get_credentials(context_, 0, ours_, &wanted, &ticket), what, remedy);
-    krb5_free_creds(context_, ticket);
+    check(mit_.krb5_get_credentials(context_, 0, ours_, &wanted, &ticket), what, remedy);
+    mit_.krb5_free_creds(context_, ticket);
     OM_uint32 minor = 0;
-    if (gss_krb5_import_cred(&minor, ours_, nullptr, nullptr, &credential_) != GSS_S_COMPLETE)
+    if (mit_.gss_krb5_import_cred(&minor, ours_, nullptr, nullptr, &credential_) != GSS_S_COMPLETE)
       throw Failure{refusal(what, remedy)};
     return {server_->data[1].data, server_->data[1].length};
   }
@@ -117,11 +117,11 @@ class Login {
     };
     if (left() <= half_life()) {
       if (!owns_cache()) return std::chrono::hours(1);
-      krb5_free_cred_contents(context_, &tgt_);
+      mit_.krb5_free_cred_contents(context_, &tgt_);
       tgt_ = {};
-      check(krb5_get_renewed_creds(context_, &tgt_, client_, ours_, nullptr), "", "");
+      check(mit_.krb5_get_renewed_creds(context_, &tgt_, client_, ours_, nullptr), "", "");
       keep_tgt("", "");
-      check(krb5_cc_move(context_, ours_, theirs_), "", "");  // It replaces a file in one step.
+      check(mit_.krb5_cc_move(context_, ours_, theirs_), "", "");  // It replaces a file in one step.
       ours_ = nullptr;
     }
     return left() - half_life();
@@ -132,21 +132,21 @@ class Login {
  private:
   void check(krb5_error_code code, const std::string& what, const char* remedy) const {
     if (code == 0) return;
-    const char* message = krb5_get_error_message(context_, code);
+    const char* message = mit_.krb5_get_error_message(context_, code);
     const std::string cause = printable(what + ": " + message);
-    krb5_free_error_message(context_, message);
+    mit_.krb5_free_error_message(context_, message);
     throw Failure{refusal(cause, remedy)};
   }
 
   /// Renewing replaces the file with one of our own, which its owner could no longer read.
   [[nodiscard]] bool owns_cache() const {
     struct stat file{};
-    return ::stat(krb5_cc_get_name(context_, theirs_), &file) != 0 || file.st_uid == geteuid();
+    return ::stat(mit_.krb5_cc_get_name(context_, theirs_), &file) != 0 || file.st_uid == geteuid();
   }
 
   void keep_tgt(const std::string& what, const char* remedy) {
-    check(krb5_cc_initialize(context_, ours_, client_), what, remedy);
-    check(krb5_cc_store_cred(context_, ours_, &tgt_), what, remedy);
+    check(mit_.krb5_cc_initialize(context_, ours_, client_), what, remedy);
+    check(mit_.krb5_cc_store_cred(context_, ours_, &tgt_), what, remedy);
   }
 
   /// Kerberos counts seconds in 32 bits, which must be read without a sign from 2038.
@@ -154,6 +154,7 @@ class Login {
     return std::chrono::seconds(static_cast<std::uint32_t>(tgt_.times.endtime) - std::time(nullptr));
   }
 
+  const KerberosLibrary& mit_;
   const KerberosLogin login_;
   krb5_context context_ = nullptr;
   krb5_ccache ours_ = nullptr;
@@ -166,12 +167,14 @@ class Login {
 };
 
 Result<Ticket> get_ticket_by(void (Login::*log_in)(), const KerberosLogin& options, const std::string& host) {
+  const Result<const KerberosLibrary*> mit = KerberosLibrary::load();
+  if (!mit) return mit.error();
   try {
-    const auto login = std::make_shared<Login>(options);
+    const auto login = std::make_shared<Login>(**mit, options);
     login->begin();
     ((*login).*log_in)();
-    std::string known_as = login->fetch_ticket(host);
-    return Ticket{std::move(known_as), {login, login->credential()}};
+    const std::string known_as = login->fetch_ticket(host);
+    return Ticket{options.service + "@" + known_as, {login, login->credential()}, *mit};
   } catch (const Login::Failure& failure) {
     return failure.error;
   }
@@ -190,8 +193,10 @@ Result<Ticket> get_ticket(const KerberosLogin& login, const std::string& host) {
 
 std::chrono::seconds renew_ticket(const KerberosLogin& options) {
   using namespace std::chrono_literals;
+  const Result<const KerberosLibrary*> mit = KerberosLibrary::load();
+  if (!mit) return 1min;
   try {
-    Login login(options);
+    Login login(**mit, options);
     login.begin();
     login.log_in_by_cache();
     return std::clamp<std::chrono::seconds>(login.renew(), 1s, 1h);

@@ -9,11 +9,14 @@
 
 namespace topicconf::zk {
 
+class KerberosLibrary;
+
 /// A ticket for one server, in a cache of its own in memory: the host's caches and environment stay as they
 /// are.
 struct Ticket {
-  std::string host;                  ///< As the server's principal has it.
+  std::string service;               ///< `zookeeper@host`, with the host as the server's principal has it.
   std::shared_ptr<void> credential;  ///< A gss_cred_id_t.
+  const KerberosLibrary* library;
 };
 
 Result<Ticket> get_ticket(const KerberosLogin& login, const std::string& host);

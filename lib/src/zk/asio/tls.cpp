@@ -108,6 +108,11 @@ Result<TlsContext> load_tls(const TlsFiles& files) {
         "zookeeper.ssl.crl.enable or zookeeper.ssl.ocsp.enable is on, but topicconf cannot check for revoked "
         "certificates",
         "to go without, give a --zk-tls-config-file that leaves them out");
+#ifdef TOPICCONF_BUNDLED
+  // This OpenSSL is ours alone. The host's openssl.cnf is for another, and may name modules that load that
+  // one. Nor may it be torn down at exit, while our threads still run.
+  OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr);
+#endif
   TlsContext context(SSL_CTX_new(TLS_client_method()), SSL_CTX_free);
   if (!context) return Error(ErrorCode::kInternal, "cannot start OpenSSL");
   for (const auto step : {trust, identify, narrow}) {
