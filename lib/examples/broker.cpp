@@ -10,7 +10,6 @@
 #include <map>
 #include <string>
 #include <syncstream>
-#include <thread>
 
 #include <topicconf/agent.h>
 #include <topicconf/broker.h>
@@ -98,22 +97,34 @@ class Log {
   tc::Subscription subscription_;  // Last, so that it ends first: after that its callback cannot be running.
 };
 
-/// Leads every partition that prefers this broker. A toy has no followers, so it is the whole ISR.
-void lead_partitions(tc::Broker& broker, tc::BrokerId id, const tc::Agent& agent,
-                     const std::stop_token& stop) {
-  for (; !stop.stop_requested(); std::this_thread::sleep_for(5 * kTick)) {
-    for (const tc::TopicSnapshot& topic : agent.topics()) {
-      if (stop.stop_requested() || !broker.registered()) break;
-      const tc::Result<tc::Assignment> assignment = broker.assignment(topic.name());
-      for (std::size_t partition = 0; assignment && partition < assignment->size(); ++partition) {
-        const std::vector<tc::BrokerId>& replicas = (*assignment)[partition];
-        if (replicas.empty() || replicas.front() != id) continue;
-        // A failure is tried again in the next round.
-        std::ignore = broker.publish_state(topic.name(), static_cast<std::int32_t>(partition),
-                                           {.leader = id, .isr = {id}});
-      }
-    }
-  }
+/// Leads each partition of a topic that prefers this broker, those added later too. A toy has no followers,
+/// so it is the whole ISR.
+class Leader {
+ public:
+  Leader(tc::Broker& broker, tc::BrokerId id, const std::string& topic)
+      : subscription_(
+            broker.subscribe(topic, [this, &broker, id, topic](const tc::Result<tc::Assignment>& rows) {
+              for (std::size_t partition = 0; rows && partition < rows->size() && !failed_; ++partition) {
+                if ((*rows)[partition].empty() || (*rows)[partition].front() != id) continue;
+                failed_ = !broker.publish_state(topic, static_cast<std::int32_t>(partition),
+                                                {.leader = id, .isr = {id}});
+              }
+            })) {}
+
+  /// A new Leader hears of the partitions again, and so tries again.
+  [[nodiscard]] bool failed() const { return failed_ || !subscription_; }
+
+ private:
+  std::atomic<bool> failed_ = false;
+  tc::Result<tc::Subscription> subscription_;
+};
+
+void lead(tc::Broker& broker, tc::BrokerId id, const std::map<std::string, Log>& logs,
+          std::map<std::string, Leader>& leaders) {
+  if (!broker.registered()) return;
+  std::erase_if(leaders,
+                [&](const auto& entry) { return entry.second.failed() || !logs.contains(entry.first); });
+  for (const auto& [topic, log] : logs) leaders.try_emplace(topic, broker, id, topic);
 }
 
 void tick(tc::Agent& agent, std::map<std::string, Log>& logs) {
@@ -146,22 +157,21 @@ tc::Result<void> run(const std::string& ensemble, tc::BrokerId id) {
                                                     .port = 9092,
                                                     .timeout = std::chrono::seconds(3),
                                                     .log = log});
-  std::jthread leader;
   sigset_t stop;
   sigemptyset(&stop);
   sigaddset(&stop, SIGINT);
   sigaddset(&stop, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &stop, nullptr);
-  if (broker) {
-    leader = std::jthread([&](const std::stop_token& token) { lead_partitions(*broker, id, *agent, token); });
-  } else {
-    say("only following configs") << broker.error().cause() << std::endl;
-  }
+  if (!broker) say("only following configs") << broker.error().cause() << std::endl;
   say("broker " + std::to_string(id)) << "ready" << std::endl;
 
   std::map<std::string, Log> logs;
+  std::map<std::string, Leader> leaders;
   const timespec pause{.tv_sec = 0, .tv_nsec = std::chrono::nanoseconds(kTick).count()};
-  while (sigtimedwait(&stop, nullptr, &pause) < 0) tick(*agent, logs);
+  while (sigtimedwait(&stop, nullptr, &pause) < 0) {
+    tick(*agent, logs);
+    if (broker) lead(*broker, id, logs, leaders);
+  }
   return {};
 }
 

@@ -1,3 +1,6 @@
+#include <atomic>
+#include <future>
+
 #include <topicconf/broker.h>
 
 #include "support/cluster_test.h"
@@ -61,6 +64,85 @@ TEST_F(Brokers, PublishStateAndCompleteDeletionsTogether) {
   EXPECT_EQ(log.count("invalid"), 0U);
   must(admin.create_topics({{.name = "orders", .partitions = 1, .replication_factor = 2}}));
   ASSERT_EVENTUALLY(retention(agent) == "604800000");
+}
+
+/// Records the number of partitions, or the error.
+AssignmentCallback counting_into(Recorder& heard) {
+  return [&heard](const Result<Assignment>& assignment) {
+    heard.add(assignment ? std::to_string(assignment->size()) : assignment.error().message());
+  };
+}
+
+TEST_F(Brokers, AHostHearsOfPartitionsAsTheyChange) {
+  Broker broker = must(join(0));
+  Recorder heard;
+  const Subscription subscription = must(broker.subscribe("orders", counting_into(heard)));
+  const auto last = [&] { return heard.lines().empty() ? "" : heard.lines().back(); };
+  ASSERT_EVENTUALLY(last() == "the topic orders has no partitions");
+  must(admin.create_topics({{.name = "orders", .partitions = 1, .replication_factor = 1}}));
+  ASSERT_EVENTUALLY(last() == "1");
+  must(admin.alter_topics({{.name = "orders", .partitions = 3}}));
+  ASSERT_EVENTUALLY(last() == "3");
+
+  const std::string sound = tree.get("/brokers/topics/orders");
+  tree.put("/brokers/topics/orders", sound);  // No news.
+  tree.put("/brokers/topics/orders", "{");
+  ASSERT_EVENTUALLY(has(last(), "/brokers/topics/orders"));
+  tree.put("/brokers/topics/orders", sound);
+  ASSERT_EVENTUALLY(last() == "3");
+  must(admin.delete_topics({"orders"}));
+  ASSERT_EVENTUALLY(has(last(), "no partitions"));
+  EXPECT_EQ(heard.lines().size(), 6U);
+
+  EXPECT_TRUE(fails(broker.subscribe("a b", counting_into(heard)), ErrorCode::kInvalidArgument, "name"));
+  EXPECT_TRUE(fails(broker.subscribe("orders", {}), ErrorCode::kInvalidArgument, "empty"));
+}
+
+TEST_F(Brokers, PartitionsThatComeDuringAnOutageAreHeardOfAfterIt) {
+  tree.create_topic("orders");
+  Broker broker = must(join(0));
+  Recorder heard;
+  const Subscription subscription = must(broker.subscribe("orders", counting_into(heard)));
+  ASSERT_EVENTUALLY(heard.lines() == Lines{"1"});
+  const auto during = [&](bool expire, const std::function<void()>& change) {
+    expire ? proxy.cut_and_expire() : proxy.set(Proxy::Mode::kCut);
+    ASSERT_EVENTUALLY(!broker.registered());
+    change();
+    proxy.set(Proxy::Mode::kOpen);
+  };
+  const std::string two = R"({"version":1,"partitions":{"0":[0],"1":[0]}})";
+  during(false, [&] { tree.put("/brokers/topics/orders", two); });
+  ASSERT_EVENTUALLY(heard.lines() == Lines{"1", "2"} && broker.registered());
+  // A new topic is news, even with the same replicas.
+  during(true, [&] {
+    tree.erase("/brokers/topics/orders");
+    tree.put("/brokers/topics/orders", two);
+  });
+  ASSERT_EVENTUALLY(heard.lines() == Lines{"1", "2", "2"});
+}
+
+TEST_F(Brokers, ACallbackMayCallTheBrokerThrowAndEndBothAndASubscriptionMayOutliveIt) {
+  tree.create_topic("orders");
+  std::optional<Broker> broker =
+      must(Broker::join({.ensemble = proxied, .host = "b", .port = 1, .log = log.log_sink()}));
+  const Subscription throwing = must(broker->subscribe(
+      "orders", [](const Result<Assignment>& /*rows*/) { throw std::runtime_error("no"); }));
+  ASSERT_EVENTUALLY(log.count("a subscriber failed: no") == 1);
+
+  std::promise<void> subscribed;
+  std::atomic<bool> ended = false;
+  Subscription own;
+  own = must(broker->subscribe("orders", [&](const Result<Assignment>& rows) {
+    subscribed.get_future().wait();
+    const BrokerId leader = rows->at(0).at(0);
+    must(broker->publish_state("orders", 0, {leader, {leader}}));
+    own.reset();
+    broker.reset();
+    ended = true;
+  }));
+  subscribed.set_value();
+  ASSERT_EVENTUALLY(ended);
+  EXPECT_TRUE(tree.exists("/brokers/topics/orders/partitions/0/state"));
 }
 
 TEST_F(Brokers, StandsDownWhenKafkaArrives) {

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@
 #include <topicconf/credentials.h>
 #include <topicconf/log.h>
 #include <topicconf/result.h>
+#include <topicconf/subscription.h>
 
 namespace topicconf {
 
@@ -30,11 +32,14 @@ struct BrokerOptions {
   LogSink log{};
 };
 
+/// Is given a topic's replicas; or kNotFound while it has none, or why they cannot be read.
+using AssignmentCallback = std::function<void(const Result<Assignment>&)>;
+
 /// While it lives it holds /brokers/ids/<id>, again after each session expiry, and removes the znodes of
 /// topics that are marked for deletion. The host drops a topic's data when its Agent reports the topic
 /// deleted.
 ///
-/// Any thread may call any method; all but `registered` block.
+/// Any thread may call any method; all but `registered` and `subscribe` block.
 class Broker {
  public:
   /// Fails with kRefused on a tree that Kafka has used, whose controller owns these znodes, and with
@@ -47,8 +52,14 @@ class Broker {
 
   [[nodiscard]] bool registered() const noexcept;
 
-  /// A topic's replicas, read now. Nothing announces new partitions, so ask again from time to time.
+  /// A topic's replicas, read now.
   Result<Assignment> assignment(std::string_view topic);
+  /// Reports a topic's replicas as they are, and again whenever they change: when it is created, gains
+  /// partitions, is reassigned or is deleted. What happens during an outage is reported after it.
+  ///
+  /// Callbacks run one at a time, on a thread of their own, and may call the Broker. One that falls behind
+  /// hears only the newest state. Each subscribed topic costs one watch in ZooKeeper.
+  Result<Subscription> subscribe(std::string_view topic, AssignmentCallback callback);
   /// Sets what `topics --describe` shows of a partition. Writes nothing if it shows that already.
   Result<void> publish_state(std::string_view topic, std::int32_t partition, const PartitionState& state);
 

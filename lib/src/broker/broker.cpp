@@ -8,6 +8,7 @@
 #include "async/loop_thread.h"
 #include "async/wait.h"
 #include "base/guard.h"
+#include "broker/assignment_watch.h"
 #include "broker/registration.h"
 #include "tree/codec/cluster_payloads.h"
 #include "tree/retry.h"
@@ -35,19 +36,37 @@ class Broker::Impl {
         timeout_(async::bounded(options.timeout)),
         log_(options.log),
         thread_(log_),
+        subscribers_(std::make_shared<broker::AssignmentSubscribers>(
+            [this](const std::string& topic) {
+              thread_.loop().post([this, topic] { assignments_.revisit(topic); });
+            },
+            log_)),
         client_(zk::connect(thread_.loop(), ensemble, options.session_timeout, options.credentials)),
+        assignments_(*client_, *subscribers_),
         wake_(thread_.loop()) {
     client_->observe({.link =
-                          [this](zk::Link /*link*/) {
+                          [this](zk::Link link) {
+                            assignments_.on_link(link);
                             registered_ = false;
                             wake_.raise();
                           },
-                      .watch = [this](const std::string& /*path*/) { wake_.raise(); }});
+                      .watch =
+                          [this](const std::string& path) {
+                            if (!assignments_.on_watch(path)) wake_.raise();
+                          }});
+    watching_ = async::Job(assignments_.run(), [this](const std::exception_ptr& failure) {
+      log_.error("the watch on assignments stopped: {}", describe(failure));
+    });
     thread_.start("topicconf-brk");
   }
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
-  ~Impl() { thread_.stop(); }
+  ~Impl() {
+    subscribers_->close();  // First, while a running callback can still be served by the loop.
+    thread_.stop();
+  }
+
+  broker::AssignmentSubscribers& subscribers() { return *subscribers_; }
 
   [[nodiscard]] bool registered() const noexcept { return registered_; }
 
@@ -118,10 +137,13 @@ class Broker::Impl {
   const Logger log_;
   std::atomic<bool> registered_{false};
   async::LoopThread thread_;
+  const std::shared_ptr<broker::AssignmentSubscribers> subscribers_;
   // The rest lives on the loop.
   std::unique_ptr<zk::Client> client_;
+  broker::AssignmentWatch assignments_;
   async::Signal wake_;
   async::Job serving_;
+  async::Job watching_;
 };
 
 Broker::Broker(std::unique_ptr<Impl> impl) noexcept : impl_(std::move(impl)) {}
@@ -154,6 +176,14 @@ Result<Assignment> Broker::assignment(std::string_view topic) {
   if (const Result<void> legal = check_topic_name(topic); !legal) return legal.error();
   return impl_->call<Assignment>(
       [name = std::string(topic)](zk::Client& client) { return broker::read_assignment(client, name); });
+}
+
+Result<Subscription> Broker::subscribe(std::string_view topic, AssignmentCallback callback) {
+  if (const Result<void> legal = check_topic_name(topic); !legal) return legal.error();
+  if (!callback) return Error(ErrorCode::kInvalidArgument, "the callback is empty");
+  return guarded([&]() -> Result<Subscription> {
+    return impl_->subscribers().add(std::string(topic), std::move(callback));
+  });
 }
 
 Result<void> Broker::publish_state(std::string_view topic, std::int32_t partition,

@@ -100,16 +100,20 @@ async::Task<> release_id(zk::Client& client, BrokerId id, const std::string& dat
   if (holder.data == data) std::ignore = co_await tree::remove_znode(client, path, holder.stat.version);
 }
 
-async::Task<Result<Assignment>> read_assignment(zk::Client& client, std::string topic) {
+Result<Assignment> to_assignment(const zk::Client& client, const std::string& topic, const zk::Reply& reply) {
   const std::string path = tree::assignment_path(topic);
-  std::ignore = client.send(zk::sync());
-  const zk::Reply reply = co_await client.send(zk::get(path));
   if (reply.missing())
-    co_return Error(ErrorCode::kNotFound, fmt::format("the topic {} has no partitions", topic));
-  if (!reply.ok()) co_return tree::failure(client, reply, "read", path);
+    return Error(ErrorCode::kNotFound, fmt::format("the topic {} has no partitions", topic));
+  if (!reply.ok()) return tree::failure(client, reply, "read", path);
   Result<tree::TopicNode> node = tree::decode_topic(reply.data);
-  if (!node) co_return node.error().at(client.full_path(path));
-  co_return std::move(node->assignment);
+  if (!node) return node.error().at(client.full_path(path));
+  return std::move(node->assignment);
+}
+
+async::Task<Result<Assignment>> read_assignment(zk::Client& client, std::string topic) {
+  std::ignore = client.send(zk::sync());
+  const zk::Reply reply = co_await client.send(zk::get(tree::assignment_path(topic)));
+  co_return to_assignment(client, topic, reply);
 }
 
 async::Task<Result<void>> write_state(zk::Client& client, std::string topic, std::size_t partition,

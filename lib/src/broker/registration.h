@@ -19,6 +19,8 @@ async::Task<Result<void>> check_no_kafka(zk::Client& client);
 async::Task<Result<void>> hold_id(zk::Client& client, BrokerId id, const std::string& data);
 async::Task<> release_id(zk::Client& client, BrokerId id, const std::string& data);
 
+/// From the reply to a read of the topic's znode under /brokers/topics.
+Result<Assignment> to_assignment(const zk::Client& client, const std::string& topic, const zk::Reply& reply);
 async::Task<Result<Assignment>> read_assignment(zk::Client& client, std::string topic);
 async::Task<Result<void>> write_state(zk::Client& client, std::string topic, std::size_t partition,
                                       PartitionState state);
