@@ -57,6 +57,7 @@ struct AdminOptions {
   bool defaults_hold_layers = false;
   /// Stands in where the agents cannot be asked, which takes the right to write to ZooKeeper.
   LocalUsage local_usage{};
+  std::optional<BrokerTraits> traits{};  ///< As in AgentOptions.
 };
 
 struct TopicListing {

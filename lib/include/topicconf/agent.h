@@ -211,6 +211,9 @@ class Agent {
   /// Reads the defaults in `server_properties` again. If the file is bad, the old values stay. The agent does
   /// this by itself when it sees its Kafka broker register anew.
   Result<void> reload();
+  /// The same, with these in place of AgentOptions::defaults and AgentOptions::traits from now on.
+  Result<void> set_defaults(const Settings& defaults,
+                            const std::optional<BrokerTraits>& traits = std::nullopt);
 
   /// After the status has reported another cluster's tree: follow that one. Topics that are not in it are
   /// reported as deleted; those that are, at most as changed.

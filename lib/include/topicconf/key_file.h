@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <topicconf/key.h>
@@ -17,5 +18,7 @@ std::string format_keys(const std::vector<CustomKey>& keys);
 
 /// An error names the file and line.
 Result<std::vector<CustomKey>> read_keys(const std::filesystem::path& file);
+/// The same, from the text of such a file. An error calls it `name`.
+Result<std::vector<CustomKey>> parse_keys(std::string_view text, const std::string& name);
 
 }  // namespace topicconf

@@ -1,11 +1,12 @@
-/* topicconf for C99, and for languages that call C. docs/embedding.md is the guide.
+/* topicconf for C99, and for languages that call C. docs/c-api.md is the guide.
  *
  * Errors     A call that can fail returns a code, and puts the reason in `error` unless that is null. It then
  *            sets an object that it was to return to null. No exception leaves any call.
- * Null       A null pointer gives TOPICCONF_INVALID_ARGUMENT, false or null. Releasing null does nothing.
+ * Null       A null pointer gives TOPICCONF_INVALID_ARGUMENT, null, or the most cautious answer. Releasing
+ *            null does nothing.
  * Ownership  The library copies what it keeps. Release each object once, with the call that its type names,
  *            and not while another call uses it. Any of them may outlive its agent.
- * Threads    Any number may use an agent or a snapshot. One at a time may use a topic.
+ * Threads    One at a time may use a topic, and any number any other object.
  * Text       UTF-8, ended by a zero byte. */
 #ifndef TOPICCONF_TOPICCONF_H
 #define TOPICCONF_TOPICCONF_H
@@ -23,7 +24,7 @@ extern "C" {
 typedef enum topicconf_code {
   TOPICCONF_OK = 0,
   TOPICCONF_INVALID_ARGUMENT = 1,  /* A pointer, name, value or setting is not acceptable. */
-  TOPICCONF_NOT_FOUND = 2,         /* There is no such key or file. */
+  TOPICCONF_NOT_FOUND = 2,         /* There is no such key, file or topic. */
   TOPICCONF_WRONG_TYPE = 3,        /* The key has another type than the getter. */
   TOPICCONF_SHORT_BUFFER = 4,      /* The value does not fit. */
   TOPICCONF_UNAVAILABLE = 5,       /* ZooKeeper did not answer in time, or has not been read yet. */
@@ -49,8 +50,11 @@ typedef struct topicconf_agent topicconf_agent;               /* topicconf_close
 typedef struct topicconf_topic topicconf_topic;               /* topicconf_topic_close */
 typedef struct topicconf_snapshot topicconf_snapshot;         /* topicconf_snapshot_free, unless const */
 typedef struct topicconf_subscription topicconf_subscription; /* topicconf_unsubscribe */
+typedef struct topicconf_list topicconf_list;                 /* topicconf_list_free */
+typedef struct topicconf_verdict topicconf_verdict;           /* topicconf_verdict_free */
+typedef struct topicconf_broker topicconf_broker;             /* topicconf_broker_leave */
 
-/* Of the library that is loaded, such as "0.1.0". */
+/* Of the library that is loaded, such as "0.2.0". */
 const char* topicconf_version(void);
 
 /* ---- Agents ---- */
@@ -82,6 +86,8 @@ typedef void (*topicconf_log_callback)(void* context, topicconf_log_level level,
  *   topicconf.zookeeper.client    auto, c or asio
  *   topicconf.digest.file         A file with user:password, for ZooKeeper's digest scheme
  *   topicconf.kafka.version       The broker's release, such as 2.8.2, if the cluster does not know it
+ *   topicconf.keys.file           The host's own keys, as for `--keys`. A property that is named like one of
+ *   topicconf.keys.text           them sets its default. The second takes the text of such a file
  *   topicconf.state.dir           Where to keep the last good configs
  *   topicconf.id                  Joins the roster under this name
  *   topicconf.ready.timeout.ms    How long this call waits for the first load; 10000 by default
@@ -106,6 +112,12 @@ topicconf_code topicconf_wait_until_in_sync(const topicconf_agent* agent, uint32
 topicconf_code topicconf_refresh(topicconf_agent* agent, const char* name, uint32_t timeout_ms,
                                  topicconf_error* error);
 
+/* Takes the defaults from these properties, in place of those that the agent had, and tells the subscribers.
+ * Give it all of the properties again. Other settings change only in a new agent, and it refuses another
+ * zookeeper.connect, broker.id or set of keys. If it fails, the old defaults stay. */
+topicconf_code topicconf_reload(topicconf_agent* agent, const topicconf_property* properties, size_t count,
+                                topicconf_error* error);
+
 /* ---- Topics and snapshots. None of these calls waits for ZooKeeper. ---- */
 
 /* Follows any legal name, through the topic's creation, deletion and re-creation. */
@@ -114,6 +126,15 @@ topicconf_code topicconf_topic_open(const topicconf_agent* agent, const char* na
 void topicconf_topic_close(topicconf_topic* topic);
 /* The config in force, lent until the next call on `topic`. It allocates nothing. */
 const topicconf_snapshot* topicconf_topic_current(topicconf_topic* topic);
+
+/* Every topic as it is now, by name. It fails, rather than give an empty list, until the agent has loaded
+ * them from ZooKeeper or from its cache file. */
+topicconf_code topicconf_list_topics(const topicconf_agent* agent, topicconf_list** list,
+                                     topicconf_error* error);
+size_t topicconf_list_size(const topicconf_list* list);
+/* Lent for as long as the list lives. Null from the last on. */
+const topicconf_snapshot* topicconf_list_at(const topicconf_list* list, size_t index);
+void topicconf_list_free(topicconf_list* list);
 
 /* For keeping a lent snapshot. */
 topicconf_code topicconf_snapshot_copy(const topicconf_snapshot* snapshot, topicconf_snapshot** copy,
@@ -129,6 +150,22 @@ bool topicconf_snapshot_exists(const topicconf_snapshot* snapshot);
  * taken. So ask it of a fresh one. */
 bool topicconf_snapshot_trusted(const topicconf_snapshot* snapshot);
 
+/* Whether the agent was out of sync when the snapshot was taken. */
+bool topicconf_snapshot_stale(const topicconf_snapshot* snapshot);
+
+typedef enum topicconf_state {
+  TOPICCONF_STATE_OK = 0,
+  TOPICCONF_STATE_INVALID =
+      1, /* ZooKeeper holds something unusable, and the last good config stays in force. */
+  TOPICCONF_STATE_UNTRUSTED = 2 /* The same, but no good config is known: the values are mere defaults. */
+} topicconf_state;
+
+topicconf_state topicconf_snapshot_state(const topicconf_snapshot* snapshot);
+/* One on each line: why the state is not OK, then what is merely odd, such as an unknown key. The last four
+ * arguments are as for topicconf_get_string. */
+topicconf_code topicconf_snapshot_problems(const topicconf_snapshot* snapshot, char* buffer, size_t size,
+                                           size_t* length, topicconf_error* error);
+
 typedef enum topicconf_type {
   TOPICCONF_BOOL = 0,
   TOPICCONF_INT64 = 1, /* Kafka's int and long. A negative retention.ms or retention.bytes is unlimited. */
@@ -138,8 +175,10 @@ typedef enum topicconf_type {
 
 /* The name of one of Kafka's topic keys, valid for good, or null from the last on. `type` may be null. */
 const char* topicconf_key_at(size_t index, topicconf_type* type);
+/* The same, but the host's own keys follow Kafka's. The name is valid as long as the snapshot. */
+const char* topicconf_snapshot_key_at(const topicconf_snapshot* snapshot, size_t index, topicconf_type* type);
 
-/* On failure, these leave `value` as it was. */
+/* These read Kafka's keys and the host's. On failure, they leave `value` as it was. */
 topicconf_code topicconf_get_bool(const topicconf_snapshot* snapshot, const char* key, bool* value,
                                   topicconf_error* error);
 topicconf_code topicconf_get_int64(const topicconf_snapshot* snapshot, const char* key, int64_t* value,
@@ -150,6 +189,19 @@ topicconf_code topicconf_get_double(const topicconf_snapshot* snapshot, const ch
  * TOPICCONF_SHORT_BUFFER; `buffer` then holds "", never part of a value. It may be null if `size` is zero. */
 topicconf_code topicconf_get_string(const topicconf_snapshot* snapshot, const char* key, char* buffer,
                                     size_t size, size_t* length, topicconf_error* error);
+
+/* Where a value comes from, highest layer first. */
+typedef enum topicconf_source {
+  TOPICCONF_SOURCE_TOPIC = 0,   /* /config/topics/<name> */
+  TOPICCONF_SOURCE_BROKER = 1,  /* /config/brokers/<id> */
+  TOPICCONF_SOURCE_CLUSTER = 2, /* /config/brokers/<default> */
+  TOPICCONF_SOURCE_FILE = 3,    /* The properties that the host gave. */
+  TOPICCONF_SOURCE_DEFAULT = 4, /* Built in. */
+  TOPICCONF_SOURCE_UNKNOWN = 5  /* A layer that cannot be read may hold another value. */
+} topicconf_source;
+
+topicconf_code topicconf_get_source(const topicconf_snapshot* snapshot, const char* key,
+                                    topicconf_source* source, topicconf_error* error);
 
 /* ---- Subscriptions ---- */
 
@@ -174,12 +226,45 @@ topicconf_code topicconf_subscribe(topicconf_agent* agent, const char* name,
 /* Waits for a running callback, unless called from one. None begins afterwards. */
 void topicconf_unsubscribe(topicconf_subscription* subscription);
 
-/* ---- The cluster's policy ----
+/* ---- Validating a request ----
  *
- * For a broker that takes requests itself. TOPICCONF_OK allows one; TOPICCONF_POLICY_VIOLATION comes with the
- * topicconf command's message. Through an outage the last policy counts. If none has ever been read, the
- * error says why, and the request should be refused. Kafka's internal topics pass, unless the policy
- * guards their data. */
+ * For a broker that takes requests itself. These two run the `topicconf` command's own checks, as `--dry-run`
+ * does, and give its messages: names, values, what would harm a broker, the policy, and data loss. They write
+ * nothing. They read ZooKeeper now, one call at a time, on a second session that the first call opens. In an
+ * outage they give TOPICCONF_UNAVAILABLE after about ten seconds.
+ *
+ * `flags` is 0, or some of these joined with `|`. The first three are the command's flags of those names. */
+#define TOPICCONF_ALLOW_UNKNOWN 1U
+#define TOPICCONF_ALLOW_DATA_LOSS 2U
+#define TOPICCONF_FORCE 4U
+#define TOPICCONF_REPLACE 8U /* For an alter: drop every override that `configs` does not set. */
+
+/* A count of 0 is taken from the policy's defaults. `verdict` may be null, here and below. */
+topicconf_code topicconf_validate_create(topicconf_agent* agent, const char* name, int32_t partitions,
+                                         int32_t replication_factor, const topicconf_property* configs,
+                                         size_t count, uint32_t flags, topicconf_verdict** verdict,
+                                         topicconf_error* error);
+/* `partitions` is the new total, or 0 to add none. Only a null value deletes a key. */
+topicconf_code topicconf_validate_alter(topicconf_agent* agent, const char* name, int32_t partitions,
+                                        const topicconf_property* configs, size_t count, uint32_t flags,
+                                        topicconf_verdict** verdict, topicconf_error* error);
+
+/* All of the topic's overrides as the command would store them; `count` gets their number. Store these, and
+ * not the request's: `7d` passes, and Kafka reads only 604800000. Valid as long as the verdict, like the
+ * warnings. */
+const topicconf_property* topicconf_verdict_configs(const topicconf_verdict* verdict, size_t* count);
+/* What the command would warn of. Null from the last on. */
+const char* topicconf_verdict_warning_at(const topicconf_verdict* verdict, size_t index);
+/* Whether the request deletes data, or may. A warning says how. */
+bool topicconf_verdict_deletes_data(const topicconf_verdict* verdict);
+void topicconf_verdict_free(topicconf_verdict* verdict);
+
+/* ---- The policy alone ----
+ *
+ * For a request whose values have been validated already, as in Kafka's policy hooks. For any other, use the
+ * two calls above. TOPICCONF_OK allows the request; TOPICCONF_POLICY_VIOLATION comes with the command's
+ * message. Through an outage the last policy counts. If none has ever been read, the error says why, and the
+ * request should be refused. Kafka's internal topics pass, unless the policy guards their data. */
 
 /* `partitions` is the request's count, or the size of its assignment. `configs` are its overrides.
  * Under a policy that enforces a rule, both checks give TOPICCONF_UNAVAILABLE while the defaults under
@@ -200,6 +285,37 @@ topicconf_code topicconf_check_create(const topicconf_agent* agent, const char* 
  * stored config is damaged, or was a moment ago, as an edit on top of that would drop overrides. */
 topicconf_code topicconf_check_alter(topicconf_agent* agent, int resource_type, const char* name,
                                      const topicconf_property* configs, size_t count, topicconf_error* error);
+
+/* ---- A broker's duties, in a cluster with no Kafka. <topicconf/broker.h> has the rules. ---- */
+
+/* Registers the agent's broker.id with this address, using the agent's ensemble and credentials, and from
+ * then on completes the deletion of topics. `rack` may be null. It waits up to 30 seconds, like the last call
+ * here. */
+topicconf_code topicconf_broker_join(const topicconf_agent* agent, const char* host, uint16_t port,
+                                     const char* rack, topicconf_broker** broker, topicconf_error* error);
+/* Waits for a running callback, unless called from it. None runs afterwards. */
+void topicconf_broker_leave(topicconf_broker* broker);
+bool topicconf_broker_registered(const topicconf_broker* broker);
+
+/* One partition's brokers. The first is the preferred leader. */
+typedef struct topicconf_replicas {
+  const int32_t* brokers;
+  size_t count;
+} topicconf_replicas;
+
+/* With TOPICCONF_OK, `partitions` has `count` rows. With TOPICCONF_NOT_FOUND the topic has none, and with any
+ * other code `message` says why they cannot be read. All is lent for the call, which may call the library. */
+typedef void (*topicconf_assignment_callback)(void* context, topicconf_code code, const char* message,
+                                              const topicconf_replicas* partitions, size_t count);
+
+/* Reports a topic's replicas as they are, and again whenever they change, as when it gains partitions. */
+topicconf_code topicconf_broker_subscribe(topicconf_broker* broker, const char* name,
+                                          topicconf_assignment_callback callback, void* context,
+                                          topicconf_subscription** subscription, topicconf_error* error);
+/* Sets what `topics --describe` shows of a partition. A `leader` of -1 is none. */
+topicconf_code topicconf_broker_publish_state(topicconf_broker* broker, const char* name, int32_t partition,
+                                              int32_t leader, const int32_t* isr, size_t count,
+                                              topicconf_error* error);
 
 /* NOLINTEND(readability-identifier-naming) */
 

@@ -32,7 +32,6 @@ async::Task<bool> nothing() { co_return true; }
 Result<files::Setup> make_setup(const AgentOptions& options) {
   files::SetupOptions wanted = files::SetupOptions::of(options);
   wanted.has_session_timeout = options.keep_session_timeout;
-  wanted.traits = options.traits;
   wanted.judging =
       options.guard ? options.guard->judging : model::Judging{.for_kafka = options.restore_invalid};
   Result<files::Setup> setup = files::make_setup(wanted);
@@ -130,7 +129,7 @@ void Agent::Impl::connect(const Ensemble& ensemble, const follow::Options& follo
   follow::Options whole = follow;
   if (!options.server_properties.empty()) {
     whole.reload_defaults = [this] {
-      const Result<files::Setup> setup = make_setup(options);
+      const Result<files::Setup> setup = make_setup(current_options());
       if (setup) locate_logs(*setup);
       setup ? publisher.reload(*setup)
             : log.error("the broker has restarted, but the old defaults stay in force: {}",
@@ -140,6 +139,34 @@ void Agent::Impl::connect(const Ensemble& ensemble, const follow::Options& follo
   whole.answer = [this](const tree::Question& question) { return answer(question); };
   whole.retention_check = [this] { return log_owner().retention_check; };
   follower.emplace(*client, publisher, tracker, std::move(whole), log);
+}
+
+AgentOptions Agent::Impl::current_options() const {
+  AgentOptions current = options;
+  const std::lock_guard lock(defaults_mutex_);
+  current.defaults = defaults_;
+  current.traits = traits_;
+  return current;
+}
+
+Result<void> Agent::Impl::reload(const AgentOptions& wanted) {
+  const Result<files::Setup> setup = make_setup(wanted);
+  if (!setup) return setup.error();
+  const AgentStatus running = tracker.status();
+  if (setup->ensemble.to_string() != running.ensemble || setup->server.broker_id != running.broker_id)
+    log.warn("a new zookeeper.connect or broker.id takes effect only at the next start");
+  if (!started) return Error(ErrorCode::kRefused, "the agent is paused", "call start first");
+  {
+    const std::lock_guard lock(defaults_mutex_);
+    defaults_ = wanted.defaults;
+    traits_ = wanted.traits;
+  }
+  locate_logs(*setup);
+  run_on_loop([&] {
+    publisher.reload(*setup);
+    if (follower) follower->publish_defaults();
+  });
+  return {};
 }
 
 void Agent::Impl::start() {
@@ -352,21 +379,19 @@ bool Agent::responsive(std::chrono::milliseconds timeout) const {
 }
 
 Result<void> Agent::reload() {
-  return guarded([&]() -> Result<void> {
-    const AgentOptions& options = impl_->options;
-    const Result<files::Setup> setup = make_setup(options);
-    if (!setup) return setup.error();
-    const AgentStatus running = impl_->tracker.status();
-    if (setup->ensemble.to_string() != running.ensemble || setup->server.broker_id != running.broker_id) {
-      impl_->log.warn("a new zookeeper.connect or broker.id takes effect only at the next start");
-    }
-    if (!impl_->started) return Error(ErrorCode::kRefused, "the agent is paused", "call start first");
-    impl_->locate_logs(*setup);
-    impl_->run_on_loop([&] {
-      impl_->publisher.reload(*setup);
-      if (impl_->follower) impl_->follower->publish_defaults();
-    });
-    return {};
+  return guarded([&] {
+    const std::lock_guard lock(impl_->reload_mutex);
+    return impl_->reload(impl_->current_options());
+  });
+}
+
+Result<void> Agent::set_defaults(const Settings& defaults, const std::optional<BrokerTraits>& traits) {
+  return guarded([&] {
+    const std::lock_guard lock(impl_->reload_mutex);
+    AgentOptions wanted = impl_->options;
+    wanted.defaults = defaults;
+    wanted.traits = traits;
+    return impl_->reload(wanted);
   });
 }
 

@@ -35,6 +35,11 @@ class Agent::Impl {
   void locate_logs(const files::Setup& setup);
   [[nodiscard]] usage::LogOwner log_owner() const;
 
+  /// `options`, with the defaults that the host last gave. For any thread.
+  [[nodiscard]] AgentOptions current_options() const;
+  /// Puts the defaults of `wanted`, and of its server.properties, in force. With `reload_mutex` held.
+  Result<void> reload(const AgentOptions& wanted);
+
   [[nodiscard]] Result<void> check_name(std::string_view name) const;
   [[nodiscard]] Error timed_out() const;
 
@@ -48,6 +53,7 @@ class Agent::Impl {
   std::unique_ptr<zk::Client> client;
   std::optional<follow::Follower> follower;
   std::atomic<bool> started = false;
+  std::mutex reload_mutex;
 
  private:
   async::Future<std::string> answer(const tree::Question& question);
@@ -55,6 +61,9 @@ class Agent::Impl {
   std::once_flag once_;
   mutable std::mutex owner_mutex_;
   usage::LogOwner owner_;
+  mutable std::mutex defaults_mutex_;
+  Settings defaults_ = options.defaults;
+  std::optional<BrokerTraits> traits_ = options.traits;
 
  public:
   /// Last, so that its thread ends before what it uses.

@@ -1,6 +1,7 @@
 // The C API's agents and subscriptions.
 #include <utility>
 
+#include <topicconf/key_file.h>
 #include <topicconf/version.h>
 
 #include "base/guard.h"
@@ -20,6 +21,21 @@ Result<Agent> open_patiently(AgentOptions options) {
     options.log(LogLevel::kWarning,
                 "starting without ZooKeeper, and still trying: " + ready.error().message());
   return agent;
+}
+
+/// Another broker's defaults, or a default for a key that the agent lacks, would be taken wrongly.
+Result<void> reload(topicconf_agent& running, const AgentOptions& options) {
+  const std::lock_guard lock(running.reload_mutex);
+  const AgentOptions& first = running.opened_with;
+  if (options.ensemble != first.ensemble || options.broker_id != first.broker_id ||
+      format_keys(options.custom_keys) != format_keys(first.custom_keys)) {
+    return Error(ErrorCode::kRefused,
+                 "zookeeper.connect, broker.id or the host's keys have changed, so nothing was reloaded",
+                 "close the agent, and open another");
+  }
+  Result<void> done = running.agent.set_defaults(options.defaults, options.traits);
+  if (done) running.validator->set_defaults(options.defaults, options.traits);
+  return done;
 }
 
 ChangeCallback to_callback(topicconf_change_callback callback, void* context) {
@@ -42,7 +58,9 @@ Result<topicconf_agent*> open_agent(const Properties& properties, topicconf_log_
   const auto line = std::make_shared<LogLine>(log, log_context);
   options->log = [line](LogLevel level, std::string_view text) { line->write(level, text); };
   Result<Agent> opened = guarded([&] { return open_patiently(*options); });
-  if (opened) return new topicconf_agent{std::move(*opened), line, options->guard};
+  if (opened)
+    return new topicconf_agent{std::move(*opened), line, options->guard, *options,
+                               std::make_unique<Validator>(*options)};
   line->cut();
   return opened.error();
 }
@@ -88,6 +106,16 @@ topicconf_code topicconf_refresh(topicconf_agent* agent, const char* name, uint3
     if (name == nullptr) return refuse_null(error, "the topic's name");
     const Result<TopicSnapshot> read = agent->agent.refresh(name, std::chrono::milliseconds(timeout_ms));
     return read ? TOPICCONF_OK : conclude(error, read.error());
+  });
+}
+
+topicconf_code topicconf_reload(topicconf_agent* agent, const topicconf_property* properties, size_t count,
+                                topicconf_error* error) {
+  return contained(error, [&] {
+    if (agent == nullptr) return refuse_null(error, "the agent");
+    const Result<Properties> given = to_properties(properties, count);
+    const Result<AgentOptions> options = given ? to_options(*given) : given.error();
+    return conclude(error, options ? reload(*agent, *options) : options.error());
   });
 }
 

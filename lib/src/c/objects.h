@@ -5,9 +5,12 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <topicconf/agent.h>
 #include <topicconf/topicconf.h>
+
+#include "c/validator.h"
 
 namespace topicconf::c {
 
@@ -40,10 +43,17 @@ struct topicconf_agent {
   topicconf::Agent agent;
   std::shared_ptr<topicconf::c::LogLine> log;
   std::shared_ptr<topicconf::detail::GuardLink> guard;  ///< Null unless the guard opened it.
+  topicconf::AgentOptions opened_with;
+  std::unique_ptr<topicconf::c::Validator> validator;
+  std::mutex reload_mutex{};
 };
 
 struct topicconf_snapshot {
   topicconf::TopicSnapshot snapshot;
+};
+
+struct topicconf_list {
+  std::vector<topicconf_snapshot> topics;
 };
 
 struct topicconf_topic {

@@ -5,6 +5,7 @@
 
 #include <topicconf/credentials.h>
 #include <topicconf/ensemble.h>
+#include <topicconf/key_file.h>
 #include <topicconf/text.h>
 
 #include "base/text.h"
@@ -22,14 +23,21 @@ namespace {
 constexpr std::chrono::seconds kReadyTimeout{10};
 
 /// The last one is for the guard.
-constexpr std::array<std::string_view, 5> kReadLater = {
-    "topicconf.truststore.text", "topicconf.keystore.text", "topicconf.kerberos.service",
-    "topicconf.kerberos.config", "topicconf.guard.mode"};
+constexpr std::array<std::string_view, 7> kReadElsewhere = {
+    "topicconf.keys.file",     "topicconf.keys.text",        "topicconf.truststore.text",
+    "topicconf.keystore.text", "topicconf.kerberos.service", "topicconf.kerberos.config",
+    "topicconf.guard.mode"};
 
-bool gives_default(std::string_view name) {
-  return std::ranges::any_of(builtin_keys(), [&](const KeySpec& key) {
-    return std::ranges::find(key.synonyms, name, &BrokerSynonym::name) != key.synonyms.end();
-  });
+/// They come first, as any other property may be the default of one.
+Result<std::vector<CustomKey>> find_custom_keys(Settings all) {
+  const std::string_view file = trim(all["topicconf.keys.file"]);
+  const std::string_view text = trim(all["topicconf.keys.text"]);
+  if (file.empty()) return text.empty() ? std::vector<CustomKey>() : parse_keys(text, "topicconf.keys.text");
+  if (!text.empty())
+    return Error(ErrorCode::kInvalidArgument, "topicconf.keys.file and topicconf.keys.text are both set",
+                 "keep one");
+  Result<std::vector<CustomKey>> keys = read_keys(file);
+  return keys ? keys : keys.error().at("topicconf.keys.file");
 }
 
 Result<std::int32_t> to_int(std::string_view text, std::int64_t least) {
@@ -74,7 +82,7 @@ Result<void> take_own(std::string_view name, std::string_view value, AgentOption
     if (!time) return time.error();
     (name.ends_with("timeout.ms") ? options.ready_timeout : options.sweep_interval) =
         std::chrono::milliseconds(*time);
-  } else if (std::ranges::count(kReadLater, name) == 0) {
+  } else if (std::ranges::count(kReadElsewhere, name) == 0) {
     return Error(ErrorCode::kInvalidArgument, "there is no such setting",
                  "use topicconf.digest.file, topicconf.state.dir, topicconf.id or "
                  "topicconf.ready.timeout.ms, or another of those in topicconf.h");
@@ -82,7 +90,8 @@ Result<void> take_own(std::string_view name, std::string_view value, AgentOption
   return {};
 }
 
-Result<void> take(std::string_view name, std::string_view value, AgentOptions& options) {
+Result<void> take(const model::Catalogue& catalogue, std::string_view name, std::string_view value,
+                  AgentOptions& options) {
   if (name.starts_with("topicconf.")) return take_own(name, value, options);
   if (name == "zookeeper.connect" && !value.empty()) {
     if (const Result<Ensemble> ensemble = Ensemble::parse(value); !ensemble) return ensemble.error();
@@ -91,7 +100,7 @@ Result<void> take(std::string_view name, std::string_view value, AgentOptions& o
     const Result<std::int32_t> id = to_int(value, -1);
     if (!id) return id.error();
     if (*id >= 0) options.broker_id = *id;
-  } else if (gives_default(name)) {
+  } else if (catalogue.find_synonym(name)) {
     options.defaults.emplace(name, value);
   }
   return {};
@@ -124,14 +133,20 @@ Result<AgentOptions> to_options(const Properties& properties) {
   for (const auto& [name, value] : properties) {
     if (value) all.insert_or_assign(std::string(name), *value);
   }
-  const auto catalogue = *model::Catalogue::make();
+  Result<std::vector<CustomKey>> keys = find_custom_keys(all);
+  if (!keys) return keys.error();
+  options.custom_keys = std::move(*keys);
+  const auto made = model::Catalogue::make(options.custom_keys);
+  if (!made) return made.error();
+  const model::Catalogue& catalogue = **made;
   for (const auto& [name, text] : Settings(all)) {
     // A guard that starts early gets the file as it is written.
     const Result<std::string> value =
-        files::is_read(*catalogue, name) ? files::resolve_placeholders(text, all) : text;
-    const bool needed = gives_default(name) || name.starts_with("zookeeper.") || name == "broker.id";
+        files::is_read(catalogue, name) ? files::resolve_placeholders(text, all) : text;
+    const bool needed = catalogue.find_synonym(name) || name.starts_with("zookeeper.") || name == "broker.id";
     if (!value && !needed) continue;  // It then reads as unknown.
-    const Result<void> taken = value ? take(name, trim(all[name] = *value), options) : value.error();
+    const Result<void> taken =
+        value ? take(catalogue, name, trim(all[name] = *value), options) : value.error();
     if (!taken) return taken.error().at(printable(name));
   }
   if (all.contains("topicconf.kafka.running") || !options.defaults.empty())

@@ -83,9 +83,12 @@ std::string format_keys(const std::vector<CustomKey>& keys) {
 
 Result<std::vector<CustomKey>> read_keys(const std::filesystem::path& file) {
   const Result<std::string> text = read_text_file(file);
-  if (!text) return text.error();
+  return text ? parse_keys(*text, file.string()) : text.error();
+}
+
+Result<std::vector<CustomKey>> parse_keys(std::string_view text, const std::string& name) {
   return document::catching([&] {
-    const Node root = document::parse_json(*text, file.string());
+    const Node root = document::parse_json(text, name);
     root.check_version();
     root.allow_only("field of a key file", {"version", "keys"});
     std::vector<CustomKey> keys;

@@ -23,7 +23,9 @@ struct SetupOptions {
             options.custom_keys,
             options.broker_id,
             options.kafka_version,
-            options.credentials.tls.has_value()};
+            options.credentials.tls.has_value(),
+            false,
+            options.traits};
   }
 
   std::string ensemble{};
