@@ -32,7 +32,7 @@ install(DIRECTORY "${PROJECT_SOURCE_DIR}/lib/include/" "${PROJECT_BINARY_DIR}/li
 
 install(EXPORT topicconf NAMESPACE topicconf:: FILE topicconf-targets.cmake DESTINATION "${cmake_dir}"
         COMPONENT development)
-# Before 1.0, a minor release may change the API.
-write_basic_package_version_file(topicconf-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A program that is written against one release builds against every later one.
+write_basic_package_version_file(topicconf-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES topicconf-config.cmake "${CMAKE_CURRENT_BINARY_DIR}/topicconf-config-version.cmake"
         DESTINATION "${cmake_dir}" COMPONENT development)

@@ -4,7 +4,7 @@ set(CPACK_PACKAGE_CONTACT "The topicconf project")
 set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
-set(CPACK_COMPONENTS_ALL runtime service library manifest development)
+set(CPACK_COMPONENTS_ALL runtime service man library manifest development)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
@@ -12,9 +12,9 @@ set(CPACK_DEBIAN_HOST_PACKAGE_NAME topicconf)
 set(CPACK_DEBIAN_HOST_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_HOST_DESCRIPTION "The topicconfd service and the topicconf command.")
 set(CPACK_DEBIAN_HOST_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_HOST_PACKAGE_DEPENDS "adduser, procps")
-# Cyrus SASL loads these when a login needs them.
-set(sasl_modules "libsasl2-modules, libsasl2-modules-gssapi-mit")
+set(CPACK_DEBIAN_HOST_PACKAGE_DEPENDS "adduser, init-system-helpers (>= 1.52), procps")
+# These are loaded when a login needs them.
+set(sasl_modules "libsasl2-modules, libgssapi-krb5-2")
 set(CPACK_DEBIAN_HOST_PACKAGE_RECOMMENDS "${sasl_modules}")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS "${sasl_modules}")
 foreach(file conffiles postinst prerm postrm)
@@ -44,8 +44,15 @@ set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The headers, the static libraries, and
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "${library} (= ${PROJECT_VERSION}), ${manifest} (= ${PROJECT_VERSION})")
 # Only the static libraries need these.
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_RECOMMENDS
-    "libzookeeper-mt-dev, libsqlite3-dev, libre2-dev, libfmt-dev, libyaml-cpp-dev, libboost-url1.81-dev, libssl-dev, libsasl2-dev, libkrb5-dev")
+    "libzookeeper-mt-dev, libsqlite3-dev, libre2-dev, libfmt-dev, libyaml-cpp-dev, libboost-url1.81-dev, libssl-dev, libsasl2-dev")
+
+foreach(pair service=topicconf library=${library} manifest=${manifest} development=libtopicconf-dev)
+  string(REPLACE = ";" pair ${pair})
+  list(POP_FRONT pair component package)
+  install(FILES debian/copyright DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/${package}" COMPONENT ${component} EXCLUDE_FROM_ALL)
+endforeach()
 
 include(CPack)
 cpack_add_component(runtime GROUP host)
 cpack_add_component(service GROUP host)
+cpack_add_component(man GROUP host)

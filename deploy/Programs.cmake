@@ -5,14 +5,23 @@ install(FILES topicconf.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completi
 install(FILES topicconf.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME topicconfd
         COMPONENT runtime)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs/" TYPE DOC COMPONENT runtime)
-install(FILES alerts.yml "${PROJECT_SOURCE_DIR}/proto-config/openapi.json" TYPE DOC COMPONENT runtime)
-install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" TYPE DOC RENAME copyright COMPONENT runtime)
+# The README is the manual's index, and here it lies beside the pages.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md")
+file(READ "${PROJECT_SOURCE_DIR}/README.md" index)
+string(REPLACE "](docs/" "](" index "${index}")
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/README.md" "${index}")
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/README.md" alerts.yml "${PROJECT_SOURCE_DIR}/proto-config/openapi.json" TYPE DOC COMPONENT runtime)
+install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" TYPE DOC COMPONENT runtime)
 
 # These name /usr/bin and /etc, so they belong to the package alone.
 set(package_only COMPONENT service EXCLUDE_FROM_ALL)
-install(FILES topicconfd.service DESTINATION /lib/systemd/system ${package_only})
+set(unit_dir /lib/systemd/system)
+if(TOPICCONF_BUNDLE)
+  set(unit_dir /usr/lib/systemd/system)
+endif()
+install(FILES topicconfd.service DESTINATION ${unit_dir} ${package_only})
 install(FILES topicconfd.conf DESTINATION /etc/topicconf ${package_only})
-install(DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/man/" TYPE MAN ${package_only})
+install(DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/man/" TYPE MAN COMPONENT man EXCLUDE_FROM_ALL)
 add_custom_target(man_pages
   COMMAND "${PROJECT_SOURCE_DIR}/scripts/man-pages" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${CMAKE_CURRENT_BINARY_DIR}/man"
   DEPENDS topicconf_cli topicconfd

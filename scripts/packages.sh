@@ -3,14 +3,17 @@
 
 BUILD_PACKAGES=(
   g++ cmake ninja-build ccache pkgconf libzookeeper-mt-dev libboost1.81-dev libfmt-dev libspdlog-dev
-  nlohmann-json3-dev libre2-dev libsqlite3-dev libcli11-dev prometheus-cpp-dev libsystemd-dev libgtest-dev
+  nlohmann-json3-dev libre2-dev libsqlite3-dev libcli11-dev prometheus-cpp-dev libgtest-dev
   libyaml-cpp-dev librapidcheck-dev libbenchmark-dev libboost-url1.81-dev libssl-dev libsasl2-dev libkrb5-dev
 )
 SERVER_PACKAGES=(zookeeper curl libsasl2-modules)
 PACKAGING_PACKAGES=(dpkg-dev file)
-TEST_PACKAGES=("${PACKAGING_PACKAGES[@]}" systemd openssl chromium chromium-driver git)
+DIST_PACKAGES=(cmake ninja-build ccache pkgconf dpkg-dev file make tcl python3-six unicode-data rpm)
+# To run what is shipped: on glibc 2.28 alone, and under a systemd of our own.
+SHIPPED_TEST_PACKAGES=(bubblewrap cpio mmdebstrap procps systemd-container)
+TEST_PACKAGES=("${PACKAGING_PACKAGES[@]}" systemd openssl chromium chromium-driver git musl)
 # The KDC itself is only unpacked; these are what it and its clients need.
-KERBEROS_PACKAGES=(krb5-user libkadm5srv-mit12 libkdb5-10 libverto-libev1 libsasl2-modules-gssapi-mit)
+KERBEROS_PACKAGES=(krb5-user libkadm5srv-mit12 libkdb5-10 libverto-libev1)
 KAFKA_PACKAGES=(maven default-jdk-headless)
 SANITIZER_PACKAGES=(clang-19 libclang-rt-19-dev llvm-19)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck shfmt checkstyle git default-jdk-headless)
@@ -72,12 +75,16 @@ fetch_tools() {
   }
 }
 
+# need_micromamba COMPLAINT
+need_micromamba() {
+  command -v micromamba >/dev/null && return
+  echo "error: $1" >&2
+  exit 1
+}
+
 # Kafka before 2.1 needs Java 8, which Debian 12 lacks. Puts conda-forge's into build/java8, unless JAVA8_HOME has one.
 fetch_java8() {
   [[ -x ${JAVA8_HOME:-build/java8}/bin/java ]] && return
-  if ! command -v micromamba >/dev/null; then
-    echo "error: the tests on old Kafka need Java 8; install micromamba, or name a JDK 8 in JAVA8_HOME" >&2
-    exit 1
-  fi
+  need_micromamba "the tests on old Kafka need Java 8; install micromamba, or name a JDK 8 in JAVA8_HOME"
   micromamba create --yes --quiet --prefix "$PWD/build/java8" --channel conda-forge --no-deps openjdk=8 >/dev/null
 }

@@ -78,6 +78,7 @@ add_subdirectory(fuzz)
 add_subdirectory(browser)
 add_subdirectory(embedding)
 add_subdirectory(released)
+add_subdirectory(shipped)
 
 add_test(NAME demo COMMAND "${PROJECT_SOURCE_DIR}/scripts/demo" --once)
 set_tests_properties(demo PROPERTIES TIMEOUT 300 ENVIRONMENT "TOPICCONF_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Run by `./dev jar`, which first builds the native library and sets the three properties marked below. -->
+<!-- Run by `./dev jar`, which first builds the native library and sets the properties marked below. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>topicconf</groupId>
@@ -12,6 +12,9 @@
     <revision>0-SNAPSHOT</revision>
     <output.directory>${project.basedir}/target</output.directory>
     <native.directory>${project.basedir}/../../build/lib/java/native</native.directory>
+    <native.libc>glibc</native.libc>
+    <!-- Only `./dev dist` bundles other libraries, and names a folder that exists. -->
+    <licences.directory>${output.directory}/none</licences.directory>
 
     <!-- Brokers in ZooKeeper mode still run on Java 8. -->
     <maven.compiler.release>8</maven.compiler.release>
@@ -49,7 +52,18 @@
         <includes>
           <include>libtopicconf-jni.so</include>
         </includes>
-        <targetPath>topicconf/kafka/${os.name}-${os.arch}</targetPath>
+        <targetPath>topicconf/kafka/${os.name}-${os.arch}-${native.libc}</targetPath>
+      </resource>
+      <resource>
+        <directory>${project.basedir}/../..</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+      <resource>
+        <directory>${licences.directory}</directory>
+        <targetPath>META-INF/licences</targetPath>
       </resource>
     </resources>
     <plugins>

@@ -55,6 +55,10 @@ TEST_F(Deploy, EverySettingInTheSampleConfigExists) {
 
 TEST_F(Deploy, TheRuntimePackageHasItsDependenciesManPagesAndCompletion) {
   EXPECT_TRUE(has(read_file(root / "control/control"), "libzookeeper-mt2"));
+  for (const std::string package :
+       {"topicconf", "libtopicconf1", "libtopicconf-manifest1", "libtopicconf-dev"})
+    EXPECT_TRUE(has(read_file(root / ("usr/share/doc/" + package + "/copyright")), "Apache-2.0"));
+  EXPECT_TRUE(has(read_file(root / "usr/share/doc/topicconf/README.md"), "](runbook-disk.md)"));
   EXPECT_EQ(read_file(root / "control/conffiles"), "/etc/topicconf/topicconfd.conf\n");
   EXPECT_TRUE(has(run({"zcat", root / "usr/share/man/man1/topicconf-configs.1.gz"}).out, ".B \\-\\-wait\n"));
   EXPECT_TRUE(has(run({"zcat", root / "usr/share/man/man8/topicconfd.8.gz"}).out, ".SH EXAMPLES"));

@@ -13,15 +13,11 @@
 #include "support/wait.h"
 
 namespace topicconf::testing {
-namespace {
 
-std::string java_for(const std::string& release) {
-  if (release >= "2.8") return "java";
+std::string java8_home() {
   const char* home = std::getenv("JAVA8_HOME");  // NOLINT(concurrency-mt-unsafe): no test sets it
-  return (home != nullptr ? home : source_file("build/java8")) + "/bin/java";
+  return home != nullptr ? home : source_file("build/java8");
 }
-
-}  // namespace
 
 std::string kafka_jars(const std::string& release) {
   std::string jars =
@@ -37,7 +33,9 @@ Settings guard_settings() {
 }
 
 KafkaBroker::KafkaBroker(std::string release, const std::string& ensemble, int id, const Settings& more)
-    : settings(more), release_(std::move(release)) {
+    : settings(more),
+      java{release >= "2.8" ? "java" : java8_home() + "/bin/java"},
+      release_(std::move(release)) {
   settings.insert({{"broker.id", std::to_string(id)},
                    {"zookeeper.connect", ensemble},
                    {"zookeeper.connection.timeout.ms", "60000"},
@@ -60,10 +58,10 @@ bool KafkaBroker::start() {
 }
 
 Words KafkaBroker::java_command() const {
-  const std::string class_path = fmt::format("{}:{}/*:{}", source_file("tests/brokers/target/classes"),
-                                             kafka_jars(release_), program("../java/topicconf.jar"));
-  return Words{java_for(release_), "-XX:-UsePerfData", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp",
-               class_path} +
+  const std::string class_path =
+      fmt::format("{}:{}/*:{}", source_file("tests/brokers/target/classes"), kafka_jars(release_), jar);
+  return java +
+         Words{"-XX:-UsePerfData", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", class_path} +
          jvm_options;
 }
 

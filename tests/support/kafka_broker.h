@@ -19,6 +19,8 @@ Settings guard_settings();
 /// The folder of a release's jars, which has its ZooKeeper too.
 std::string kafka_jars(const std::string& release);
 
+std::string java8_home();
+
 class KafkaBroker {
  public:
   /// Its default retention is one hour, and it deletes nothing until `clean` is called.
@@ -60,6 +62,8 @@ class KafkaBroker {
   void create(const std::string& topic, const Settings& config);
 
   Settings settings;  ///< For the next start.
+  Words java;         ///< The command that starts a JVM.
+  std::string jar = program("../java/topicconf.jar");
   Words jvm_options = {"-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"};
 
  private:

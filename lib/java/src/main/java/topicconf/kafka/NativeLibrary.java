@@ -2,10 +2,13 @@ package topicconf.kafka;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.stream.Stream;
 
 /**
  * Loads the library that the jar carries. No static initializer does this, because its failure would surface
@@ -23,11 +26,12 @@ final class NativeLibrary {
     if (loaded) {
       return;
     }
-    String platform = System.getProperty("os.name") + "-" + System.getProperty("os.arch");
+    String platform = System.getProperty("os.name") + "-" + System.getProperty("os.arch") + libc();
     String parent = System.getProperty(DIRECTORY_PROPERTY, System.getProperty("java.io.tmpdir"));
     try (InputStream library = NativeLibrary.class.getResourceAsStream(platform + "/" + FILE)) {
       if (library == null) {
-        throw failure("this jar has none for " + platform, "build the jar on that platform with ./dev jar");
+        throw failure("this jar has none for " + platform,
+            "run the broker on x86-64 Linux with glibc, or build the jar on this platform with ./dev jar");
       }
       loadCopy(library, Paths.get(parent).toAbsolutePath());
     } catch (IOException | InvalidPathException cause) {
@@ -35,11 +39,24 @@ final class NativeLibrary {
           "name a writable directory with -D" + DIRECTORY_PROPERTY);
     } catch (LinkageError cause) {
       throw failure(cause.getMessage(),
-          "install libzookeeper-mt2, libsqlite3-0, libre2-9, libfmt9, libssl3, libsasl2-2 and "
-              + "libgssapi-krb5-2, and if " + parent + " is mounted noexec, name another directory with -D"
+          "the jar from ./dev dist needs glibc 2.28 or later, and any other the libraries that it was built "
+              + "with; if " + parent + " is mounted noexec, name another directory with -D"
               + DIRECTORY_PROPERTY);
     }
     loaded = true;
+  }
+
+  /** The C library that this JVM runs on. Loading code that was built for the other could crash it. */
+  private static String libc() {
+    if (!"Linux".equals(System.getProperty("os.name"))) {
+      return "";
+    }
+    try (Stream<String> mapped = Files.lines(Paths.get("/proc/self/maps"), StandardCharsets.ISO_8859_1)) {
+      return mapped.anyMatch(line -> line.contains("/ld-musl-") || line.contains("-musl/libc.so")) ? "-musl"
+                                                                                                   : "-glibc";
+    } catch (IOException | UncheckedIOException unknown) {
+      return "-glibc";
+    }
   }
 
   /** The copy is in a directory that only this user can enter, and is gone once it is mapped. */

@@ -8,6 +8,8 @@ import static topicconf.kafka.Expect.thrown;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
+import java.nio.channels.FileChannel;
+import java.nio.file.Paths;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,11 +29,17 @@ import topicconf.kafka.TopicconfException.Code;
 /** Run as `Scenarios NAME ENSEMBLE` by tests/embedding/jvm_test.cpp, on a tree with the topic `orders`. */
 public final class Scenarios {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final List<Object> KEPT = new ArrayList<>();
   private static final Map<String, Object> BROKER = new HashMap<>();
 
   private Scenarios() {}
 
-  public static void main(String[] arguments) throws ReflectiveOperationException {
+  public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
+    if (System.getProperty("map.first") != null) {
+      try (FileChannel file = FileChannel.open(Paths.get(System.getProperty("map.first")))) {
+        KEPT.add(file.map(FileChannel.MapMode.READ_ONLY, 0, 1));
+      }
+    }
     BROKER.put("zookeeper.connect", arguments[1]);
     BROKER.put("broker.id", 1);
     BROKER.put("broker.rack", null);
