@@ -47,7 +47,7 @@ class Page : public ClusterTest, public ::testing::WithParamInterface<std::strin
     const std::string first = line.substr(0, line.find(' '));
     // These change the host or build the project. The deploy and embedding suites take the same steps. An
     // indented line continues one of them.
-    const Lines elsewhere = {"", "apt-get", "sudo", "sudoedit", "export", "cmake", "c++", "cc", "cp"};
+    const Lines elsewhere = {"", "apt-get", "sudo", "sudoedit", "export", "cmake", "c++", "cc", "cp", "tar"};
     if (first == "./dev") {
       EXPECT_TRUE(
           has(run({source_file("dev"), "help"}).out, "\n  " + line.substr(6, line.find(' ', 6) - 6) + " "));

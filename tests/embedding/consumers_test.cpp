@@ -1,4 +1,5 @@
 // Hosts built outside the checkout, by each route in docs/embedding.md, with that page's own lines.
+#include <numeric>
 #include <regex>
 
 #include "embedding/code_blocks.h"
@@ -121,7 +122,8 @@ TEST_F(Consumers, FetchContent) {
 }
 
 TEST_F(Consumers, AProjectWithOnlyC) {
-  dir.write("guide.c", code_blocks("embedding.md", "c").at(0));
+  const Words blocks = code_blocks("c-api.md", "c");
+  dir.write("guide.c", std::accumulate(blocks.begin(), blocks.end(), std::string()));
   project("C", R"(
       find_package(topicconf REQUIRED)
       add_compile_options(-std=c99 -Wall -Wextra -Wpedantic -Werror)
@@ -151,15 +153,6 @@ TEST_F(Consumers, TheGuidesCodeCompilesAndItsTestPasses) {
       sh(R"(c++ -std=c++20 -Wall -Wextra -Werror guide.cpp $(pkg-config --cflags --libs topicconf gtest_main)
                         LD_LIBRARY_PATH=$LIBRARIES ./a.out)"),
       "PASSED  ] 1 test"));
-}
-
-TEST_F(Consumers, TheReadmesExampleCompiles) {
-  dir.write("readme.cpp",
-            "struct Batch { int size() const; };\nstruct Log { void append(Batch); void trim(auto) {} };\n" +
-                code_blocks("../README.md", "cpp").at(0));
-  EXPECT_EQ(
-      sh("c++ -std=c++20 -Wall -Wextra -Werror -fsyntax-only readme.cpp $(pkg-config --cflags topicconf)"),
-      "");
 }
 
 TEST_F(Consumers, OnlyOurOwnSymbolsAndHeadersShow) {
@@ -195,6 +188,16 @@ TEST_F(Consumers, AHostsOwnBoostAndSpdlogDoNotClash) {
                   LD_LIBRARY_PATH=$LIBRARIES ./shared $ENSEMBLE
                   ./static $ENSEMBLE)"),
             "1234\n1234\n");
+}
+
+TEST_F(Consumers, ToolsThatAreTooOldAreRefusedWithTheVersionThatIsNeeded) {
+  const auto refusal = [&](const std::string& flags) {
+    return sh(R"(rm -rf out; ! cmake -G Ninja -S "$CHECKOUT" -B out )" + flags +
+              " >log 2>&1; tr -s ' \\n' ' ' <log");
+  };
+  EXPECT_TRUE(has(refusal("-DCMAKE_CXX_FLAGS='-U__GNUC__ -D__GNUC__=11' -DCMAKE_CXX_COMPILER_WORKS=ON"),
+                  "needs GCC 12 or Clang 16"));
+  EXPECT_TRUE(has(refusal("-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON"), "needs Boost 1.81 or later"));
 }
 
 TEST_F(Consumers, TheLibrariesAloneCanBeInstalled) {

@@ -84,16 +84,20 @@ TEST_F(Jvm, ALibraryThatCannotLoadIsAPlainError) {
 
   // As on a host that lacks one of the packages.
   const Outcome made = run({"sh", "-ec", R"(
-      cd "$0"; mkdir -p topicconf/kafka/Linux-other
+      cd "$0"; mkdir -p topicconf/kafka/Linux-other-glibc
       echo 'int f(void) { return 0; }' > f.c
       cc -shared f.c -o libabsent.so
-      cc -shared f.c -o topicconf/kafka/Linux-other/libtopicconf-jni.so -L. -Wl,--no-as-needed -labsent
+      cc -shared f.c -o topicconf/kafka/Linux-other-glibc/libtopicconf-jni.so -L. -Wl,--no-as-needed -labsent
       rm libabsent.so)",
                             dir.path()});
   ASSERT_EQ(made.exit, 0) << made.err;
   const std::string said = refusal({"-Dos.arch=other"}, dir.path());
   EXPECT_TRUE(has(said, "libabsent.so"));
-  EXPECT_TRUE(has(said, "install libzookeeper-mt2"));
+  EXPECT_TRUE(has(said, "the libraries that it was built with"));
+
+  // This JVM only has musl's loader mapped, which is the sign that the jar goes by.
+  EXPECT_TRUE(has(refusal({"-Dmap.first=/lib/ld-musl-x86_64.so.1"}),
+                  "-musl; run the broker on x86-64 Linux with glibc"));
 }
 
 TEST_F(Jvm, TheNativeLibraryShowsOneSymbolAndTheGuideCompiles) {
@@ -101,7 +105,7 @@ TEST_F(Jvm, TheNativeLibraryShowsOneSymbolAndTheGuideCompiles) {
       run({"nm", "--dynamic", "--defined-only", "-j", program("../lib/java/native/libtopicconf-jni.so")}).out,
       "JNI_OnLoad\n");
   passes({"javac", "--release", "8", "-cp", built("topicconf.jar"),
-          dir.write("Tiering.java", code_blocks("jvm.md", "java").at(0))});
+          dir.write("Tiering.java", code_blocks("java.md", "java").at(0))});
 }
 
 }  // namespace
