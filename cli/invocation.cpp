@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 #include <fmt/core.h>
@@ -53,23 +52,34 @@ Result<Service> read_service() {
   return service;
 }
 
-/// Only what says how to reach a cluster comes from the environment, and never what allows a write. If both
-/// it and the command line name a cluster, its defaults and credentials must not follow the command there.
-Result<void> fill_connection_from_environment(common::Flags& flags) {
-  const std::array naming = {"--zookeeper", "--server-properties", "--agent"};
-  const auto is_set = [](const char* flag) {
-    return !common::environment(common::Flags::variable_for(flag).c_str()).empty();
-  };
-  if (std::ranges::any_of(naming, is_set) &&
-      std::ranges::any_of(naming, [&](const char* flag) { return flags.given(flag); }))
-    return {};
+/// Whether the variables name one cluster, and the command line sends this command to another.
+bool leaves_variables_cluster(const common::Flags& flags, const common::Connection& connection,
+                              const std::string& agent) {
+  const std::string ensemble = common::environment("TOPICCONF_ZOOKEEPER");
+  const std::string own_agent = common::environment("TOPICCONF_AGENT");
+  const std::string properties = common::environment("TOPICCONF_SERVER_PROPERTIES");
+  if ((ensemble + own_agent + properties).empty()) return false;
+  if (flags.given("--zookeeper")) return connection.zookeeper != ensemble;
+  if (flags.given("--server-properties"))
+    return ensemble.empty() && connection.server_properties != properties;
+  return flags.given("--agent") && agent != own_agent;
+}
+
+/// Only what says how to reach a cluster comes from the environment, and never what allows a write. That
+/// cluster's defaults and credentials must not follow a command `elsewhere`.
+Result<void> fill_connection_from_environment(common::Flags& flags, bool elsewhere) {
   common::Flags shared("", "", "");
   common::Connection unused;
   unused.declare(shared);
-  // Connection::complete takes $TOPICCONF_ZOOKEEPER, and the library $TOPICCONF_ZOOKEEPER_CLIENT.
   return flags.fill_from_environment([&](const std::string& name) {
-    return name == "--agent" || name == "--token-file" || name == "--timeout" ||
-           (shared.has(name) && !name.starts_with("--zookeeper"));
+    // Connection::complete takes $TOPICCONF_ZOOKEEPER, and the library $TOPICCONF_ZOOKEEPER_CLIENT.
+    const bool is_clusters =
+        name == "--agent" || name == "--token-file" || (shared.has(name) && !name.starts_with("--zookeeper"));
+    if (!is_clusters || !elsewhere) return is_clusters || name == "--timeout";
+    if (const std::string variable = common::Flags::variable_for(name);
+        !common::environment(variable.c_str()).empty())
+      note(variable + " is left out, as the command line may name another cluster; to use it, give " + name);
+    return false;
   });
 }
 
@@ -85,7 +95,10 @@ std::optional<Result<Exit>> Invocation::parse(common::Flags& flags, common::Argu
   const Result<bool> proceed = flags.parse(arguments);
   if (!proceed) return proceed.error();
   if (!*proceed) return Exit::kDone;
-  if (const Result<void> filled = fill_connection_from_environment(flags); !filled) return filled.error();
+  if (const Result<void> filled =
+          fill_connection_from_environment(flags, leaves_variables_cluster(flags, connection_, agent_));
+      !filled)
+    return filled.error();
   if (timeout_.count() == 0) return flags.misuse("--timeout must be more than 0");
   if (flags.given("--agent") && agent_.empty()) return flags.misuse("--agent is empty");
 

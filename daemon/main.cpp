@@ -30,7 +30,8 @@ int run(common::Arguments arguments) {
   log(LogLevel::kError, result.error().message());
   manager.show(result.error().message());
   // The unit is not restarted after this status: no retry mends a bad setting.
-  return manager.listens() && result.error().code() == ErrorCode::kInvalidArgument ? EX_CONFIG : 1;
+  return manager.listens() && !options && result.error().code() == ErrorCode::kInvalidArgument ? EX_CONFIG
+                                                                                               : 1;
 }
 
 }  // namespace

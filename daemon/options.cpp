@@ -89,6 +89,9 @@ void declare_neighbours(common::Flags& flags, Options& options) {
                "The form of the log (default: journal under systemd)");
 }
 
+/// A file that a setting names may be half written, or not mounted yet.
+Error of_another_file(const Error& error) { return {ErrorCode::kUnavailable, error.cause(), error.remedy()}; }
+
 /// Several brokers may share a host.
 Result<std::string> default_id(const AgentOptions& agent) {
   files::SetupOptions wanted = files::SetupOptions::of(agent);
@@ -128,8 +131,7 @@ Result<void> check(const common::Flags& flags, const Options& options) {
   if (std::error_code unknown;
       !options.on_change.empty() && (!std::filesystem::is_regular_file(options.on_change, unknown) ||
                                      access(options.on_change.c_str(), X_OK) != 0)) {
-    return Error(ErrorCode::kInvalidArgument,
-                 "--on-change: " + options.on_change + " is not an executable file",
+    return Error(ErrorCode::kNotFound, "--on-change: " + options.on_change + " is not an executable file",
                  "give its path alone; it runs with no shell, so put any arguments in a script");
   }
   return {};
@@ -191,15 +193,18 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
   const Result<bool> proceed = flags.parse(arguments);
   if (!proceed) return proceed.error();
   if (!*proceed) return std::nullopt;
-  // $TOPICCONF_CONFIG is the command's, and `complete` takes $TOPICCONF_ZOOKEEPER if the file names no
-  // ensemble.
+  // In a shell, $TOPICCONF_CONFIG is there for the command, and a second daemon must not take the service's
+  // files.
+  if (arguments.empty()) config_file = common::environment("TOPICCONF_CONFIG");
+  // `complete` takes $TOPICCONF_ZOOKEEPER, if the file names no ensemble.
   const auto is_setting = [](const std::string& name) { return name != "--config" && name != "--zookeeper"; };
   if (const Result<void> filled = flags.fill_from_environment(is_setting); !filled) return filled.error();
   if (!config_file.empty()) {
     if (const Result<void> filled = flags.fill_from(config_file, common::Flags::Unknown::kRefuse); !filled)
       return filled.error();
   }
-  if (const Result<void> complete = connection.complete(); !complete) return complete.error();
+  if (const Result<void> complete = connection.complete(); !complete)
+    return of_another_file(complete.error());
   if (connection.zookeeper.empty() && connection.server_properties.empty()) return common::no_zookeeper();
   options.warnings = find_unused_variables(flags, connection);
   if (history.value_or(0) < 0) return flags.misuse("--history-limit must be 0 or more");
@@ -210,10 +215,10 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
   if (history) options.agent.history_limit = static_cast<std::size_t>(*history);
   if (options.socket.empty()) options.socket = default_socket(state_dir);
   const Result<std::string> name = id ? *id : default_id(options.agent);
-  if (!name) return name.error();
+  if (!name) return of_another_file(name.error());
   options.agent.id = *name;
   const Result<std::string> token = token_file.empty() ? std::string() : read_secret_file(token_file);
-  if (!token) return token.error().at("--token-file");
+  if (!token) return of_another_file(token.error().at("--token-file"));
   options.token = *token;
   if (const Result<void> sound = check(flags, options); !sound) return sound.error();
   return options;

@@ -29,7 +29,8 @@ struct Options {
   std::vector<std::string> warnings;  ///< About the options themselves, for when there is a log.
 };
 
-/// Nothing if the arguments asked for help, which has then been printed.
+/// Nothing if the arguments asked for help, which has then been printed. Only a fault in the settings
+/// themselves, which no retry would mend, is kInvalidArgument.
 Result<std::optional<Options>> parse_options(common::Arguments arguments);
 
 }  // namespace topicconf::daemon

@@ -8,7 +8,7 @@ BUILD_PACKAGES=(
 )
 SERVER_PACKAGES=(zookeeper curl libsasl2-modules)
 PACKAGING_PACKAGES=(dpkg-dev file)
-DIST_PACKAGES=(cmake ninja-build ccache pkgconf dpkg-dev file make tcl python3-six unicode-data rpm)
+DIST_PACKAGES=(cmake ninja-build ccache pkgconf dpkg-dev file gcc libc6-dev make tcl python3-six unicode-data rpm)
 # To run what is shipped: on glibc 2.28 alone, and under a systemd of our own.
 SHIPPED_TEST_PACKAGES=(bubblewrap cpio mmdebstrap procps systemd-container)
 TEST_PACKAGES=("${PACKAGING_PACKAGES[@]}" systemd openssl chromium chromium-driver git musl)

@@ -1,4 +1,5 @@
 // The C API's checks of a whole request, held to what the command says of the same request.
+#include <atomic>
 #include <span>
 
 #include "embedding/c_agent.h"
@@ -109,6 +110,27 @@ TEST_F(CValidating, ALossOfDataIsJudgedByTheHostsCurrentDefaults) {
   EXPECT_TRUE(topicconf_verdict_deletes_data(verdict.get()));
   EXPECT_TRUE(has(topicconf_verdict_warning_at(verdict.get(), 0), "delete"));
   EXPECT_EQ(topicconf_verdict_warning_at(verdict.get(), 99), nullptr);
+}
+
+TEST_F(CValidating, ACallbackMayValidateWhileItsAgentIsClosing) {
+  struct Race {
+    topicconf_agent* agent;
+    std::atomic<bool> entered = false;
+    std::atomic<topicconf_code> code = TOPICCONF_INTERNAL;
+  } race{agent.get()};
+  const auto validate = [](void* context, topicconf_change /*change*/, const topicconf_snapshot* /*before*/,
+                           const topicconf_snapshot* /*after*/) {
+    Race& own = *static_cast<Race*>(context);
+    own.entered = true;
+    for (int i = 0; i < 5; ++i)
+      own.code = topicconf_validate_create(own.agent, "fresh", 1, 1, nullptr, 0, 0, nullptr, nullptr);
+  };
+  topicconf_subscription* made = nullptr;
+  ASSERT_EQ(topicconf_subscribe(agent.get(), "orders", validate, &race, &made, &error), TOPICCONF_OK);
+  const Owned<topicconf_subscription> subscription(made, topicconf_unsubscribe);
+  ASSERT_EVENTUALLY(race.entered);
+  agent.reset();
+  EXPECT_EQ(race.code, TOPICCONF_OK);
 }
 
 TEST_F(CValidating, NothingPassesOnTopOfDamageOrDuringAnOutage) {

@@ -79,6 +79,21 @@ TEST_F(Environment, TheCommandFindsADaemonThatHasTheSameVariables) {
   EXPECT_TRUE(has(command({"history"}, shared).out, "777600000"));
 }
 
+TEST_F(Environment, UnderSystemdOnlyABadSettingOfItsOwnHasTheStatusThatIsNotRetried) {
+  const auto status = [&](const std::string& settings) {
+    return run({program("topicconfd")},
+               {"NOTIFY_SOCKET=" + dir / "notify",
+                "TOPICCONF_CONFIG=" + dir.write("conf", "zookeeper=" + ensemble + "\n" + settings)})
+        .exit;
+  };
+  for (const char* bad : {"change-expiry=soon", "no-such=1", "history-limit=-1"})
+    EXPECT_EQ(status(bad), 78) << bad;
+  const std::string empty = dir.write("empty", "");
+  for (const std::string name :
+       {"server-properties", "jaas-file", "token-file", "on-change", "state-dir", "export-dir"})
+    EXPECT_EQ(status(name + "=" + empty), 1) << name;
+}
+
 TEST_F(Environment, ItNeitherAllowsAWriteNorFollowsTheCommandToAnotherCluster) {
   const Words allowing = {"TOPICCONF_ZOOKEEPER=" + ensemble, "TOPICCONF_FORCE=true",
                           "TOPICCONF_ALLOW_UNKNOWN=true"};
@@ -89,6 +104,12 @@ TEST_F(Environment, ItNeitherAllowsAWriteNorFollowsTheCommandToAnotherCluster) {
   const Words get = {"get", "orders", "retention.ms", "--zookeeper", ensemble};
   const Words login = {"TOPICCONF_DIGEST_FILE=" + dir / "absent"};
   EXPECT_TRUE(has(command(get, login).err, "absent"));
+  const Words same = login + Words{"TOPICCONF_ZOOKEEPER=" + ensemble};
+  EXPECT_TRUE(has(command(get, same).err, "absent"));
+  EXPECT_TRUE(
+      has(command({"topics", "--list", "--server-properties", properties("1", "b:1")}, same).err, "absent"));
+  EXPECT_TRUE(has(command(get, login + Words{"TOPICCONF_ZOOKEEPER=" + ensemble + "/other"}).err,
+                  "TOPICCONF_DIGEST_FILE is left out"));
   EXPECT_EQ(
       command(get, login + Words{"TOPICCONF_SERVER_PROPERTIES=" + properties("2", ensemble + "/other")}).out,
       "604800000\n");

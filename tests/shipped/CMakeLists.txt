@@ -6,5 +6,5 @@ add_suite(systemd systemd_*.cpp)
 set_tests_properties(systemd PROPERTIES LABELS root)
 
 # The bundled OpenSSL and Cyrus SASL, and the system's Kerberos beside them.
-repeat_suite(secured dist "*-*Renews*:*StopsWorking*" "TOPICCONF_BIN=${PROJECT_SOURCE_DIR}/build/portable/build/bin")
+repeat_suite(secured dist Demanding.*:Kerberos.AKeytab*:Kerberos.ATicketCache* "TOPICCONF_BIN=${PROJECT_SOURCE_DIR}/build/portable/build/bin")
 set_tests_properties(secured-dist PROPERTIES LABELS shipped)

@@ -1,6 +1,7 @@
 // The packages through their whole life under a real systemd, in a container. It needs root.
 #include <csignal>
 
+#include "embedding/code_blocks.h"
 #include "shipped/shipped.h"
 #include "support/cluster_test.h"
 
@@ -146,6 +147,23 @@ TEST_F(Systemd, TheReleasedPackageIsUpgradedWithItsCacheAndThenRemoved) {
   EXPECT_EQ(property("UnitFileState"), "enabled");
   sh("dpkg --purge topicconf");
   EXPECT_EQ(sh("find /etc /var/lib /var/log -name '*topicconf*' -not -path '/var/lib/dpkg/*'"), "");
+}
+
+TEST_F(Systemd, TheManualsStepsInstallTheTarballAndLetItReadPrivateFiles) {
+  std::filesystem::copy(shipped("dist", "topicconf-", ".tar.gz"), dir.path());
+  sh("sudo() { \"$@\"; }; cd /tmp; cp /share/*.tar.gz .\n" + code_blocks("install.md", "sh").at(2));
+  configure_and_start();
+  alter("2000");
+
+  sh("groupadd kafka; chgrp -R kafka /etc/kafka; mkdir /etc/systemd/system/topicconfd.service.d");
+  const Words ways = code_blocks("service.md", "ini");
+  for (const auto& [modes, way] : {std::pair("750", ways.at(0)), std::pair("700", ways.at(1))}) {
+    EXPECT_NE(inside(std::string("chmod -R ") + modes + " /etc/kafka; systemctl restart topicconfd").exit, 0);
+    dir.write("override.conf", way);
+    sh("cp /share/override.conf /etc/systemd/system/topicconfd.service.d; systemctl daemon-reload; systemctl "
+       "restart topicconfd");
+    EXPECT_EQ(retention_served("plain"), "3600000\n");
+  }
 }
 
 // Debian's rpm has no record of glibc or of the shell, hence --nodeps.

@@ -26,7 +26,7 @@ struct AgentRecord {
   std::vector<std::string> rejected{};  ///< Its invalid and untrusted topics, sorted; at most 1,000.
   std::size_t rejected_total = 0;
   std::optional<std::chrono::milliseconds> change_expiry{};  ///< Absent if it deletes no entries.
-  bool bulk = false;  ///< Whether its connection has multi-reads and lasting watches.
+  bool bulk = false;                                         ///< Whether its connection has multi-reads.
   bool operator==(const AgentRecord&) const = default;
 };
 

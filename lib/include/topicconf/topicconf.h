@@ -231,7 +231,7 @@ void topicconf_unsubscribe(topicconf_subscription* subscription);
  * For a broker that takes requests itself. These two run the `topicconf` command's own checks, as `--dry-run`
  * does, and give its messages: names, values, what would harm a broker, the policy, and data loss. They write
  * nothing. They read ZooKeeper now, one call at a time, on a second session that the first call opens. In an
- * outage they give TOPICCONF_UNAVAILABLE after about ten seconds.
+ * outage they give TOPICCONF_UNAVAILABLE after ten to twenty seconds.
  *
  * `flags` is 0, or some of these joined with `|`. The first three are the command's flags of those names. */
 #define TOPICCONF_ALLOW_UNKNOWN 1U

@@ -18,7 +18,8 @@ Logger logger_of(const topicconf_agent& host) {
 
 struct Attached {
   Attached(topicconf_agent& host, std::unique_ptr<guard::LiveBroker> live, GuardRecord facts)
-      : broker(std::move(live)), guard(host.agent, host.guard, *broker, std::move(facts), logger_of(host)) {}
+      : broker(std::move(live)),
+        guard(host.agent, host.opened_with.guard, *broker, std::move(facts), logger_of(host)) {}
 
   std::unique_ptr<guard::LiveBroker> broker;
   guard::Guard guard;
@@ -44,7 +45,7 @@ jlong open_guarded(JNIEnv* env, jclass /*native*/, jobjectArray pairs, jobject j
 void await_restores(JNIEnv* env, jclass /*native*/, jlong agent) {
   at_edge(env, [&] {
     const topicconf_agent& host = *from_java<topicconf_agent>(agent);
-    if (host.guard->enforces) guard::await_restores(host.agent, logger_of(host));
+    if (host.opened_with.guard->enforces) guard::await_restores(host.agent, logger_of(host));
   });
 }
 
@@ -59,8 +60,8 @@ jlongArray figures(JNIEnv* env, jclass /*native*/, jlong agent) {
   return at_edge(env, [&] {
     const topicconf_agent& host = *from_java<topicconf_agent>(agent);
     const AgentStatus status = host.agent.status();
-    const std::optional<GuardRecord> found = host.guard->latest();
-    const std::array<jlong, 7> all = {host.guard->enforces ? 1 : 0,
+    const std::optional<GuardRecord> found = host.opened_with.guard->latest();
+    const std::array<jlong, 7> all = {host.opened_with.guard->enforces ? 1 : 0,
                                       found ? 1 : 0,
                                       status.in_sync ? 1 : 0,
                                       found ? static_cast<jlong>(found->differing_total) : -1,

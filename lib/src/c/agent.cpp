@@ -59,8 +59,10 @@ Result<topicconf_agent*> open_agent(const Properties& properties, topicconf_log_
   options->log = [line](LogLevel level, std::string_view text) { line->write(level, text); };
   Result<Agent> opened = guarded([&] { return open_patiently(*options); });
   if (opened)
-    return new topicconf_agent{std::move(*opened), line, options->guard, *options,
-                               std::make_unique<Validator>(*options)};
+    return new topicconf_agent{.log = line,
+                               .opened_with = *options,
+                               .validator = std::make_unique<Validator>(*options),
+                               .agent = std::move(*opened)};
   line->cut();
   return opened.error();
 }

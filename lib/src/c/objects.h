@@ -40,12 +40,11 @@ class LogLine {
 }  // namespace topicconf::c
 
 struct topicconf_agent {
-  topicconf::Agent agent;
   std::shared_ptr<topicconf::c::LogLine> log;
-  std::shared_ptr<topicconf::detail::GuardLink> guard;  ///< Null unless the guard opened it.
   topicconf::AgentOptions opened_with;
   std::unique_ptr<topicconf::c::Validator> validator;
   std::mutex reload_mutex{};
+  topicconf::Agent agent;  ///< Last, so that it ends first: a running callback may still use the rest.
 };
 
 struct topicconf_snapshot {

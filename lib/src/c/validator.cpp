@@ -1,5 +1,7 @@
 #include "c/validator.h"
 
+#include <utility>
+
 namespace topicconf::c {
 
 Validator::Validator(const AgentOptions& agent)
@@ -12,19 +14,28 @@ Validator::Validator(const AgentOptions& agent)
                .traits = agent.traits} {}
 
 void Validator::set_defaults(const Settings& defaults, const std::optional<BrokerTraits>& traits) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(options_mutex_);
   options_.defaults = defaults;
   options_.traits = traits;
-  admin_.reset();
+  options_changed_ = true;
+}
+
+std::optional<AdminOptions> Validator::options_if_outdated(const Agent& agent) {
+  const std::lock_guard lock(options_mutex_);
+  if (!std::exchange(options_changed_, false) && admin_ && agent.in_sync()) return std::nullopt;
+  options_.expected_cluster = agent.status().cluster;
+  return options_;
 }
 
 Result<WriteReport> Validator::run(const Agent& agent,
                                    const std::function<Result<WriteReport>(Admin&)>& write) {
-  const std::lock_guard lock(mutex_);
-  if (!admin_ || !agent.in_sync()) {
+  const std::unique_lock lock(admin_mutex_, AdminOptions().timeout);
+  if (!lock)
+    return Error(ErrorCode::kUnavailable, "earlier checks are still waiting for ZooKeeper",
+                 "try again later");
+  if (const std::optional<AdminOptions> options = options_if_outdated(agent)) {
     admin_.reset();
-    options_.expected_cluster = agent.status().cluster;
-    Result<Admin> admin = Admin::connect(options_);
+    Result<Admin> admin = Admin::connect(*options);
     if (!admin) return admin.error();
     admin_.emplace(std::move(*admin));
   }

@@ -20,8 +20,13 @@ class Validator {
   Result<WriteReport> run(const Agent& agent, const std::function<Result<WriteReport>(Admin&)>& write);
 
  private:
-  std::mutex mutex_;
+  /// Those for a new session, if the present one will not do.
+  std::optional<AdminOptions> options_if_outdated(const Agent& agent);
+
+  std::mutex options_mutex_;
   AdminOptions options_;
+  bool options_changed_ = false;
+  std::timed_mutex admin_mutex_;
   std::optional<Admin> admin_;
 };
 
