@@ -28,10 +28,10 @@ Result<void> get_consent(const Invocation& call, std::string_view question, bool
   return Error(ErrorCode::kRefused, "nothing was written, as the answer was not yes");
 }
 
-Progress show_progress() {
-  return [batched = false](std::size_t done, std::size_t total) mutable {
+Progress show_progress(bool dry_run) {
+  return [dry_run, batched = false](std::size_t done, std::size_t total) mutable {
     batched = batched || done < total;
-    if (batched) note(fmt::format("{} of {} topics done", done, total));
+    if (batched) note(fmt::format("{} of {} topics {}", done, total, dry_run ? "checked" : "done"));
   };
 }
 

@@ -14,6 +14,6 @@ namespace topicconf::cli {
 Result<void> get_consent(const Invocation& call, std::string_view question, bool yes);
 
 /// Notes each batch, unless the first is all there is.
-Progress show_progress();
+Progress show_progress(bool dry_run);
 
 }  // namespace topicconf::cli

@@ -52,6 +52,12 @@ Result<Service> read_service() {
   return service;
 }
 
+/// The address may be in server.properties.
+bool has_address(const AdminOptions& options, const std::string& ensemble) {
+  const Result<files::Setup> setup = files::make_setup(files::SetupOptions::of(options));
+  return setup && setup->ensemble.to_string() == ensemble;
+}
+
 /// Whether the variables name one cluster, and the command line sends this command to another.
 bool leaves_variables_cluster(const common::Flags& flags, const common::Connection& connection,
                               const std::string& agent) {
@@ -63,6 +69,12 @@ bool leaves_variables_cluster(const common::Flags& flags, const common::Connecti
   if (flags.given("--server-properties"))
     return ensemble.empty() && connection.server_properties != properties;
   return flags.given("--agent") && agent != own_agent;
+}
+
+/// As in a sidecar, where the variables name the cluster, and the service's socket too.
+bool shares_variables_with_service(const common::Flags& flags) {
+  return !flags.given("--zookeeper") && !flags.given("--server-properties") &&
+         !(common::environment("TOPICCONF_SOCKET") + common::environment("TOPICCONF_STATE_DIR")).empty();
 }
 
 /// Only what says how to reach a cluster comes from the environment, and never what allows a write. That
@@ -95,9 +107,8 @@ std::optional<Result<Exit>> Invocation::parse(common::Flags& flags, common::Argu
   const Result<bool> proceed = flags.parse(arguments);
   if (!proceed) return proceed.error();
   if (!*proceed) return Exit::kDone;
-  if (const Result<void> filled =
-          fill_connection_from_environment(flags, leaves_variables_cluster(flags, connection_, agent_));
-      !filled)
+  const bool elsewhere = leaves_variables_cluster(flags, connection_, agent_);
+  if (const Result<void> filled = fill_connection_from_environment(flags, elsewhere); !filled)
     return filled.error();
   if (timeout_.count() == 0) return flags.misuse("--timeout must be more than 0");
   if (flags.given("--agent") && agent_.empty()) return flags.misuse("--agent is empty");
@@ -107,6 +118,8 @@ std::optional<Result<Exit>> Invocation::parse(common::Flags& flags, common::Argu
                      !common::environment("TOPICCONF_ZOOKEEPER").empty();
   if (!named_zookeeper_ && !named_agent_) {
     if (const Result<void> found = find_service(); !found) return found.error();
+  } else if (!named_agent_ && shares_variables_with_service(flags)) {
+    agent_ = read_service().value_or({}).socket;
   }
   if (!flags.given("--policy")) return std::nullopt;
   const Result<Policy> policy = read_policy(policy_file_, custom_keys());
@@ -168,8 +181,7 @@ Result<void> Invocation::find_local_agent() {
   Result<AdminOptions> options = admin_options();
   if (!options) return options.error();
   // The same address needs no ZooKeeper to prove it, and a history matters most during an outage.
-  const Result<Ensemble> named = Ensemble::parse(options->ensemble);
-  if (!named || named->to_string() != status->ensemble) {
+  if (!has_address(*options, status->ensemble)) {
     options->expected_cluster = status->cluster;
     Result<Admin> admin = Admin::connect(*options);
     const Result<Roster> has_tree = admin ? admin->roster() : admin.error();
@@ -183,6 +195,11 @@ Result<void> Invocation::find_local_agent() {
   }
   agent_ = service->socket;
   return {};
+}
+
+bool Invocation::goes_to(const std::string& ensemble) {
+  const Result<AdminOptions> options = admin_options();
+  return options && has_address(*options, ensemble);
 }
 
 Result<Admin> Invocation::open_admin() {
@@ -245,10 +262,7 @@ Result<void> Invocation::ask_agent(AdminOptions& options) const {
     return own ? own->usage(topics) : own.error();
   };
   options.expected_cluster = status->cluster;
-  if (allows_new_tree_) {
-    const Result<Ensemble> named = Ensemble::parse(options.ensemble);
-    if (named && named->to_string() == status->ensemble) options.expected_cluster.reset();
-  }
+  if (allows_new_tree_ && has_address(options, status->ensemble)) options.expected_cluster.reset();
   if (!options.server_properties.empty() || !status->loaded || status->defaults_assumed) return {};
 
   const Result<TopicReport> defaults = agent->defaults();

@@ -64,6 +64,8 @@ class Invocation {
   [[nodiscard]] Result<RemoteAgent> open_remote() const;
   /// If a ZooKeeper is named and no agent, takes this host's, provided that it follows the same cluster.
   Result<void> find_local_agent();
+  /// Whether this command goes to that very address.
+  [[nodiscard]] bool goes_to(const std::string& ensemble);
 
  private:
   Result<void> find_service();

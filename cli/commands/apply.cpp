@@ -148,7 +148,8 @@ class ApplyCommand {
                     yes_ || options.dry_run || plan.changes.empty());
     if (!agreed) return agreed.error();
 
-    const Progress progress = [&json, &options, show = show_progress()](std::size_t done, std::size_t total) {
+    const Progress progress = [&json, &options, show = show_progress(options.dry_run)](std::size_t done,
+                                                                                       std::size_t total) {
       json.update(api::applied_json(options.dry_run, !options.dry_run));
       show(done, total);
     };

@@ -68,8 +68,9 @@ class DoctorCommand {
     if (flags_.given("--restore")) return restore(*admin);
     if (reannounce_) return reannounce(*admin);
 
-    const Result<Examination> found = examine(*admin);
+    Result<Examination> found = examine(*admin);
     if (!found) return found.error();
+    if (!examine_.preflight) add_agents_objection(found->diagnoses);
     if (!call_.json()) {
       print_diagnoses(found->diagnoses);
       print_verdict(*found, examine_.preflight);
@@ -144,6 +145,25 @@ class DoctorCommand {
     return options.last_good.empty() ? found : admin.examine(options);
   }
 
+  /// A tree that was made anew looks sound, and only the agent knows what is missing from it.
+  void add_agents_objection(std::vector<Diagnosis>& diagnoses) const {
+    const Result<RemoteAgent> agent = call_.open_remote();
+    const Result<AgentStatus> status = agent ? agent->status() : agent.error();
+    if (!status || status->in_sync || !status->connected || status->problems.empty() ||
+        has_left_zookeeper(call_.cluster().migration))
+      return;
+    const Diagnosis objection{
+        .level = Diagnosis::Level::kSerious,
+        .check = "agent-not-following",
+        .path = "/",
+        .cause = fmt::format("this host's agent reaches ZooKeeper, but does not follow it: {}",
+                             fmt::join(status->problems, ". ")),
+        .consequence = "topics that it still serves may be missing from ZooKeeper",
+        .fix =
+            "if znodes were deleted, follow runbook-znodes.md in the manual before you restart any broker"};
+    diagnoses.insert(std::ranges::upper_bound(diagnoses, objection.level, {}, &Diagnosis::level), objection);
+  }
+
   [[nodiscard]] Exit conclude(const Examination& found, api::Json json) const {
     json.update(api::doctor_json(found));
     if (call_.json()) print_result(json);
@@ -170,7 +190,7 @@ class DoctorCommand {
     note("the znodes are saved; to undo: " +
          call_.here(ShellCommand("topicconf doctor").option("--restore", backup)).text());
 
-    const Result<void> repaired = admin.repair(found.repairs, options, show_progress());
+    const Result<void> repaired = admin.repair(found.repairs, options, show_progress(options.dry_run));
     const Result<Examination> left = repaired ? examine(admin) : repaired.error();
     if (!left) return left.error();
     if (!call_.json())
@@ -234,7 +254,7 @@ class DoctorCommand {
     WriteOptions options = writer_.options();
     if (options.reason.empty()) options.reason = "doctor --reannounce";
     const Result<WriteReport> report =
-        admin.reannounce(names, static_cast<std::size_t>(*rate_), options, show_progress());
+        admin.reannounce(names, static_cast<std::size_t>(*rate_), options, show_progress(options.dry_run));
     if (!report) return report.error();
     std::size_t announced = 0;
     for (const TopicOutcome& outcome : report->topics) {

@@ -75,7 +75,7 @@ Result<Exit> apply_legacy(Invocation& call, const Writer& writer, const std::str
           get_consent(call, "Replace overrides that are set already?", yes || !needs_consent);
       !agreed)
     return agreed.error();
-  const Result<WriteReport> report = admin->apply(*plan, options, show_progress());
+  const Result<WriteReport> report = admin->apply(*plan, options, show_progress(options.dry_run));
   if (!report) return report.error();
   report_applied(*report);
 

@@ -3,6 +3,17 @@
 #include "cli/command.h"
 
 namespace topicconf::cli {
+namespace {
+
+/// As the agent of this ensemble knew it. Empty if there is no such agent, or it knew none.
+std::string remembered_cluster_id(Invocation& call) {
+  if (!call.find_local_agent()) return {};
+  const Result<RemoteAgent> agent = call.open_remote();
+  const Result<AgentStatus> status = agent ? agent->status() : agent.error();
+  return status && status->cluster && call.goes_to(status->ensemble) ? status->cluster->cluster_id : "";
+}
+
+}  // namespace
 
 Result<Exit> run_init(Arguments arguments) {
   Flags flags("topicconf init",
@@ -10,12 +21,18 @@ Result<Exit> run_init(Arguments arguments) {
               "  topicconf init --zookeeper localhost:2181/kafka");
   bool dry_run = false;
   flags.toggle("--dry-run", dry_run, "Show what would be created, and write nothing");
+  std::string cluster_id;
+  flags.text("--cluster-id", "ID", cluster_id,
+             "Put a lost /cluster/id back (default: the id that this host's agent knew)");
   Invocation call;
   if (const auto ended = call.parse(flags, arguments)) return *ended;
 
+  call.allow_new_tree();
   Result<Admin> admin = call.open_admin();
   if (!admin) return admin.error();
-  const Result<std::vector<std::string>> created = admin->init(dry_run);
+  if (!flags.given("--cluster-id") && call.cluster().cluster_id.empty())
+    cluster_id = remembered_cluster_id(call);
+  const Result<std::vector<std::string>> created = admin->init_with_id(cluster_id, dry_run);
   if (!created) return created.error();
 
   const Result<bool> open =

@@ -49,7 +49,7 @@ void print_recovery(const RecoveryPlan::Topic& topic) {
 std::string count_topics(const RecoveryPlan& plan) {
   const auto whole = std::ranges::count(plan.topics, Action::kCreated,
                                         [](const RecoveryPlan::Topic& topic) { return topic.change.action; });
-  return fmt::format("{} with partitions, and the config alone of {}",
+  return fmt::format("{} with partitions, and {} with only a config",
                      counted(static_cast<std::size_t>(whole), "topic"), std::ssize(plan.topics) - whole);
 }
 
@@ -108,13 +108,8 @@ class RestoreCommand {
     call_.allow_new_tree();
     Result<Admin> admin = call_.open_admin();
     if (!admin) return admin.error();
-    if (const std::string& id = call_.cluster().cluster_id;
-        !id.empty() && !cluster_id_.empty() && id != cluster_id_) {
-      return Error(
-          ErrorCode::kWrongCluster,
-          fmt::format("ZooKeeper holds cluster {}, but the agent's topics are from {}", id, cluster_id_),
-          "if /cluster/id was deleted too, write the old id there first");
-    }
+    if (const Result<void> same = check_cluster_id(); !same) return same.error();
+    lacks_policy_ = stale_ && !admin->policy().value_or(Policy());
     WriteOptions options = writer_.options();
     options.force = force_;
     const Result<RecoveryPlan> plan = admin->plan_recovery(*recovery, options);
@@ -128,6 +123,23 @@ class RestoreCommand {
   }
 
  private:
+  /// Without its old id, brokers that hold logs do not start, and their agents do not answer.
+  [[nodiscard]] Result<void> check_cluster_id() const {
+    const std::string& id = call_.cluster().cluster_id;
+    if (cluster_id_.empty() || id == cluster_id_) return {};
+    const std::string init =
+        call_.here(ShellCommand("topicconf init").option("--cluster-id", cluster_id_)).cited();
+    if (id.empty())
+      return Error(ErrorCode::kRefused, "/cluster/id is missing, and the brokers would not start without it",
+                   "first run " + init);
+    return Error(
+        ErrorCode::kWrongCluster,
+        fmt::format("ZooKeeper holds cluster {}, but the agent's topics are from {}", id, cluster_id_),
+        "if a broker wrote that id after the old one was lost, delete /cluster/id with a ZooKeeper client, "
+        "and run " +
+            init);
+  }
+
   Result<Recovery> ask_agent() {
     Recovery recovery;
     if (!terms_.empty()) {
@@ -177,7 +189,8 @@ class RestoreCommand {
     const Result<void> agreed = get_consent(
         call_, fmt::format("Restore {}?", counted(plan.topics.size(), "topic")), yes_ || options.dry_run);
     if (!agreed) return agreed.error();
-    const Progress progress = [&json, &options, show = show_progress()](std::size_t done, std::size_t total) {
+    const Progress progress = [&json, &options, show = show_progress(options.dry_run)](std::size_t done,
+                                                                                       std::size_t total) {
       json.update(api::applied_json(options.dry_run, !options.dry_run));
       show(done, total);
     };
@@ -204,7 +217,14 @@ class RestoreCommand {
           "been running may "
           "ignore the new states, and then clients cannot read");
     }
-    if (stale_) note("an agent that holds the tree for another needs one start with --accept-cluster");
+    if (stale_)
+      note(
+          "if `topicconf status` shows an agent that does not follow the new tree, start it once with "
+          "--accept-cluster");
+    if (lacks_policy_)
+      note(
+          "ZooKeeper holds no policy. If you had one, it was lost too: run `topicconf policy set FILE` "
+          "again");
   }
 
   Flags flags_{"topicconf restore",
@@ -221,6 +241,7 @@ class RestoreCommand {
   bool force_ = false;
   std::string cluster_id_;
   bool stale_ = false;
+  bool lacks_policy_ = false;
 };
 
 }  // namespace

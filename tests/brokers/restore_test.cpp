@@ -1,4 +1,5 @@
 // Real brokers serve their old records again after `restore`; and the runbook.
+#include <csignal>
 #include <filesystem>
 
 #include <nlohmann/json.hpp>
@@ -73,6 +74,47 @@ TEST_P(Restored, TheRunbookBringsTheRecordsBack) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Kafka, Restored, ::testing::Values("1.1.1", "2.8.2", "3.9.2"));
+
+TEST(Restore, TheRunbookWorksInASidecarAfterTheWholeChrootIsDeleted) {
+  Site site("3.9.2", guard_settings());
+  site.start();
+  site.keep_for_ever("orders");
+  const TempDir dir;
+  const Words sidecar = {
+      "TOPICCONF_CONFIG=", "TOPICCONF_STATE_DIR=" + dir / "state", "TOPICCONF_ID=sidecar",
+      "TOPICCONF_SERVER_PROPERTIES=" + dir.write("p", "zookeeper.connect=" + site.ensemble)};
+  const Process daemon({program("topicconfd")}, sidecar);
+  const auto command = [&](const Words& arguments) {
+    return run(Words{program("topicconf")} + arguments, sidecar);
+  };
+  ASSERT_EVENTUALLY(has(command({"status"}).out, ": in sync"));
+  const std::string id = site.tree.get("/cluster/id");
+
+  // Agents make their own znodes again, and would see the topics go one by one.
+  daemon.signal(SIGSTOP);
+  site.broker.signal(SIGSTOP);
+  Tree(ZooKeeperServer::shared().address()).erase(site.ensemble.substr(site.ensemble.find('/')));
+  daemon.signal(SIGCONT);
+  site.broker.signal(SIGCONT);
+  ASSERT_EVENTUALLY(has(command({"status"}).out, "stale since"));
+
+  ASSERT_EQ(site.cli({"init"}).exit, 0);  // From a host with no agent.
+  EXPECT_TRUE(has(command({"restore", "--all", "--yes"}).err, "/cluster/id is missing"));
+  EXPECT_TRUE(has(command({"init"}).out, "/cluster/id\n"));
+  EXPECT_EQ(site.tree.get("/cluster/id"), id);
+  EXPECT_TRUE(has(command({"init", "--cluster-id", "other"}).err, "and not 'other'"));
+  ASSERT_EVENTUALLY(has(command({"doctor"}).out, "[agent-not-following]"));
+  EXPECT_EQ(command({"history"}).exit, 0);
+  const Outcome restored = command({"restore", "--all", "--yes", "--timeout", "50s"});
+  ASSERT_EQ(restored.exit, 0) << restored.out << restored.err;
+  EXPECT_TRUE(has(restored.err, "holds no policy"));
+
+  site.broker.kill();
+  std::filesystem::remove(site.broker.settings.at("log.dirs") + "/cache.db");
+  site.start();
+  EXPECT_EQ(site.broker.records_after_retention("orders"), kRecords);
+  EXPECT_EQ(consume(site.broker, "orders", kRecords), kRecords);
+}
 
 TEST(Restore, ATopicThatWasMadeAnewIsRefusedByTheBrokerUntilItIsRestored) {
   Site site("3.9.2", guard_settings());

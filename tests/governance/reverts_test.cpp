@@ -99,6 +99,14 @@ TEST_F(Reverts, ItIsRefusedIfTheOldValuesCouldNotComeBack) {
   EXPECT_FALSE(tree.exists(kRecord));
 }
 
+TEST_F(Reverts, GoingBackEarlyToAValueThatBrokeThePolicyIsAllowed) {
+  const auto agent = beside(0);
+  set_policy("rules: {retention: {limit: 2d, severity: error}}");
+  alter_for("retention.ms=1d", "1h");
+  expect(0, {"reverts", "--now", "orders"});
+  EXPECT_EQ(stored(), original);
+}
+
 TEST_F(Reverts, OneThatWillDeleteDataSaysSoAndMeetsThePolicy) {
   const auto agent = beside(0);
   set_policy("rules: {data-loss: {severity: error}}");

@@ -118,6 +118,10 @@ class Admin {
   /// Creates the chroot and Kafka's tree, or the parts of them that are missing. Returns those paths.
   /// With `zookeeper.set.acl`, they get the ACLs that Kafka would give them, so log in as the brokers do.
   Result<std::vector<std::string>> init(bool dry_run = false);
+  /// The same, and /cluster/id too, for a cluster that has lost it: Kafka would make up a new one, and
+  /// brokers with logs would then not start. It fails with kWrongCluster if another id is there. An empty id
+  /// writes none.
+  Result<std::vector<std::string>> init_with_id(const std::string& cluster_id, bool dry_run = false);
   /// Whether anybody at all may write topic configs.
   Result<bool> is_open();
 

@@ -23,6 +23,7 @@ enum class Severity { kOff, kAdvice, kWarning, kError };
 std::string_view to_string(Severity severity) noexcept;
 
 inline constexpr std::string_view kDataLossRule = "data-loss";
+inline constexpr std::string_view kProtectRule = "protect";
 
 struct Finding {
   std::string rule{};  ///< Such as `retention`, or `key:min.insync.replicas`.

@@ -68,8 +68,10 @@ Result<Admin> Admin::connect(const AdminOptions& options) {
   });
 }
 
-Result<std::vector<std::string>> Admin::init(bool dry_run) {
-  return impl_->repeat([&] { return admin::init_tree(impl_->context(), dry_run); });
+Result<std::vector<std::string>> Admin::init(bool dry_run) { return init_with_id({}, dry_run); }
+
+Result<std::vector<std::string>> Admin::init_with_id(const std::string& cluster_id, bool dry_run) {
+  return impl_->repeat([&] { return admin::init_tree(impl_->context(), cluster_id, dry_run); });
 }
 
 Result<bool> Admin::is_open() {

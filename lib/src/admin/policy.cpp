@@ -95,11 +95,10 @@ std::vector<std::string> find_protection_gaps(const Policy& policy, const Cluste
     if (broker.id && std::ranges::none_of(cluster.defaults, is_hooked)) unhooked.push_back(*broker.id);
   }
   if (policy.guards_data() && !unhooked.empty()) {
-    gaps.push_back(
-        fmt::format("the Admin API may still cut what the policy guards, as broker {} is not known to show "
-                    "every alter to the "
-                    "plug-in; see the limits in docs/jvm.md",
-                    fmt::join(unhooked, ", broker ")));
+    gaps.push_back(fmt::format(
+        "the Admin API may still cut what the policy guards, as the plug-in is not known to see every alter "
+        "on broker {}; see jvm.md in the manual for how to install it, and for its limits",
+        fmt::join(unhooked, ", broker ")));
   }
   return gaps;
 }

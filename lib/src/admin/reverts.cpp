@@ -42,7 +42,7 @@ async::Task<Result<std::vector<Revert>>> list_reverts(const Context& context) {
 }
 
 Write revert_write(const Context& context, const std::string& topic, const WriteOptions& options) {
-  Write write{.topics = {topic}, .options = options};
+  Write write{.topics = {topic}, .is_revert = true, .options = options};
   write.options.allow_unknown = write.options.is_rollback = true;
   write.options.reason =
       "revert of a temporary change, hastened" + (options.reason.empty() ? "" : ": " + options.reason);

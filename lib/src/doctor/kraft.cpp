@@ -70,7 +70,7 @@ void examine_traits(const BrokerTraits& traits, const std::string& subject,
     found.push_back(
         {{"kraft-plugin", Level::kWarning, subject, "it names topicconf's guard or policy plug-in",
           "remove those lines as each broker moves to KRaft, and leave them out of the controllers' files; "
-          "see docs/kraft.md",
+          "see kraft.md in the manual",
           "they need ZooKeeper: a controller that names the policy class fails to start once the migration "
           "is finalised"}});
   }

@@ -17,7 +17,7 @@ bool Policy::guards_data(std::string_view topic) const {
 std::vector<Finding> Policy::judge_loss(const std::string& topic, const std::string& loss,
                                         bool allowed) const {
   if (protects(topic)) {
-    return {{"protect", Severity::kError, topic, "it is protected, and " + loss,
+    return {{std::string(kProtectRule), Severity::kError, topic, "it is protected, and " + loss,
              "leave it as it is, or take it off the policy's protect list"}};
   }
   if (allowed || !guards_data(topic)) return {};

@@ -230,11 +230,10 @@ async::Task<Result<void>> commit_upkeep(zk::Client& client, const Transaction& t
   co_return co_await send_once(multi, run);
 }
 
-async::Task<Result<void>> commit_tree(zk::Client& client,
-                                      const std::vector<std::pair<std::string, zk::Acl>>& znodes, Run run) {
+async::Task<Result<void>> commit_tree(zk::Client& client, const std::vector<NewZnode>& znodes, Run run) {
   std::vector<zk::Request> steps;
   steps.reserve(znodes.size());
-  for (const auto& [path, acl] : znodes) steps.push_back(zk::create(path, std::nullopt, acl));
+  for (const auto& [path, data, acl] : znodes) steps.push_back(zk::create(path, data, acl));
   if (run == Run::kRehearsal) steps.push_back(failing_step());
   const zk::Reply made = co_await client.send_unrooted(zk::multi(steps));
   if (made.answered() && made.failed_step == znodes.size()) co_return Result<void>();

@@ -106,9 +106,13 @@ async::Task<Result<void>> commit(zk::Client& client, const Transaction& transact
                                  const Signature& signature, Run run = Run::kForReal);
 async::Task<Result<void>> commit_upkeep(zk::Client& client, const Transaction& transaction,
                                         Run run = Run::kForReal);
+struct NewZnode {
+  std::string path;
+  std::optional<std::string> data;
+  zk::Acl acl;
+};
 /// For the znodes of a new tree and its chroot, whose paths are the server's own.
-async::Task<Result<void>> commit_tree(zk::Client& client,
-                                      const std::vector<std::pair<std::string, zk::Acl>>& znodes, Run run);
+async::Task<Result<void>> commit_tree(zk::Client& client, const std::vector<NewZnode>& znodes, Run run);
 
 /// No multi can hold this.
 async::Task<Result<void>> commit_acl(zk::Client& client, const std::string& path, const zk::Acl& acl);

@@ -24,6 +24,8 @@ struct Write {
   std::vector<std::string> topics;
   bool list_all = false;
   Judging judging = Judging::kWhole;
+  /// It only ends a temporary change. As when an agent does that, only a loss of data can block it.
+  bool is_revert = false;
   std::function<Result<Plan>(const ClusterView&)> plan;
   WriteOptions options;
   bool may_be_temporary = false;

@@ -3,16 +3,48 @@
 #include <map>
 #include <set>
 
+#include <fmt/core.h>
+
+#include <topicconf/topic_name.h>
+
+#include "base/text.h"
 #include "tree/acl.h"
+#include "tree/codec/cluster_payloads.h"
 #include "tree/failure.h"
 #include "tree/paths.h"
 #include "tree/transaction.h"
 
 namespace topicconf::admin {
 
-async::Task<Result<std::vector<std::string>>> init_tree(const Context& context, bool dry_run) {
+namespace {
+
+/// A broker refuses to start on another id than that of its logs, so one that is there is never replaced.
+async::Task<Result<void>> check_cluster_id(zk::Client& client, const std::string& id) {
+  if (id.empty()) co_return Result<void>();
+  if (!is_topic_name(id))
+    co_return Error(ErrorCode::kInvalidArgument, quote(id) + " is no cluster id",
+                    "take cluster.id from a broker's meta.properties");
+  const zk::Reply stored = co_await client.send(zk::get(tree::kClusterId));
+  if (stored.missing()) co_return Result<void>();
+  if (!stored.ok()) co_return tree::failure(client, stored, "read", tree::kClusterId);
+  const std::string found = tree::decode_cluster_id(stored.data);
+  if (found == id) co_return Result<void>();
+  const std::string path = client.full_path(tree::kClusterId);
+  co_return Error(ErrorCode::kWrongCluster,
+                  fmt::format("{} holds {}, and not {}", path, quote(found), quote(id)),
+                  fmt::format("check the address. If a broker wrote that id after the old one was lost, "
+                              "delete {} with a ZooKeeper client, and run this again",
+                              path));
+}
+
+}  // namespace
+
+async::Task<Result<std::vector<std::string>>> init_tree(const Context& context, const std::string& cluster_id,
+                                                        bool dry_run) {
   zk::Client& client = context.client;
   std::set<std::string> wanted;  // Sorted, so parents come first.
+  const std::string id_path = client.full_path(tree::kClusterId);
+  if (!cluster_id.empty()) wanted = {std::string(zk::parent_of(id_path)), id_path};
   for (const char* leaf : {tree::kConfigTopics, tree::kConfigBrokers, tree::kChanges, tree::kBrokerIds,
                            tree::kBrokerTopics, tree::kDeleteTopics}) {
     for (std::string path = client.full_path(leaf); wanted.insert(path).second;)
@@ -20,9 +52,11 @@ async::Task<Result<std::vector<std::string>>> init_tree(const Context& context, 
   }
 
   std::ignore = client.send(zk::sync());
+  const Result<void> same = co_await check_cluster_id(client, cluster_id);
+  if (!same) co_return same.error();
   std::map<std::string, zk::Reply, std::less<>> acls;
   std::vector<std::string> missing;
-  std::vector<std::pair<std::string, zk::Acl>> znodes;
+  std::vector<tree::NewZnode> znodes;
   for (const std::string& path : wanted) {
     zk::Reply& acl = acls[path];
     acl = co_await client.send_unrooted(zk::get_acl(path));
@@ -42,7 +76,8 @@ async::Task<Result<std::vector<std::string>>> init_tree(const Context& context, 
     const std::size_t chroot = client.ensemble().chroot.size();
     if (context.new_tree_acl == NewTreeAcl::kKafkas)
       acl.acl = tree::kafkas_acl(path.substr(std::min(chroot, path.size())));
-    znodes.emplace_back(path, acl.acl);
+    znodes.push_back(
+        {path, path == id_path ? std::optional(tree::encode_cluster_id(cluster_id)) : std::nullopt, acl.acl});
   }
   if (missing.empty()) co_return missing;
 

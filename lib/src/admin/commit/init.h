@@ -10,8 +10,9 @@
 namespace topicconf::admin {
 
 /// Creates the chroot and Kafka's tree in one multi, so that no agent sees half of it. Returns the full paths
-/// that were missing.
-async::Task<Result<std::vector<std::string>>> init_tree(const Context& context, bool dry_run);
+/// that were missing. Unless `cluster_id` is empty, /cluster/id is part of the tree.
+async::Task<Result<std::vector<std::string>>> init_tree(const Context& context, const std::string& cluster_id,
+                                                        bool dry_run);
 
 async::Task<Result<bool>> is_open(zk::Client& client);
 

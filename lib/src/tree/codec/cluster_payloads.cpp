@@ -150,6 +150,10 @@ Result<std::set<std::string>> decode_reassignment(std::string_view data) {
   return topics;
 }
 
+std::string encode_cluster_id(const std::string& id) {
+  return fmt::format(R"({{"version":"1","id":{}}})", dump(id));
+}
+
 std::string decode_cluster_id(std::string_view data) {
   const Result<Json> json = parse_json(data);
   return json ? string_member(*json, "id").value_or("") : "";

@@ -43,6 +43,7 @@ Result<std::set<std::string>> decode_reassignment(std::string_view data);
 
 /// /cluster/id; empty if it holds none.
 std::string decode_cluster_id(std::string_view data);
+std::string encode_cluster_id(const std::string& id);
 
 /// /controller
 struct ControllerNode {
