@@ -119,7 +119,7 @@ std::optional<Result<Exit>> Invocation::parse(common::Flags& flags, common::Argu
   if (!named_zookeeper_ && !named_agent_) {
     if (const Result<void> found = find_service(); !found) return found.error();
   } else if (!named_agent_ && shares_variables_with_service(flags)) {
-    agent_ = read_service().value_or({}).socket;
+    find_service_at_same_address();
   }
   if (!flags.given("--policy")) return std::nullopt;
   const Result<Policy> policy = read_policy(policy_file_, custom_keys());
@@ -158,6 +158,16 @@ Result<void> Invocation::find_service() {
     set_acl_ = server->set_acl;
   }
   return {};
+}
+
+void Invocation::find_service_at_same_address() {
+  const std::string socket = read_service().value_or({}).socket;
+  const Result<RemoteAgent> agent = RemoteAgent::open({.address = socket, .timeout = timeout_});
+  const Result<AgentStatus> status = agent ? agent->status() : agent.error();
+  AdminOptions named;
+  connection_.apply_to(named);
+  named.ensemble = common::environment("TOPICCONF_ZOOKEEPER");
+  if (status && has_address(named, status->ensemble)) agent_ = socket;
 }
 
 std::vector<std::string> Invocation::connection_words() const {

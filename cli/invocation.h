@@ -29,6 +29,9 @@ class Invocation {
 
   [[nodiscard]] bool json() const { return output_ == "json"; }
   [[nodiscard]] bool has_agent() const { return !agent_.empty(); }
+  [[nodiscard]] bool has_local_agent() const {
+    return has_agent() && agent_.find("://") == std::string::npos;
+  }
   /// Whether the agent was named, rather than found on this host.
   [[nodiscard]] bool named_agent() const { return named_agent_; }
   [[nodiscard]] bool named_zookeeper() const { return named_zookeeper_; }
@@ -69,6 +72,7 @@ class Invocation {
 
  private:
   Result<void> find_service();
+  void find_service_at_same_address();
   [[nodiscard]] Result<AdminOptions> admin_options();
   [[nodiscard]] std::vector<std::string> connection_words() const;
   [[nodiscard]] Result<void> ask_agent(AdminOptions& options) const;

@@ -62,15 +62,15 @@ class DoctorCommand {
     if (const auto ended = call_.parse(flags_, arguments)) return *ended;
     if (const Result<void> sound = check_flags(); !sound) return sound.error();
     if (!examine_.preflight) std::ignore = call_.find_local_agent();  // For its last good configs.
+    if (!examine_.preflight && !writes()) call_.allow_new_tree();     // It is then a finding.
     Result<Admin> admin = call_.open_admin();
     if (!admin) return admin.error();
     if (writes()) call_.name_cluster();
     if (flags_.given("--restore")) return restore(*admin);
     if (reannounce_) return reannounce(*admin);
 
-    Result<Examination> found = examine(*admin);
+    const Result<Examination> found = examine(*admin);
     if (!found) return found.error();
-    if (!examine_.preflight) add_agents_objection(found->diagnoses);
     if (!call_.json()) {
       print_diagnoses(found->diagnoses);
       print_verdict(*found, examine_.preflight);
@@ -123,8 +123,14 @@ class DoctorCommand {
     return {};
   }
 
-  /// If the agent knows what some of the damaged znodes held, this looks a second time with that in hand.
   Result<Examination> examine(Admin& admin) const {
+    Result<Examination> found = examine_configs(admin);
+    if (found && !examine_.preflight) add_agents_objection(*found);
+    return found;
+  }
+
+  /// If the agent knows what some of the damaged znodes held, this looks a second time with that in hand.
+  Result<Examination> examine_configs(Admin& admin) const {
     Result<Examination> found = admin.examine(examine_);
     if (!found || found->without_config.empty() || !call_.has_agent()) return found;
     const Result<RemoteAgent> agent = call_.open_remote();
@@ -146,22 +152,28 @@ class DoctorCommand {
   }
 
   /// A tree that was made anew looks sound, and only the agent knows what is missing from it.
-  void add_agents_objection(std::vector<Diagnosis>& diagnoses) const {
+  void add_agents_objection(Examination& found) const {
     const Result<RemoteAgent> agent = call_.open_remote();
     const Result<AgentStatus> status = agent ? agent->status() : agent.error();
-    if (!status || status->in_sync || !status->connected || status->problems.empty() ||
-        has_left_zookeeper(call_.cluster().migration))
+    if (!status || !status->cluster) return;
+    const ClusterIdentity& known = *status->cluster;
+    const ClusterIdentity& there = found.repairs.cluster;
+    if (known.is_same_cluster(there) &&
+        (known.assignments_czxid == 0 || known.assignments_czxid == there.assignments_czxid))
       return;
     const Diagnosis objection{
         .level = Diagnosis::Level::kSerious,
         .check = "agent-not-following",
         .path = "/",
-        .cause = fmt::format("this host's agent reaches ZooKeeper, but does not follow it: {}",
-                             fmt::join(status->problems, ". ")),
-        .consequence = "topics that it still serves may be missing from ZooKeeper",
+        .cause =
+            "this is not the tree that the agent's cache came from: it was deleted and made anew, or is "
+            "another cluster's",
+        .consequence = "the agent does not follow it, and topics that it still serves may be missing here",
         .fix =
-            "if znodes were deleted, follow runbook-znodes.md in the manual before you restart any broker"};
-    diagnoses.insert(std::ranges::upper_bound(diagnoses, objection.level, {}, &Diagnosis::level), objection);
+            "check the address. If znodes were deleted, follow runbook-znodes.md in the manual before you "
+            "restart any broker"};
+    found.diagnoses.insert(std::ranges::upper_bound(found.diagnoses, objection.level, {}, &Diagnosis::level),
+                           objection);
   }
 
   [[nodiscard]] Exit conclude(const Examination& found, api::Json json) const {

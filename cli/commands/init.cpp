@@ -5,9 +5,9 @@
 namespace topicconf::cli {
 namespace {
 
-/// As the agent of this ensemble knew it. Empty if there is no such agent, or it knew none.
+/// As this host's agent of this ensemble knew it. Empty if there is no such agent, or it knew none.
 std::string remembered_cluster_id(Invocation& call) {
-  if (!call.find_local_agent()) return {};
+  if (!call.find_local_agent() || !call.has_local_agent()) return {};
   const Result<RemoteAgent> agent = call.open_remote();
   const Result<AgentStatus> status = agent ? agent->status() : agent.error();
   return status && status->cluster && call.goes_to(status->ensemble) ? status->cluster->cluster_id : "";
@@ -27,10 +27,11 @@ Result<Exit> run_init(Arguments arguments) {
   Invocation call;
   if (const auto ended = call.parse(flags, arguments)) return *ended;
 
-  call.allow_new_tree();
+  // On another host, the same address may lead to another ensemble.
+  if (call.has_local_agent() || !cluster_id.empty()) call.allow_new_tree();
   Result<Admin> admin = call.open_admin();
   if (!admin) return admin.error();
-  if (!flags.given("--cluster-id") && call.cluster().cluster_id.empty())
+  if (!flags.given("--cluster-id") && (call.has_agent() || call.cluster().cluster_id.empty()))
     cluster_id = remembered_cluster_id(call);
   const Result<std::vector<std::string>> created = admin->init_with_id(cluster_id, dry_run);
   if (!created) return created.error();

@@ -135,8 +135,8 @@ class RestoreCommand {
     return Error(
         ErrorCode::kWrongCluster,
         fmt::format("ZooKeeper holds cluster {}, but the agent's topics are from {}", id, cluster_id_),
-        "if a broker wrote that id after the old one was lost, delete /cluster/id with a ZooKeeper client, "
-        "and run " +
+        "check the address, and cluster.id in the brokers' meta.properties. Only if those have the agent's "
+        "id, delete /cluster/id with a ZooKeeper client, and run " +
             init);
   }
 

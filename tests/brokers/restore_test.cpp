@@ -99,11 +99,15 @@ TEST(Restore, TheRunbookWorksInASidecarAfterTheWholeChrootIsDeleted) {
   ASSERT_EVENTUALLY(has(command({"status"}).out, "stale since"));
 
   ASSERT_EQ(site.cli({"init"}).exit, 0);  // From a host with no agent.
+  EXPECT_TRUE(has(command({"doctor"}).out, "[agent-not-following]"));
   EXPECT_TRUE(has(command({"restore", "--all", "--yes"}).err, "/cluster/id is missing"));
+  site.tree.put("/cluster/id", R"({"version":"1","id":"made-up"})");
+  EXPECT_TRUE(has(command({"init"}).err, "holds 'made-up', and not"));
+  site.tree.erase("/cluster");
   EXPECT_TRUE(has(command({"init"}).out, "/cluster/id\n"));
   EXPECT_EQ(site.tree.get("/cluster/id"), id);
   EXPECT_TRUE(has(command({"init", "--cluster-id", "other"}).err, "and not 'other'"));
-  ASSERT_EVENTUALLY(has(command({"doctor"}).out, "[agent-not-following]"));
+  EXPECT_TRUE(has(command({"doctor"}).out, "[agent-not-following]"));
   EXPECT_EQ(command({"history"}).exit, 0);
   const Outcome restored = command({"restore", "--all", "--yes", "--timeout", "50s"});
   ASSERT_EQ(restored.exit, 0) << restored.out << restored.err;

@@ -1,5 +1,8 @@
 // Settings that come from the environment, for both programs.
+#include <csignal>
 #include <regex>
+
+#include <fmt/core.h>
 
 #include "support/cluster_test.h"
 #include "support/daemon.h"
@@ -69,7 +72,7 @@ TEST_F(Environment, ABadValueNamesItsVariable) {
 TEST_F(Environment, TheCommandFindsADaemonThatHasTheSameVariables) {
   const Words shared = {"TOPICCONF_CONFIG=", "TOPICCONF_SERVER_PROPERTIES=" + properties("2", ensemble),
                         "TOPICCONF_STATE_DIR=" + dir / "state"};
-  const Process daemon({program("topicconfd")}, shared);
+  Process daemon({program("topicconfd")}, shared);
   ASSERT_EVENTUALLY(has(command({"status"}, shared).out, " live   0")) << daemon.err();
   EXPECT_EQ(command({"get", "orders", "retention.ms"}, shared).out, "7200000\n");
   EXPECT_EQ(command({"configs", "--alter", "--topic", "orders", "--add-config", "retention.ms=9d", "--wait"},
@@ -77,6 +80,17 @@ TEST_F(Environment, TheCommandFindsADaemonThatHasTheSameVariables) {
                 .exit,
             0);
   EXPECT_TRUE(has(command({"history"}, shared).out, "777600000"));
+
+  Tree other(ensemble + "/other");
+  other.init();
+  other.create_topic("orders", retention_of("5"));
+  EXPECT_EQ(
+      command({"get", "orders", "retention.ms"}, shared + Words{"TOPICCONF_ZOOKEEPER=" + ensemble + "/other"})
+          .out,
+      "5\n");
+  daemon.signal(SIGKILL);
+  daemon.wait();
+  EXPECT_EQ(command({"topics", "--list"}, shared).out, "orders\n");
 }
 
 TEST_F(Environment, UnderSystemdOnlyABadSettingOfItsOwnHasTheStatusThatIsNotRetried) {
@@ -91,7 +105,7 @@ TEST_F(Environment, UnderSystemdOnlyABadSettingOfItsOwnHasTheStatusThatIsNotRetr
   const std::string empty = dir.write("empty", "");
   for (const std::string name :
        {"server-properties", "jaas-file", "token-file", "on-change", "state-dir", "export-dir"})
-    EXPECT_EQ(status(name + "=" + empty), 1) << name;
+    EXPECT_EQ(status(fmt::format("{}={}", name, empty)), 1) << name;
 }
 
 TEST_F(Environment, ItNeitherAllowsAWriteNorFollowsTheCommandToAnotherCluster) {

@@ -147,7 +147,8 @@ AgentStatus to_status(const Parsed& json) {
   if (const Parsed& tree = json.at("tree"); !tree.is_null()) {
     status.cluster = {.cluster_id = nullable<std::string>(json.at("cluster_id")).value_or(""),
                       .czxid = std::stoll(tree.at("czxid").get<std::string>()),
-                      .ctime = tree.at("ctime")};
+                      .ctime = tree.at("ctime"),
+                      .assignments_czxid = std::stoll(tree.value("assignments_czxid", "0"))};
   }
   if (const Parsed& since = json.at("stale_since"); !since.is_null()) status.stale_since = to_time(since);
   if (const Parsed& at = json.at("position"); !at.is_null())

@@ -181,9 +181,10 @@ Json json_of(const AgentStatus& status) {
       {"broker_id", or_null(status.broker_id)},
       {"ensemble", status.ensemble},
       {"cluster_id", status.cluster ? or_null(status.cluster->cluster_id) : Json()},
-      {"tree", status.cluster
-                   ? Json{{"czxid", std::to_string(status.cluster->czxid)}, {"ctime", status.cluster->ctime}}
-                   : Json()},
+      {"tree", status.cluster ? Json{{"czxid", std::to_string(status.cluster->czxid)},
+                                     {"ctime", status.cluster->ctime},
+                                     {"assignments_czxid", std::to_string(status.cluster->assignments_czxid)}}
+                              : Json()},
       {"connected", status.connected},
       {"loaded", status.loaded},
       {"in_sync", status.in_sync},

@@ -142,9 +142,10 @@ async::Task<Result<void>> judge_plan(const Context& context, const ClusterView& 
                                      Plan& plan) {
   std::vector<Finding>& findings = plan.report.findings =
       judge_topics(view, write.options, plan.report.topics);
-  for (Finding& finding : findings)
-    finding.no_worse = finding.no_worse ||
-                       (write.is_revert && finding.rule != kDataLossRule && finding.rule != kProtectRule);
+  for (Finding& finding : findings) {
+    if (write.is_revert && finding.blocks() && finding.rule != kDataLossRule && finding.rule != kProtectRule)
+      finding.severity = Severity::kWarning;
+  }
   if (write.judging == Judging::kWhole) {
     const Result<std::vector<Finding>> growth =
         co_await judge_growth(context, view, plan.report.topics, plan.report.warnings);

@@ -32,9 +32,9 @@ async::Task<Result<void>> check_cluster_id(zk::Client& client, const std::string
   const std::string path = client.full_path(tree::kClusterId);
   co_return Error(ErrorCode::kWrongCluster,
                   fmt::format("{} holds {}, and not {}", path, quote(found), quote(id)),
-                  fmt::format("check the address. If a broker wrote that id after the old one was lost, "
-                              "delete {} with a ZooKeeper client, and run this again",
-                              path));
+                  fmt::format("check the address, and cluster.id in the brokers' meta.properties. Only if "
+                              "those have {}, delete {} with a ZooKeeper client, and run this again",
+                              quote(id), path));
 }
 
 }  // namespace
