@@ -4,11 +4,7 @@
 #include <array>
 #include <utility>
 
-#include <fmt/core.h>
-
-#include <topicconf/topic_name.h>
-
-#include "base/text.h"
+#include "follow/choose_topics.h"
 #include "tree/paths.h"
 
 namespace topicconf::follow {
@@ -55,7 +51,7 @@ async::Task<> TopicLister::wait_for_news() {
   for (;;) {
     const bool woken = co_await wake_.wait(kUnwatchedPoll);
     if (woken) co_return;
-    if (watching_ != Watching::kLasting && !follows_few()) continue;
+    if (!watches_.are_held() && !follows_few()) continue;
     for (const char* path : kTopicParents) {
       const zk::Reply parent = co_await context_.client.send(zk::stat(path));
       if (parent.stat.pzxid > listed_) co_return;
@@ -81,10 +77,7 @@ void TopicLister::on_watch(const std::string& path) {
 
 void TopicLister::on_link(zk::Link link) {
   ++context_.assignment_notices;
-  const Watching was = std::exchange(watching_, Watching::kUndecided);
-  if (was == Watching::kAsking || was == Watching::kLasting) had_lasting_watch_ = true;
-  if (link == zk::Link::kDown) return;
-  const bool had = std::exchange(had_lasting_watch_, false);
+  const bool had = watches_.on_link(link);
   if (link == zk::Link::kResumed && (had || context_.client.has_bulk())) wake_.raise();
 }
 
@@ -129,14 +122,14 @@ bool TopicLister::follows_few() const {
 
 async::Task<std::optional<TopicList>> TopicLister::take(Purpose purpose) {
   if (follows_few()) co_return co_await look_at_few(purpose);
-  const bool watches = co_await choose_watches();
+  const bool watches = co_await watches_.ask();
   if (!watches) co_return std::nullopt;
 
   const std::uint32_t unseen_markers = deletions_.unseen();
   const std::uint64_t notices = context_.assignment_notices;
   std::optional<TopicList> list;
   if (purpose == Purpose::kChanges) list = co_await try_shortcut();
-  if (!list && watching_ >= Watching::kLasting) list = co_await list_all(purpose);
+  if (!list && watches_.are_decided()) list = co_await list_all(purpose);
   if (list) {
     list->unseen_markers = unseen_markers;
     list->notices = notices;
@@ -145,7 +138,7 @@ async::Task<std::optional<TopicList>> TopicLister::take(Purpose purpose) {
 }
 
 async::Task<std::optional<TopicList>> TopicLister::try_shortcut() {
-  const auto is_open = [this] { return watching_ == Watching::kLasting && !must_list_ && !resync_unread_; };
+  const auto is_open = [this] { return watches_.are_held() && !must_list_ && !resync_unread_; };
   std::optional<TopicList> list;
   if (is_open()) list = co_await shortcut_.take();
   if (list && !is_open()) {  // Somebody's listing came first, and its topics are not read yet.
@@ -156,26 +149,6 @@ async::Task<std::optional<TopicList>> TopicLister::try_shortcut() {
   }
   must_list_ = false;
   co_return list;
-}
-
-async::Task<bool> TopicLister::choose_watches() {
-  zk::Client& client = context_.client;
-  if (!client.connected()) co_return false;
-  if (watching_ == Watching::kUndecided && !client.has_bulk()) watching_ = Watching::kOnce;
-  if (watching_ >= Watching::kLasting) co_return true;
-
-  watching_ = Watching::kAsking;
-  // Never the subtree of /brokers/topics: every change of an ISR would come.
-  const auto assignments_reply = client.send(zk::watch_children(tree::kBrokerTopics));
-  const auto configs_reply = client.send(zk::watch_subtree(tree::kConfigTopics));
-  const zk::Reply assignments = co_await assignments_reply;
-  const zk::Reply configs = co_await configs_reply;
-  if (!assignments.answered() || !configs.answered() || watching_ == Watching::kUndecided) co_return false;
-  watching_ = assignments.ok() && configs.ok() ? Watching::kLasting : Watching::kOnce;
-  context_.log.info("reading many topics at once, {}", watching_ == Watching::kLasting
-                                                           ? "and watching every config"
-                                                           : "but this server refuses to watch every config");
-  co_return true;
 }
 
 async::Task<std::optional<TopicList>> TopicLister::look_at_few(Purpose purpose) {
@@ -197,7 +170,7 @@ async::Task<std::optional<TopicList>> TopicLister::look_at_few(Purpose purpose) 
 
 async::Task<std::optional<TopicList>> TopicLister::list_all(Purpose purpose) {
   zk::Client& client = context_.client;
-  const zk::Watch watch = watching_ == Watching::kLasting ? zk::Watch::kNo : zk::Watch::kYes;
+  const zk::Watch watch = watches_.are_held() ? zk::Watch::kNo : zk::Watch::kYes;
   const auto assignments_reply = client.send(zk::list(tree::kBrokerTopics, watch));
   const auto configs_reply = client.send(zk::list(tree::kConfigTopics, watch));
   zk::Reply assignments = co_await assignments_reply;
@@ -224,19 +197,10 @@ async::Task<std::optional<TopicList>> TopicLister::list_all(Purpose purpose) {
     if (!read) context_.events.want_resync(ResyncCause::kGap);
   }
   if (purpose != Purpose::kResync) co_await find_recreated(new_configs, new_assignments);
-  const bool same_order = configs.names == assignments.names;  // It usually is, and spares one sort.
-  keep_topics(configs.names, tree::kConfigTopics);
-  keep_topics(assignments.names, tree::kBrokerTopics);
-  std::ranges::sort(configs.names);
-  if (same_order) {
-    std::ranges::copy(configs.names, assignments.names.begin());
-  } else {
-    std::ranges::sort(assignments.names);
-  }
-  TopicList list{
-      .topics = choose(std::move(configs.names), std::move(assignments.names), purpose != Purpose::kChanges),
-      .configs_pzxid = configs.stat.pzxid,
-      .assignments_pzxid = assignments.stat.pzxid};
+  TopicList list{.topics = choose_topics(context_, std::move(configs.names), std::move(assignments.names),
+                                         purpose != Purpose::kChanges),
+                 .configs_pzxid = configs.stat.pzxid,
+                 .assignments_pzxid = assignments.stat.pzxid};
 
   if (assignments.missing() && watch == zk::Watch::kYes) {  // A listing sets no watch on a missing znode.
     const zk::Reply made = co_await client.send(zk::stat(tree::kBrokerTopics, zk::Watch::kYes));
@@ -272,49 +236,6 @@ async::Task<> TopicLister::find_recreated(const CreationTally::Interval& configs
   const bool explained = !only.empty() || (context_.configs_created.explains(configs) &&
                                            context_.assignments_created.explains(assignments));
   if (!answered || !explained) context_.events.want_resync(ResyncCause::kGap);
-}
-
-void TopicLister::keep_topics(std::vector<std::string>& names, const char* parent) {
-  const auto stray = std::ranges::find_if_not(names, is_topic_name);
-  if (stray == names.end()) {
-    context_.tracker.clear(parent);
-  } else {
-    context_.tracker.report(parent,
-                            Error(ErrorCode::kBadData,
-                                  fmt::format("{} has the child {}, which is no topic name and is ignored",
-                                              context_.client.full_path(parent), quote(*stray)),
-                                  "delete that znode"));
-  }
-  std::erase_if(names,
-                [&](const std::string& name) { return !is_topic_name(name) || !context_.follows(name); });
-}
-
-/// A listing only says what to read. A topic is deleted on its own reply, never for being absent here.
-std::vector<TopicList::Topic> TopicLister::choose(std::vector<std::string> configs,
-                                                  std::vector<std::string> assignments, bool all) const {
-  std::vector<TopicList::Topic> chosen;
-  chosen.reserve(all ? configs.size() : 0);
-  context_.replica.for_each_topic([&](std::string_view name) {
-    if (!std::ranges::binary_search(configs, name) && !std::ranges::binary_search(assignments, name)) {
-      chosen.push_back({.name = std::string(name)});
-    }
-  });
-
-  // Both lists are sorted, so walk them side by side.
-  for (auto config = configs.begin(), assignment = assignments.begin();
-       config != configs.end() || assignment != assignments.end();) {
-    TopicList::Topic topic{.has_config = config != configs.end() &&
-                                         (assignment == assignments.end() || *config <= *assignment)};
-    topic.has_assignment = !topic.has_config || (assignment != assignments.end() && *config == *assignment);
-    if (topic.has_config) topic.name = std::move(*config++);
-    if (topic.has_assignment) topic.name = std::move(*assignment++);
-    const std::optional<model::Revision> known = all ? std::nullopt : context_.replica.revision(topic.name);
-    if (!known || (known->config_czxid != 0) != topic.has_config ||
-        (known->assignment_zxid > 0) != topic.has_assignment) {
-      chosen.push_back(std::move(topic));
-    }
-  }
-  return chosen;
 }
 
 }  // namespace topicconf::follow

@@ -14,6 +14,7 @@
 #include "async/wait.h"
 #include "follow/cluster_verifier.h"
 #include "follow/context.h"
+#include "follow/lasting_watches.h"
 #include "follow/listing_shortcut.h"
 #include "follow/reader.h"
 #include "follow/topic_list.h"
@@ -28,6 +29,7 @@ class TopicLister {
         reader_(reader),
         deletions_(deletions),
         shortcut_(context, verifier, deletions),
+        watches_(context),
         wake_(context.loop()) {}
 
   enum class Purpose {
@@ -52,21 +54,16 @@ class TopicLister {
   void look_again() { wake_.raise(); }
   void suspect(const std::string& topic);
   /// On the connection before this one.
-  [[nodiscard]] bool had_lasting_watch() const { return had_lasting_watch_; }
+  [[nodiscard]] bool had_lasting_watch() const { return watches_.were_held(); }
   /// Whether every assignment that has come or gone, as far as replies so far can show, has been read.
   [[nodiscard]] bool is_current() const {
-    return watching_ == Watching::kLasting && notices_read_ == context_.assignment_notices;
+    return watches_.are_held() && notices_read_ == context_.assignment_notices;
   }
 
  private:
-  /// On this connection.
-  enum class Watching { kUndecided, kAsking, kLasting, kOnce };
-
   async::Task<> wait_for_news();
   async::Task<std::optional<TopicList>> try_shortcut();
   async::Task<> let_writers_finish();
-  /// False if it must be tried again later.
-  async::Task<bool> choose_watches();
   [[nodiscard]] bool follows_few() const;
   async::Task<std::optional<TopicList>> look_at_few(Purpose purpose);
   async::Task<std::optional<TopicList>> list_all(Purpose purpose);
@@ -75,20 +72,16 @@ class TopicLister {
   /// which.
   async::Task<> find_recreated(const CreationTally::Interval& configs,
                                const CreationTally::Interval& assignments);
-  [[nodiscard]] std::vector<TopicList::Topic> choose(std::vector<std::string> configs,
-                                                     std::vector<std::string> assignments, bool all) const;
-  void keep_topics(std::vector<std::string>& names, const char* parent);
 
   Context& context_;
   ClusterVerifier& verifier_;
   Reader& reader_;
   DeletionWatch& deletions_;
   ListingShortcut shortcut_;
+  LastingWatches watches_;
   async::Signal wake_;
 
   std::int64_t listed_ = 0;
-  Watching watching_ = Watching::kUndecided;
-  bool had_lasting_watch_ = false;
   bool must_list_ = false;  ///< The tallies are ahead of what has been read, so they cannot spare a listing.
   bool resync_unread_ = false;  ///< Likewise, until a resync has read its listing.
   std::uint64_t notices_read_ = 0;
