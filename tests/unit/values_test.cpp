@@ -53,6 +53,12 @@ TEST(Catalogue, SuggestsWhatWasMeant) {
   EXPECT_EQ(suggest_key("vendor.flag"), std::nullopt);
 }
 
+TEST(TypedValue, AWordIsToldOfTheUnitsThatTheKeyTakes) {
+  EXPECT_TRUE(typed("retention.ms", "abc").error().remedy().ends_with("or a time such as 7d, or unlimited"));
+  EXPECT_TRUE(typed("segment.bytes", "big").error().remedy().ends_with("or a size such as 512MiB"));
+  EXPECT_FALSE(has(typed("min.insync.replicas", "two").error().remedy(), "such as"));
+}
+
 TEST(StoredValue, IntegersAreExact) {
   EXPECT_EQ(stored("retention.ms", "2147483648"), "2147483648");
   EXPECT_EQ(stored("retention.ms", "9223372036854775807"), "9223372036854775807");

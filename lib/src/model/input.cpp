@@ -62,6 +62,14 @@ Result<std::string> to_plain_integer(const KeySpec& key, std::string_view text) 
   return std::string(text);
 }
 
+Error with_units_hint(const KeySpec& key, const Error& error) {
+  if (key.unit == Unit::kNone) return error;
+  return {error.code(), error.cause(),
+          fmt::format("{}, or {}{}", error.remedy(),
+                      key.unit == Unit::kBytes ? "a size such as 512MiB" : "a time such as 7d",
+                      can_be_unlimited(key) ? ", or unlimited" : "")};
+}
+
 bool fits_int(std::string_view replica) {
   return replica == "*" || std::ranges::all_of(split(replica, ':'), [](std::string_view number) {
            return to_integer<std::int32_t>(number).has_value();
@@ -82,7 +90,8 @@ Result<std::string> normalise_input(const KeySpec& key, std::string_view typed,
   const Result<std::string> plain = integer ? to_plain_integer(key, text) : std::string(text);
   if (!plain) return plain.error();
   const Result<model::Value> value = model::parse_value(key, *plain);
-  if (!value) return value.error();
+  if (!value)
+    return integer && !to_integer<std::int64_t>(*plain) ? with_units_hint(key, value.error()) : value.error();
 
   std::string normal = model::to_text(key, *value);
   const std::vector<std::string_view> items = model::list_items(normal);
