@@ -68,13 +68,18 @@ std::vector<std::string> Connection::words() const {
   return words;
 }
 
-Result<void> Connection::complete() {
+Result<void> Connection::take_zookeeper_variable() {
   if (const std::string variable = environment("TOPICCONF_ZOOKEEPER");
       zookeeper.empty() && !variable.empty()) {
     if (const Result<Ensemble> ensemble = Ensemble::parse(variable); !ensemble)
       return ensemble.error().at("TOPICCONF_ZOOKEEPER");
     zookeeper = variable;
   }
+  return {};
+}
+
+Result<void> Connection::complete() {
+  if (const Result<void> named = take_zookeeper_variable(); !named) return named;
   if (!client.empty()) credentials.client = *parse_zookeeper_client(client);
   if (!tls_config_file.empty()) {
     Result<TlsFiles> tls = TlsFiles::read_config(tls_config_file);

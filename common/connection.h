@@ -20,7 +20,9 @@ inline constexpr const char* kServiceSocket = "/run/topicconf/agent.sock";
 
 struct Connection {
   void declare(Flags& flags);
-  /// After parsing: falls back on TOPICCONF_ZOOKEEPER, and reads the credentials.
+  /// After parsing: falls back on TOPICCONF_ZOOKEEPER.
+  Result<void> take_zookeeper_variable();
+  /// Does that, and reads the credentials.
   Result<void> complete();
   /// The flags that are set, with their values.
   [[nodiscard]] std::vector<std::string> words() const;

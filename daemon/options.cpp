@@ -12,6 +12,7 @@
 #include "common/connection.h"
 #include "daemon/access.h"
 #include "files/setup.h"
+#include "zk/connect.h"
 
 namespace topicconf::daemon {
 namespace {
@@ -121,6 +122,8 @@ Result<void> check(const common::Flags& flags, const Options& options) {
     if (time.count() <= 0 || time > std::chrono::years(10))
       return flags.misuse(std::string(name) + " must be more than 0, and less than ten years");
   }
+  if (const Result<void> sound = zk::check_session(options.agent.session_timeout, {}); !sound)
+    return sound.error().at("--session-timeout");
   if (!options.agent.id.empty() && !is_topic_name(options.agent.id))
     return flags.misuse("--id may hold only ASCII letters, digits, '.', '_' and '-'");
   if (options.listen && options.token.empty() && !is_loopback(options.listen->host)) {
@@ -196,13 +199,14 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
   // In a shell, $TOPICCONF_CONFIG is there for the command, and a second daemon must not take the service's
   // files.
   if (arguments.empty()) config_file = common::environment("TOPICCONF_CONFIG");
-  // `complete` takes $TOPICCONF_ZOOKEEPER, if the file names no ensemble.
+  // $TOPICCONF_ZOOKEEPER counts only if the file names no ensemble.
   const auto is_setting = [](const std::string& name) { return name != "--config" && name != "--zookeeper"; };
   if (const Result<void> filled = flags.fill_from_environment(is_setting); !filled) return filled.error();
   if (!config_file.empty()) {
     if (const Result<void> filled = flags.fill_from(config_file, common::Flags::Unknown::kRefuse); !filled)
       return filled.error();
   }
+  if (const Result<void> named = connection.take_zookeeper_variable(); !named) return named.error();
   if (const Result<void> complete = connection.complete(); !complete)
     return of_another_file(complete.error());
   if (connection.zookeeper.empty() && connection.server_properties.empty()) return common::no_zookeeper();

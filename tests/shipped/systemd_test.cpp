@@ -112,6 +112,10 @@ TEST_F(Systemd, ABadSettingFailsOnceAndAnyOtherFaultIsTriedForAWhile) {
             "failed 78 0");
   EXPECT_TRUE(has(inside("systemctl status topicconfd").out, "topicconfd.conf:2: change-expiry"));
 
+  sh("printf 'zookeeper=" + proxied + "\\nsession-timeout=2h\\n' >/etc/topicconf/topicconfd.conf");
+  EXPECT_NE(inside("systemctl start topicconfd").exit, 0);
+  EXPECT_EQ(property("ExecMainStatus"), "78");
+
   sh(R"(echo server-properties=/not/mounted >/etc/topicconf/topicconfd.conf
         mkdir /etc/systemd/system/topicconfd.service.d
         printf '[Service]\nRestartSec=10ms\n' >/etc/systemd/system/topicconfd.service.d/test.conf
@@ -144,7 +148,10 @@ TEST_F(Systemd, TheReleasedPackageIsUpgradedWithItsCacheAndThenRemoved) {
   sh("dpkg --remove topicconf");
   expect_a_clean_stop();
   sh("dpkg --install /share/today.deb");
-  EXPECT_EQ(property("UnitFileState"), "enabled");
+  EXPECT_EQ(property("SubState") + " " + property("UnitFileState"), "running enabled");
+  sh("systemctl disable --now topicconfd; dpkg --install /share/today.deb");
+  EXPECT_EQ(property("ActiveState") + " " + property("UnitFileState"), "inactive disabled");
+  sh("systemctl enable --now topicconfd");
   sh("dpkg --purge topicconf");
   EXPECT_EQ(sh("find /etc /var/lib /var/log -name '*topicconf*' -not -path '/var/lib/dpkg/*'"), "");
 }
