@@ -52,10 +52,11 @@ Result<Service> read_service() {
   return service;
 }
 
-/// The address may be in server.properties.
+/// The address may be in server.properties, and may name only some of the servers.
 bool has_address(const AdminOptions& options, const std::string& ensemble) {
   const Result<files::Setup> setup = files::make_setup(files::SetupOptions::of(options));
-  return setup && setup->ensemble.to_string() == ensemble;
+  const Result<Ensemble> other = Ensemble::parse(ensemble);
+  return setup && other && files::overlap(setup->ensemble, *other);
 }
 
 /// Whether the variables name one cluster, and the command line sends this command to another.
@@ -205,6 +206,12 @@ Result<void> Invocation::find_local_agent() {
   }
   agent_ = service->socket;
   return {};
+}
+
+std::string Invocation::logs_cluster_id() const {
+  const Result<ServerProperties> server =
+      ServerProperties::read(connection_.server_properties, custom_keys());
+  return server ? server->cluster_id : "";
 }
 
 bool Invocation::goes_to(const std::string& ensemble) {

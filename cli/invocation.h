@@ -67,7 +67,9 @@ class Invocation {
   [[nodiscard]] Result<RemoteAgent> open_remote() const;
   /// If a ZooKeeper is named and no agent, takes this host's, provided that it follows the same cluster.
   Result<void> find_local_agent();
-  /// Whether this command goes to that very address.
+  /// From meta.properties in the log directories of --server-properties; empty if that cannot be had.
+  [[nodiscard]] std::string logs_cluster_id() const;
+  /// Whether this command goes to that address, or to one of its servers.
   [[nodiscard]] bool goes_to(const std::string& ensemble);
 
  private:

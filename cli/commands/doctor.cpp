@@ -27,7 +27,8 @@ void print_verdict(const Examination& found, bool preflight) {
   if (!found.diagnoses.empty()) return print(counted(found.diagnoses.size(), "problem") + " found.");
   if (!preflight) return print("No problems found.");
   print(found.unchecked.empty() ? "No topic or broker config would stop this broker, or drop its overrides."
-                                : "The preflight is incomplete. It found nothing in what it could read.");
+                                : "The preflight is incomplete: it lets the broker start, but does not vouch "
+                                  "for what is NOT CHECKED.");
 }
 
 void print_edit(const ZnodeEdit& edit) {
@@ -158,9 +159,11 @@ class DoctorCommand {
     if (!status || !status->cluster) return;
     const ClusterIdentity& known = *status->cluster;
     const ClusterIdentity& there = found.repairs.cluster;
-    if (known.is_same_cluster(there) &&
-        (known.assignments_czxid == 0 || known.assignments_czxid == there.assignments_czxid))
-      return;
+    // Release 0.1.0 does not tell of /brokers/topics.
+    const bool same_topics = known.assignments_czxid != 0 ? known.assignments_czxid == there.assignments_czxid
+                                                          : status->in_sync || (known.czxid == there.czxid &&
+                                                                                known.ctime == there.ctime);
+    if (known.is_same_cluster(there) && same_topics) return;
     const Diagnosis objection{
         .level = Diagnosis::Level::kSerious,
         .check = "agent-not-following",

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "cli/command.h"
 
 namespace topicconf::cli {
@@ -13,6 +14,29 @@ std::string remembered_cluster_id(Invocation& call) {
   return status && status->cluster && call.goes_to(status->ensemble) ? status->cluster->cluster_id : "";
 }
 
+/// The id that /cluster/id should hold, by this host's evidence. Both are empty if there is none.
+struct KnownId {
+  std::string id;
+  std::string witness;
+};
+
+KnownId find_known_id(Invocation& call) {
+  if (std::string id = call.logs_cluster_id(); !id.empty())
+    return {std::move(id), "the broker's meta.properties"};
+  if (std::string id = remembered_cluster_id(call); !id.empty()) return {std::move(id), "this host's agent"};
+  return {};
+}
+
+/// It is never put back unasked: without it a recent Kafka refuses to start, and so keeps its logs.
+void warn_of_cluster_id(const Invocation& call, const KnownId& known) {
+  const std::string& stored = call.cluster().cluster_id;
+  warn(fmt::format(
+      "/cluster/id {}, but {} has {}. If znodes were deleted, follow runbook-znodes.md in the manual, "
+      "which puts the id back with {}",
+      stored.empty() ? "is missing" : "holds " + quote(stored), known.witness, quote(known.id),
+      call.here(ShellCommand("topicconf init").option("--cluster-id", known.id)).cited()));
+}
+
 }  // namespace
 
 Result<Exit> run_init(Arguments arguments) {
@@ -23,19 +47,27 @@ Result<Exit> run_init(Arguments arguments) {
   flags.toggle("--dry-run", dry_run, "Show what would be created, and write nothing");
   std::string cluster_id;
   flags.text("--cluster-id", "ID", cluster_id,
-             "Put a lost /cluster/id back (default: the id that this host's agent knew)");
+             "Put a lost /cluster/id back, after which the brokers can start again");
   Invocation call;
   if (const auto ended = call.parse(flags, arguments)) return *ended;
 
   // On another host, the same address may lead to another ensemble.
-  if (call.has_local_agent() || !cluster_id.empty()) call.allow_new_tree();
+  if (call.has_local_agent() || flags.given("--zookeeper")) call.allow_new_tree();
   Result<Admin> admin = call.open_admin();
   if (!admin) return admin.error();
-  if (!flags.given("--cluster-id") && (call.has_agent() || call.cluster().cluster_id.empty()))
-    cluster_id = remembered_cluster_id(call);
+  const KnownId known = find_known_id(call);
+  if (!cluster_id.empty() && !known.id.empty() && cluster_id != known.id) {
+    return Error(
+        ErrorCode::kWrongCluster,
+        fmt::format("{} has the cluster id {}, and not {}", known.witness, quote(known.id),
+                    quote(cluster_id)),
+        "check --cluster-id; with --server-properties, the id in that broker's meta.properties counts");
+  }
   const Result<std::vector<std::string>> created = admin->init_with_id(cluster_id, dry_run);
   if (!created) return created.error();
 
+  const bool has_right_id = !cluster_id.empty() || known.id.empty() || known.id == call.cluster().cluster_id;
+  if (!has_right_id) warn_of_cluster_id(call, known);
   const Result<bool> open =
       dry_run || created->empty() || call.knows_set_acl() ? Result<bool>(false) : admin->is_open();
   if (open && *open)
@@ -54,7 +86,7 @@ Result<Exit> run_init(Arguments arguments) {
     call.print_result(api::init_json(*created, dry_run), Invocation::Printed::kWrite);
     return Exit::kDone;
   }
-  if (created->empty()) print("The tree is already complete.");
+  if (created->empty()) print(has_right_id ? "The tree is already complete." : "Nothing was created.");
   for (const std::string& path : *created)
     print(fmt::format("{} {}", dry_run ? "Would create" : "Created", path));
   return Exit::kDone;

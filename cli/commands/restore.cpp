@@ -105,7 +105,8 @@ class RestoreCommand {
       call_.json() ? print_json(api::json_of(recovery->remains)) : print_deleted(recovery->remains);
       return Exit::kDone;
     }
-    call_.allow_new_tree();
+    // On another host, the agent's address may lead to another ensemble.
+    if (call_.has_local_agent() || flags_.given("--zookeeper")) call_.allow_new_tree();
     Result<Admin> admin = call_.open_admin();
     if (!admin) return admin.error();
     if (const Result<void> same = check_cluster_id(); !same) return same.error();

@@ -67,6 +67,9 @@ void print_roster(const Roster& roster) {
     print(fmt::format("Registered brokers with no agent: {}", fmt::join(roster.brokers_without_agent, ", ")));
   }
   for (const RosterAgent& agent : roster.agents) {
+    if (agent.state == RosterAgent::State::kLive && !agent.record.position)
+      print(printable(fmt::format(
+          "Not following: {} is still loading, or refuses this tree; its log says which", agent.id)));
     for (const OutputFailure& failure : agent.outputs.failures)
       print(printable(fmt::format("Failing on {}: {}", agent.id,
                                   Error(ErrorCode::kInternal, failure.cause, failure.remedy).message())));

@@ -101,12 +101,20 @@ TEST(Restore, TheRunbookWorksInASidecarAfterTheWholeChrootIsDeleted) {
   ASSERT_EQ(site.cli({"init"}).exit, 0);  // From a host with no agent.
   EXPECT_TRUE(has(command({"doctor"}).out, "[agent-not-following]"));
   EXPECT_TRUE(has(command({"restore", "--all", "--yes"}).err, "/cluster/id is missing"));
+  EXPECT_TRUE(has(command({"topics", "--create", "--topic", "orders", "--replica-assignment", "1"}).err,
+                  "it has no /cluster/id"));
   site.tree.put("/cluster/id", R"({"version":"1","id":"made-up"})");
-  EXPECT_TRUE(has(command({"init"}).err, "holds 'made-up', and not"));
+  const std::string old = nlohmann::json::parse(id).at("id");
+  const Words put_back = {"init", "--cluster-id=" + old};
+  EXPECT_TRUE(has(command({"init"}).err, "holds 'made-up', but this host's agent has"));
+  EXPECT_TRUE(has(command(put_back).err, "holds 'made-up', and not"));
   site.tree.erase("/cluster");
-  EXPECT_TRUE(has(command({"init"}).out, "/cluster/id\n"));
-  EXPECT_EQ(site.tree.get("/cluster/id"), id);
+  const Outcome unasked = command({"init"});
+  EXPECT_TRUE(has(unasked.err, "/cluster/id is missing") && has(unasked.err, old)) << unasked.err;
+  EXPECT_EQ(unasked.out, "Nothing was created.\n");
   EXPECT_TRUE(has(command({"init", "--cluster-id", "other"}).err, "and not 'other'"));
+  EXPECT_TRUE(has(command(put_back).out, "/cluster/id\n"));
+  EXPECT_EQ(site.tree.get("/cluster/id"), id);
   EXPECT_TRUE(has(command({"doctor"}).out, "[agent-not-following]"));
   EXPECT_EQ(command({"history"}).exit, 0);
   const Outcome restored = command({"restore", "--all", "--yes", "--timeout", "50s"});

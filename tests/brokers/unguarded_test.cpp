@@ -1,4 +1,6 @@
 // What we say and do for a broker with no guard, held against what that broker then does.
+#include <nlohmann/json.hpp>
+
 #include "support/daemon.h"
 #include "support/site.h"
 
@@ -62,6 +64,30 @@ TEST_F(Unguarded, ThePreflightPassesWhatTheBrokerSurvivesAndNoMore) {
   site.tree.put_config("orphan", retention_of("7d"));
   EXPECT_EQ(site.cli(preflight).exit, 2);
   EXPECT_FALSE(site.broker.start());
+}
+
+TEST_F(Unguarded, OnAnEmptyTreeOnlyTheMissingIdAndThePreflightSaveTheRecords) {
+  const std::string properties =
+      dir.write("server.properties", "broker.id=1\nzookeeper.connect=" + site.ensemble +
+                                         "\nlog.dirs=" + site.broker.settings.at("log.dirs"));
+  const Words preflight = {"doctor", "--preflight", "--server-properties", properties};
+  const Words init = {"init", "--server-properties", properties};
+  const std::string id = nlohmann::json::parse(site.tree.get("/cluster/id")).at("id");
+  site.broker.stop();
+  EXPECT_TRUE(has(site.cli(preflight).out, "No topic or broker config would stop this broker"));
+
+  Tree(ZooKeeperServer::shared().address()).erase(site.ensemble.substr(site.ensemble.find('/')));
+  EXPECT_TRUE(has(site.cli(preflight).out, "[lost-tree]"));
+  EXPECT_TRUE(has(site.cli(init).err, "/cluster/id is missing, but the broker's meta.properties has"));
+  EXPECT_FALSE(site.broker.start());
+
+  site.tree.erase("/cluster");  // The broker made one up.
+  EXPECT_TRUE(has(site.cli(init + Words{"--cluster-id", "typo"}).err, "and not 'typo'"));
+  EXPECT_EQ(site.cli(init + Words{"--cluster-id=" + id}).exit, 0);
+  EXPECT_EQ(site.cli(preflight).exit, 2);
+
+  site.start();
+  EXPECT_EQ(site.broker.records_after_retention("orders"), 0);
 }
 
 }  // namespace

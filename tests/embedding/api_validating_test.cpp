@@ -133,6 +133,14 @@ TEST_F(CValidating, ACallbackMayValidateWhileItsAgentIsClosing) {
   EXPECT_EQ(race.code, TOPICCONF_OK);
 }
 
+TEST_F(CValidating, NoCreatePassesInATreeThatWasMadeAnew) {
+  ASSERT_EQ(create({}), TOPICCONF_OK);
+  tree.apply(zk::multi({zk::remove("/brokers/topics/a.b"), zk::remove("/brokers/topics/orders"),
+                        zk::remove("/brokers/topics"), zk::create("/brokers/topics", "", open_acl())}));
+  ASSERT_EVENTUALLY(!in_sync());
+  EXPECT_TRUE(failed(create({}), TOPICCONF_WRONG_CLUSTER, "deleted and made anew"));
+}
+
 TEST_F(CValidating, NothingPassesOnTopOfDamageOrDuringAnOutage) {
   tree.put("/config/topics/orders", "{");
   EXPECT_TRUE(failed(alter({{"segment.ms", "1"}}), TOPICCONF_BAD_DATA, "cannot be read"));

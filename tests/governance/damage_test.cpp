@@ -142,5 +142,24 @@ TEST_F(Damage, ThePreflightLooksOnlyAtWhatHarmsThisBroker) {
   expect(1, {"doctor", "--preflight", "--repair"});
 }
 
+TEST_F(Damage, ThePreflightStopsABrokerOnlyIfAllOfItsLogsHaveLostTheirConfigs) {
+  for (const char* log :
+       {"orders-0", "leftover-3", "doomed-0.0123456789abcdef0123456789abcdef-delete", "__consumer_offsets-7"})
+    std::filesystem::create_directories(dir / (std::string("logs/") + log));
+  tree.create_topic("__consumer_offsets");
+  tree.create_topic("elsewhere");
+  const Words preflight = {
+      "doctor", "--preflight", "--server-properties",
+      dir.write("server.properties", "log.dirs=" + dir / "logs" + "\nzookeeper.connect=" + ensemble)};
+  const std::string partial = expect(0, preflight);
+  EXPECT_TRUE(has(partial, "NOT CHECKED: this broker has logs of leftover, for which") &&
+              has(partial, "is incomplete"))
+      << partial;
+
+  tree.erase(kOrders);
+  EXPECT_TRUE(has(expect(2, preflight), "[lost-tree]"));
+  EXPECT_TRUE(has(expect(0, {"doctor", "--preflight"}), "NOT CHECKED: this broker's logs"));
+}
+
 }  // namespace
 }  // namespace topicconf::testing

@@ -70,6 +70,38 @@ TEST_F(Doctor, ItNamesAnAgentThatLagsOrCollectsTooSoon) {
   proxy.set(Proxy::Mode::kOpen);
 }
 
+TEST_F(Doctor, AnAgentThatRefusesTheTreeDoesNotLookCaughtUpFromAnotherHost) {
+  tree.put("/cluster/id", R"({"version":"1","id":"same"})");
+  Agent agent = open_agent({.id = "one"});
+  const auto lag = [&] { return json_of({"status"}).at("agents").at(0).at("lag"); };
+  ASSERT_EVENTUALLY(has(cli({"status"}).out, " live   0"));
+
+  tree.apply(zk::multi({zk::remove("/brokers/topics"), zk::create("/brokers/topics", "", open_acl())}));
+  ASSERT_EVENTUALLY(has(cli({"status"}).out, "Not following: one"));
+  EXPECT_TRUE(lag().is_null());
+  EXPECT_TRUE(has(cli({"doctor"}).out, "does not follow this tree"));
+
+  agent.accept_cluster();
+  ASSERT_EVENTUALLY(lag() == 0);
+  EXPECT_FALSE(has(cli({"status"}).out, "Not following"));
+}
+
+TEST_F(Doctor, NoTopicIsCreatedThroughAnAgentThatRefusesARemadeTree) {
+  tree.put("/cluster/id", R"({"version":"1","id":"same"})");
+  const Daemon daemon(dir, {"--zookeeper", ensemble});
+  ASSERT_EVENTUALLY(daemon.ready());
+  tree.apply(zk::multi({zk::remove("/brokers/topics"), zk::create("/brokers/topics", "", open_acl())}));
+
+  const Words through = {"--agent", daemon.socket()};
+  const std::string file =
+      dir.write("topics.yaml", "topics: {orders: {partitions: 1, replication-factor: 1}}");
+  for (const Words& create : {Words{"topics", "--create", "--topic", "orders", "--replica-assignment", "0"},
+                              Words{"apply", "--yes", "-f", file}})
+    EXPECT_TRUE(has(expect(1, create + through), "deleted and made anew"));
+  EXPECT_FALSE(tree.exists("/brokers/topics/orders"));
+  expect(0, Words{"topics", "--list"} + through);
+}
+
 TEST_F(Doctor, ItRepairsOnlyWhatHasOneRightAnswer) {
   const std::vector<std::pair<std::string, std::optional<Settings>>> cases = {
       {R"({"version":1,"config":{"retention.ms":9223372036854775807,"preallocate":true,"x":"y"}})",

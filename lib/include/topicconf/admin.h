@@ -45,6 +45,7 @@ struct AdminOptions {
   std::chrono::milliseconds timeout = std::chrono::seconds(10);
   Credentials credentials{};
   /// From an agent's status: `connect` fails with kWrongCluster if the ensemble holds another cluster's tree.
+  /// If that cluster's /brokers/topics has been made anew since, only the creation of topics fails.
   std::optional<ClusterIdentity> expected_cluster{};
   /// Added to each `topicconf` command in a remedy, to take it to this cluster: `--zookeeper`, `zk1:2181`.
   std::vector<std::string> command_flags{};

@@ -14,11 +14,12 @@
 
 namespace topicconf {
 
-/// What an agent last wrote under /topicconf/agents. It writes only while it is in sync.
+/// What an agent last wrote under /topicconf/agents. It reports progress only while it is in sync.
 struct AgentRecord {
   std::string host{};
   std::optional<BrokerId> broker_id{};
-  /// Every entry before this has been published, and stored if `durable`. Absent until the first load.
+  /// Every entry before this has been published, and stored if `durable`. Absent until the first load, and
+  /// while the agent refuses a tree that was deleted or replaced.
   std::optional<Position> position{};
   std::int64_t listed = 0;  ///< Every topic deleted up to this zxid has been dropped.
   bool durable = false;

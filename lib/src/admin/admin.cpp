@@ -28,15 +28,35 @@
 namespace topicconf {
 namespace {
 
-/// A missing tree passes, so that it can be set up.
-async::Task<Result<void>> check_cluster(zk::Client& client, const ClusterIdentity& expected) {
+/// A missing tree passes, so that it can be set up. True if the cluster is the same, but its topics' znodes
+/// were deleted and their parent made anew.
+async::Task<Result<bool>> check_cluster(zk::Client& client, const ClusterIdentity& expected) {
   const std::optional<tree::TreeStat> found = co_await tree::look_at_tree(client);
   if (!found) co_return client.unreachable();
-  if (!found->configs.ok() || expected.is_same_cluster(found->identity)) co_return Result<void>();
+  if (!found->configs.ok()) co_return false;
+  if (expected.is_same_cluster(found->identity))
+    co_return expected.assignments_czxid != 0 && found->assignments.ok() &&
+        expected.assignments_czxid != found->identity.assignments_czxid;
+  if (!expected.cluster_id.empty() && found->identity.cluster_id.empty()) {
+    co_return Error(ErrorCode::kWrongCluster,
+                    client.ensemble().to_string() +
+                        " holds another cluster than the agent's cache came from, or a tree that was made "
+                        "anew: it has no /cluster/id",
+                    "check the address. If znodes were deleted, follow runbook-znodes.md in the manual "
+                    "before you create any topic");
+  }
   co_return Error(ErrorCode::kWrongCluster,
                   client.ensemble().to_string() + " holds another cluster than the agent's cache came from",
                   "name the agent's ensemble with --zookeeper; or, to work on this one, give --zookeeper "
                   "without --agent");
+}
+
+Error tree_was_remade() {
+  return {ErrorCode::kWrongCluster,
+          "the tree of topics was deleted and made anew, and a topic that is created now could take the "
+          "place of a lost one",
+          "follow runbook-znodes.md in the manual: restore the topics, and start the agent once with "
+          "--accept-cluster"};
 }
 
 }  // namespace
@@ -60,9 +80,10 @@ Result<Admin> Admin::connect(const AdminOptions& options) {
     auto impl = std::make_unique<Impl>(options, std::move(*setup), credentials);
     if (!impl->wait_connected()) return impl->context().client.unreachable();
     if (options.expected_cluster) {
-      const Result<void> same =
+      const Result<bool> remade =
           impl->repeat([&] { return check_cluster(impl->context().client, *options.expected_cluster); });
-      if (!same) return same.error();
+      if (!remade) return remade.error();
+      impl->tree_is_remade = *remade;
     }
     return Admin(std::move(impl));
   });
@@ -79,6 +100,7 @@ Result<bool> Admin::is_open() {
 }
 
 Result<WriteReport> Admin::create_topics(const std::vector<NewTopic>& topics, const WriteOptions& options) {
+  if (impl_->tree_is_remade) return tree_was_remade();
   return impl_->commit(admin::create_write(impl_->context(), topics, options));
 }
 
@@ -97,6 +119,9 @@ Result<ApplyPlan> Admin::plan(const std::vector<DesiredTopic>& topics, const App
 
 Result<WriteReport> Admin::apply(const ApplyPlan& plan, const WriteOptions& options,
                                  const Progress& progress) {
+  if (impl_->tree_is_remade &&
+      std::ranges::count(plan.changes, TopicOutcome::Action::kCreated, &TopicOutcome::action) > 0)
+    return tree_was_remade();
   return impl_->run(admin::apply(impl_->context(), plan, options, progress));
 }
 

@@ -46,6 +46,8 @@ class Admin::Impl {
 
   bool wait_connected() { return async::run_to_end(*loop_, client_->wait_connected(context_.timeout)); }
 
+  bool tree_is_remade = false;  ///< Since AdminOptions::expected_cluster was taken.
+
  private:
   [[nodiscard]] std::chrono::milliseconds session_timeout(const AdminOptions& options) const {
     return std::min(session_timeout_for(options.timeout),

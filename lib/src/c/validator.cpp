@@ -17,12 +17,14 @@ void Validator::set_defaults(const Settings& defaults, const std::optional<Broke
   const std::lock_guard lock(options_mutex_);
   options_.defaults = defaults;
   options_.traits = traits;
-  options_changed_ = true;
+  outdated_ = true;
 }
 
 std::optional<AdminOptions> Validator::options_if_outdated(const Agent& agent) {
   const std::lock_guard lock(options_mutex_);
-  if (!std::exchange(options_changed_, false) && admin_ && agent.in_sync()) return std::nullopt;
+  // A session that opens while the agent is out of sync is for one call, as the agent may yet accept a tree.
+  const bool in_sync = agent.in_sync();
+  if (!std::exchange(outdated_, !in_sync) && admin_ && in_sync) return std::nullopt;
   options_.expected_cluster = agent.status().cluster;
   return options_;
 }

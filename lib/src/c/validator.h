@@ -25,7 +25,7 @@ class Validator {
 
   std::mutex options_mutex_;
   AdminOptions options_;
-  bool options_changed_ = false;
+  bool outdated_ = false;
   std::timed_mutex admin_mutex_;
   std::optional<Admin> admin_;
 };

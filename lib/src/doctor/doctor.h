@@ -30,6 +30,11 @@ async::Task<Result<Examination>> examine(const Context& context, const ExamineOp
 /// The agents on the roster, and the logs of guarded brokers. It waits a moment for those that are behind.
 async::Task<Result<Roster>> examine_roster(const Context& context, Cases& found);
 
+/// A problem if the broker in `context` has logs, and none of their topics has a config znode. If only some
+/// lack one, or the logs cannot be seen, that is added to `unchecked`.
+std::optional<Problem> examine_own_logs(const Context& context, const std::string& cluster_id,
+                                        const tree::Topics& topics, std::vector<std::string>& unchecked);
+
 /// What the agents of a large cluster would gain from our own client. Empty if nothing is known to be gained.
 async::Task<std::string> advise_client(const Context& context, const Roster& roster, std::size_t topics);
 

@@ -347,6 +347,12 @@ async::Task<Result<Examination>> examine(const Context& context, const ExamineOp
   if (!tree) co_return context.client.unreachable();
   const Result<admin::Survey> survey = co_await admin::survey_cluster(context);
   Examination examination{.repairs = {.cluster = tree->identity}};
+  if (options.preflight && (survey || tree->configs.missing())) {
+    const tree::Topics none;
+    if (std::optional<Problem> lost = examine_own_logs(context, tree->identity.cluster_id,
+                                                       survey ? survey->topics : none, examination.unchecked))
+      examination.diagnoses.push_back(to_diagnosis(std::move(*lost)));
+  }
   if (!survey) {
     // A broker makes the tree that it lacks, and may read what this client may not.
     const ErrorCode code = survey.error().code();

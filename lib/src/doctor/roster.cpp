@@ -43,6 +43,16 @@ Problem lagging(const Context& context, const RosterAgent& agent) {
           .consequence = "its broker may run on older configs, and --wait cannot succeed"};
 }
 
+Problem not_following() {
+  return {
+      .code = "lagging-agent",
+      .cause = "the agent is connected, but does not follow this tree: it is still loading, or refuses it",
+      .remedy =
+          "see its log; if znodes were deleted, follow runbook-znodes.md in the manual before you restart "
+          "any broker",
+      .consequence = "its broker may run on older configs, and --wait cannot succeed"};
+}
+
 Problem differing_logs(const Context& context, const RosterAgent& agent, const GuardRecord& guard) {
   constexpr std::size_t kNamed = 10;
   const std::size_t named = std::min(guard.differing.size(), kNamed);
@@ -112,7 +122,11 @@ async::Task<Result<Roster>> examine_roster(const Context& context, Cases& found)
       problem.subject = client.full_path(tree::child_path(tree::kAgents, agent.id));
       found.emplace_back().problem = std::move(problem);
     };
-    if (lags(agent, goal) || agent.state != RosterAgent::State::kLive) add(lagging(context, agent));
+    if (agent.state == RosterAgent::State::kLive && !agent.record.position) {
+      add(not_following());
+    } else if (lags(agent, goal) || agent.state != RosterAgent::State::kLive) {
+      add(lagging(context, agent));
+    }
     if (has_differing_logs(agent)) add(differing_logs(context, agent, *agent.guard));
     for (const OutputFailure& failure : agent.outputs.failures) add(failing_output(failure));
     if (agent.outputs.vanished_topics > 0) add(vanished_topics(context, agent.outputs.vanished_topics));

@@ -57,6 +57,12 @@ Result<Setup> make_setup(const SetupOptions& options) {
                options.kafka_version};
 }
 
+bool overlap(const Ensemble& one, const Ensemble& other) {
+  return one.chroot == other.chroot &&
+         std::ranges::find_first_of(one.servers, other.servers, {}, &Endpoint::to_string,
+                                    &Endpoint::to_string) != one.servers.end();
+}
+
 std::optional<Problem> Setup::find_mismatch(const std::string& cluster_id) const {
   Problem problem{
       .code = "wrong-cluster",
@@ -72,10 +78,7 @@ std::optional<Problem> Setup::find_mismatch(const std::string& cluster_id) const
     return problem;
   }
   const Result<Ensemble> own = Ensemble::parse(server.zookeeper_connect);
-  if (!own || (own->chroot == ensemble.chroot &&
-               std::ranges::find_first_of(own->servers, ensemble.servers, {}, &Endpoint::to_string,
-                                          &Endpoint::to_string) != own->servers.end()))
-    return std::nullopt;
+  if (!own || overlap(*own, ensemble)) return std::nullopt;
   problem.cause = fmt::format("{} is of a broker at {}, but this goes to {}, which may be another cluster",
                               problem.subject, own->to_string(), ensemble.to_string());
   return problem;

@@ -57,4 +57,7 @@ struct Setup {
 
 Result<Setup> make_setup(const SetupOptions& options);
 
+/// Whether the two share a server and the chroot, and so lead to the same tree.
+bool overlap(const Ensemble& one, const Ensemble& other);
+
 }  // namespace topicconf::files

@@ -28,6 +28,7 @@ std::string label(const ClusterIdentity& identity) {
 
 async::Task<bool> ClusterVerifier::verify() {
   std::optional<tree::TreeStat> seen = co_await tree::look_at_tree(context_.client);
+  refuses_ = false;
   if (!seen) co_return false;
   ClusterIdentity& found = seen->identity;
   const zk::Reply& configs = seen->configs;
@@ -55,6 +56,7 @@ async::Task<bool> ClusterVerifier::verify() {
     found_own_id_ = record.ok();
   }
   if (obstacle) {
+    refuses_ = true;
     context_.tracker.report_obstacle(*obstacle);
     context_.events.tree_changed();
     co_return false;

@@ -24,6 +24,8 @@ class ClusterVerifier {
   /// Whether the last `verify` found this cluster's id, or this agent's record, whatever has become of its
   /// tree.
   [[nodiscard]] bool found_own_id() const { return found_own_id_; }
+  /// Whether the last `verify` was answered, and found no tree or another's.
+  [[nodiscard]] bool refuses() const { return refuses_; }
   /// Makes the next `verify` take whatever tree it finds.
   void accept_next() { accept_ = true; }
 
@@ -45,6 +47,7 @@ class ClusterVerifier {
   std::int64_t configs_pzxid_ = 0;
   bool newly_accepted_ = false;
   bool found_own_id_ = false;
+  bool refuses_ = false;
 };
 
 }  // namespace topicconf::follow

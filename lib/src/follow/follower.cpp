@@ -189,6 +189,7 @@ async::Task<> Follower::follow() {
     } else if (!answering && !context_.options.id.empty()) {
       answering = spawn(answerer_.run());
     }
+    if (!found && verifier_.refuses()) co_await reporter_.withdraw_position();
     if (!found) co_await wake_.wait(kPollInterval);
   }
   verified_ = true;

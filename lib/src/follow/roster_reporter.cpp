@@ -41,7 +41,7 @@ void RosterReporter::on_watch(const std::string& path) {
 }
 
 async::Task<> RosterReporter::run() {
-  joined_ = false;
+  joined_ = withdrawn_ = false;
   for (;;) {
     wake_.clear();
     if (!may_speak()) {
@@ -195,6 +195,16 @@ async::Task<std::optional<GuardRecord>> RosterReporter::ask_guard(AgentRecord& r
   record.rejected.assign(all.begin(), all.end());
   record.rejected.resize(std::min(all.size(), tree::kMostRejected));
   co_return found;
+}
+
+async::Task<> RosterReporter::withdraw_position() {
+  if (!ever_joined_ || withdrawn_) co_return;
+  record_.position.reset();
+  const zk::Reply instance = co_await context_.client.send(zk::stat(instance_path_));
+  if (!instance.ok()) co_return;
+  // With the outputs' record, or its alarm of vanished topics would lapse.
+  const Result<void> written = co_await write(record_, guard_record_, context_.replica.output_record());
+  withdrawn_ = static_cast<bool>(written);
 }
 
 async::Task<> RosterReporter::leave() {

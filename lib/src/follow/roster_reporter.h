@@ -23,6 +23,9 @@ class RosterReporter {
   async::Task<> run();
   /// Says goodbye, so that writers stop waiting for this agent. `run` must have been cancelled.
   async::Task<> leave();
+  /// For an agent that has stopped following, so that it does not look caught up. `run` must have been
+  /// cancelled. It writes only where this session is on the roster already.
+  async::Task<> withdraw_position();
   void wake() { wake_.raise(); }
   void on_watch(const std::string& path);
 
@@ -51,6 +54,7 @@ class RosterReporter {
   std::optional<std::pair<OutputRecord::Progress, std::vector<std::uint64_t>>> awaited_;
   bool joined_ = false;
   bool ever_joined_ = false;
+  bool withdrawn_ = false;
 };
 
 }  // namespace topicconf::follow

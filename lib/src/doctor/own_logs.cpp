@@ -1,0 +1,77 @@
+// For a preflight: this broker's logs whose configs ZooKeeper no longer has.
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include <topicconf/topic_name.h>
+
+#include "doctor/doctor.h"
+#include "tree/paths.h"
+#include "usage/log_directory.h"
+#include "usage/segment_files.h"
+
+namespace topicconf::doctor {
+namespace {
+
+std::set<std::string> topics_on_disk(const ServerProperties& server, const std::string& cluster_id,
+                                     std::vector<std::string>& unchecked) {
+  constexpr std::string_view kMetadataLog = "__cluster_metadata";  // KRaft's own, which has no znode.
+  if (server.log_dirs.empty())
+    unchecked.emplace_back("this broker's logs, as no log.dirs is known; give --server-properties");
+  std::set<std::string> topics;
+  std::optional<BrokerId> broker = server.broker_id;
+  for (const std::filesystem::path& directory : server.log_dirs) {
+    const Result<std::vector<std::string>> names = usage::list_logs(directory, cluster_id, broker);
+    if (!names) {
+      std::error_code failure;
+      const bool never_used = names.error().code() == ErrorCode::kNotFound ||
+                              (!std::filesystem::exists(directory, failure) && !failure);
+      if (!never_used) unchecked.push_back(names.error().cause());
+      continue;
+    }
+    for (const std::string& name : *names) {
+      const std::optional<usage::LogName> log = usage::parse_log_name(name);
+      if (log && log->live && log->topic != kMetadataLog) topics.insert(log->topic);
+    }
+  }
+  return topics;
+}
+
+}  // namespace
+
+std::optional<Problem> examine_own_logs(const Context& context, const std::string& cluster_id,
+                                        const tree::Topics& topics, std::vector<std::string>& unchecked) {
+  constexpr std::size_t kNamed = 10;
+  std::vector<std::string> lost;
+  bool any_kept = false;  // Kafka makes its internal topics again by itself, so they prove nothing.
+  for (const std::string& topic : topics_on_disk(context.setup.server, cluster_id, unchecked)) {
+    const auto found = topics.find(topic);
+    if (found == topics.end() || found->second.config.znode.missing()) {
+      lost.push_back(topic);
+    } else if (!is_internal_topic(topic)) {
+      any_kept = true;
+    }
+  }
+  if (lost.empty()) return std::nullopt;
+  const std::size_t named = std::min(lost.size(), kNamed);
+  const std::string cause =
+      fmt::format("this broker has logs of {}{}, for which ZooKeeper has no config",
+                  fmt::join(std::span(lost).first(named), ", "),
+                  lost.size() > named ? fmt::format(" and {} more", lost.size() - named) : "");
+  // An old cluster often has such leftovers, and they must not keep its brokers down.
+  if (any_kept || std::ranges::all_of(lost, is_internal_topic)) {
+    unchecked.push_back(cause + "; it will run them on its default retention");
+    return std::nullopt;
+  }
+  return Problem{.code = "lost-tree",
+                 .level = Level::kCritical,
+                 .subject = context.client.full_path(tree::kConfigTopics),
+                 .cause = cause + ", and of no other topic",
+                 .remedy =
+                     "check the address. If znodes were deleted, follow runbook-znodes.md in the manual; if "
+                     "the logs are not wanted, move them away",
+                 .consequence = "if it starts, it deletes their records by its default retention"};
+}
+
+}  // namespace topicconf::doctor
