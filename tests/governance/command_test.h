@@ -23,10 +23,21 @@ class CommandTest : public ClusterTest {
 
   /// The same, for a command that must leave the tree as it is.
   std::string expect_no_write(int exit, const Words& arguments) {
-    const std::string before = tree.dump();
+    const Words before = dump_without_progress();
     std::string said = expect(exit, arguments);
-    EXPECT_EQ(tree.dump(), before);
+    EXPECT_EQ(dump_without_progress(), before);
     return said;
+  }
+
+  /// A running agent reports its progress whenever it likes. Its instance znode, a level lower, stays in.
+  Words dump_without_progress() {
+    Words lines = lines_of(tree.dump());
+    std::erase_if(lines, [&](const std::string& line) {
+      const std::string path = line.substr(0, line.find(' '));
+      return path.starts_with("/topicconf/outputs") ||
+             (path.starts_with("/topicconf/agents/") && !tree.children(path).empty());
+    });
+    return lines;
   }
 
   [[nodiscard]] nlohmann::json json_of(const Words& arguments) const {

@@ -143,9 +143,9 @@ TEST_F(Damage, ThePreflightLooksOnlyAtWhatHarmsThisBroker) {
 }
 
 TEST_F(Damage, ThePreflightStopsABrokerOnlyIfAllOfItsLogsHaveLostTheirConfigs) {
-  for (const char* log :
+  for (const char* name :
        {"orders-0", "leftover-3", "doomed-0.0123456789abcdef0123456789abcdef-delete", "__consumer_offsets-7"})
-    std::filesystem::create_directories(dir / (std::string("logs/") + log));
+    std::filesystem::create_directories(dir / (std::string("logs/") + name));
   tree.create_topic("__consumer_offsets");
   tree.create_topic("elsewhere");
   const Words preflight = {
