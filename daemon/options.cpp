@@ -12,7 +12,6 @@
 #include "common/connection.h"
 #include "daemon/access.h"
 #include "files/setup.h"
-#include "zk/connect.h"
 
 namespace topicconf::daemon {
 namespace {
@@ -122,7 +121,7 @@ Result<void> check(const common::Flags& flags, const Options& options) {
     if (time.count() <= 0 || time > std::chrono::years(10))
       return flags.misuse(std::string(name) + " must be more than 0, and less than ten years");
   }
-  if (const Result<void> sound = zk::check_session(options.agent.session_timeout, {}); !sound)
+  if (const Result<void> sound = check_session_timeout(options.agent.session_timeout); !sound)
     return sound.error().at("--session-timeout");
   if (!options.agent.id.empty() && !is_topic_name(options.agent.id))
     return flags.misuse("--id may hold only ASCII letters, digits, '.', '_' and '-'");

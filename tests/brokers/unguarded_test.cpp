@@ -66,13 +66,14 @@ TEST_F(Unguarded, ThePreflightPassesWhatTheBrokerSurvivesAndNoMore) {
   EXPECT_FALSE(site.broker.start());
 }
 
-TEST_F(Unguarded, OnAnEmptyTreeOnlyTheMissingIdAndThePreflightSaveTheRecords) {
+TEST_F(Unguarded, OnlyTheMissingIdAndThePreflightKeepABrokerOffAnEmptyTree) {
   const std::string properties =
       dir.write("server.properties", "broker.id=1\nzookeeper.connect=" + site.ensemble +
                                          "\nlog.dirs=" + site.broker.settings.at("log.dirs"));
   const Words preflight = {"doctor", "--preflight", "--server-properties", properties};
   const Words init = {"init", "--server-properties", properties};
   const std::string id = nlohmann::json::parse(site.tree.get("/cluster/id")).at("id");
+  const std::string assignment = site.tree.get("/brokers/topics/orders");
   site.broker.stop();
   EXPECT_TRUE(has(site.cli(preflight).out, "No topic or broker config would stop this broker"));
 
@@ -87,7 +88,10 @@ TEST_F(Unguarded, OnAnEmptyTreeOnlyTheMissingIdAndThePreflightSaveTheRecords) {
   EXPECT_EQ(site.cli(preflight).exit, 2);
 
   site.start();
-  EXPECT_EQ(site.broker.records_after_retention("orders"), 0);
+  EXPECT_EQ(site.broker.runs("orders"), kAnHour);
+  EXPECT_EQ(site.broker.records_after_retention("orders"), kRecords) << "it serves no partition yet";
+  site.tree.put("/brokers/topics/orders", assignment);
+  ASSERT_EVENTUALLY(site.broker.records_after_retention("orders") == 0);
 }
 
 }  // namespace

@@ -34,5 +34,7 @@ struct Ensemble {
 /// connection and stays silent costs two thirds of a session timeout; this leaves time to get past two of
 /// them.
 std::chrono::milliseconds session_timeout_for(std::chrono::milliseconds patience) noexcept;
+/// Fails unless it is from 100 ms to one hour.
+Result<void> check_session_timeout(std::chrono::milliseconds session_timeout);
 
 }  // namespace topicconf

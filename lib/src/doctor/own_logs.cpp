@@ -64,14 +64,16 @@ std::optional<Problem> examine_own_logs(const Context& context, const std::strin
     unchecked.push_back(cause + "; it will run them on its default retention");
     return std::nullopt;
   }
-  return Problem{.code = "lost-tree",
-                 .level = Level::kCritical,
-                 .subject = context.client.full_path(tree::kConfigTopics),
-                 .cause = cause + ", and of no other topic",
-                 .remedy =
-                     "check the address. If znodes were deleted, follow runbook-znodes.md in the manual; if "
-                     "the logs are not wanted, move them away",
-                 .consequence = "if it starts, it deletes their records by its default retention"};
+  return Problem{
+      .code = "lost-tree",
+      .level = Level::kCritical,
+      .subject = context.client.full_path(tree::kConfigTopics),
+      .cause = cause + ", and of no other topic",
+      .remedy =
+          "check the address. If znodes were deleted, follow runbook-znodes.md in the manual; if "
+          "the logs are not wanted, move them away",
+      .consequence =
+          "if it starts, they run on its default retention, and lose older records once it serves them"};
 }
 
 }  // namespace topicconf::doctor

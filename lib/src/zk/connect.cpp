@@ -39,11 +39,8 @@ Result<ZooKeeperClient> choose_client(const Credentials& credentials) {
 }  // namespace
 
 Result<void> check_session(std::chrono::milliseconds session_timeout, const Credentials& credentials) {
+  if (const Result<void> sound = check_session_timeout(session_timeout); !sound) return sound;
   const std::string& digest = credentials.digest;
-  if (session_timeout < std::chrono::milliseconds(100) || session_timeout > std::chrono::hours(1)) {
-    return Error(ErrorCode::kInvalidArgument, "the session timeout is out of range",
-                 "give one from 100ms to 1h");
-  }
   const std::size_t colon = digest.find(':');
   if (!digest.empty() && (colon == 0 || colon == std::string_view::npos)) {
     return Error(ErrorCode::kInvalidArgument, "the digest credentials are malformed",

@@ -82,6 +82,14 @@ std::string Ensemble::to_string() const {
   return text + chroot;
 }
 
+Result<void> check_session_timeout(std::chrono::milliseconds session_timeout) {
+  if (session_timeout < std::chrono::milliseconds(100) || session_timeout > std::chrono::hours(1)) {
+    return Error(ErrorCode::kInvalidArgument, "the session timeout is out of range",
+                 "give one from 100ms to 1h");
+  }
+  return {};
+}
+
 std::chrono::milliseconds session_timeout_for(std::chrono::milliseconds patience) noexcept {
   using namespace std::chrono_literals;
   return std::clamp<std::chrono::milliseconds>(patience / 5 * 2, 100ms, 30s);
