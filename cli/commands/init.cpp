@@ -6,15 +6,15 @@
 namespace topicconf::cli {
 namespace {
 
-/// As this host's agent of this ensemble knew it. Empty if there is no such agent, or it knew none.
+/// As the agent of this ensemble knew it. Empty if there is no such agent, or it knew none.
 std::string remembered_cluster_id(Invocation& call) {
-  if (!call.find_local_agent() || !call.has_local_agent()) return {};
+  if (!call.find_local_agent() || !call.has_agent()) return {};
   const Result<RemoteAgent> agent = call.open_remote();
   const Result<AgentStatus> status = agent ? agent->status() : agent.error();
   return status && status->cluster && call.goes_to(status->ensemble) ? status->cluster->cluster_id : "";
 }
 
-/// The id that /cluster/id should hold, by this host's evidence. Both are empty if there is none.
+/// The id that /cluster/id should hold, by the evidence at hand. Both are empty if there is none.
 struct KnownId {
   std::string id;
   std::string witness;
@@ -23,7 +23,7 @@ struct KnownId {
 KnownId find_known_id(Invocation& call) {
   if (std::string id = call.logs_cluster_id(); !id.empty())
     return {std::move(id), "the broker's meta.properties"};
-  if (std::string id = remembered_cluster_id(call); !id.empty()) return {std::move(id), "this host's agent"};
+  if (std::string id = remembered_cluster_id(call); !id.empty()) return {std::move(id), "the agent"};
   return {};
 }
 

@@ -106,7 +106,7 @@ TEST(Restore, TheRunbookWorksInASidecarAfterTheWholeChrootIsDeleted) {
   site.tree.put("/cluster/id", R"({"version":"1","id":"made-up"})");
   const std::string old = nlohmann::json::parse(id).at("id");
   const Words put_back = {"init", "--cluster-id=" + old};
-  EXPECT_TRUE(has(command({"init"}).err, "holds 'made-up', but this host's agent has"));
+  EXPECT_TRUE(has(command({"init"}).err, "holds 'made-up', but the agent has"));
   EXPECT_TRUE(has(command(put_back).err, "holds 'made-up', and not"));
   site.tree.erase("/cluster");
   const Outcome unasked = command({"init"});

@@ -78,9 +78,12 @@ TEST_F(Unguarded, OnlyTheMissingIdAndThePreflightKeepABrokerOffAnEmptyTree) {
   EXPECT_TRUE(has(site.cli(preflight).out, "No topic or broker config would stop this broker"));
 
   Tree(ZooKeeperServer::shared().address()).erase(site.ensemble.substr(site.ensemble.find('/')));
-  EXPECT_TRUE(has(site.cli(preflight).out, "[lost-tree]"));
+  const std::string found = site.cli(preflight).out;
+  EXPECT_TRUE(has(found, "[lost-tree]") && has(found, "[lost-cluster-id]")) << found;
   EXPECT_TRUE(has(site.cli(init).err, "/cluster/id is missing, but the broker's meta.properties has"));
   EXPECT_FALSE(site.broker.start());
+
+  EXPECT_EQ(site.cli(preflight).exit, 1);
 
   site.tree.erase("/cluster");  // The broker made one up.
   EXPECT_TRUE(has(site.cli(init + Words{"--cluster-id", "typo"}).err, "and not 'typo'"));

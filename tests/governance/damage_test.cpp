@@ -123,11 +123,19 @@ TEST_F(Damage, RollbackAndRepairUseTheAgentsLastGoodConfigThoughNothingWasAnnoun
 
 TEST_F(Damage, ThePreflightLooksOnlyAtWhatHarmsThisBroker) {
   const auto preflight = [&](int broker) {
-    return Words{"doctor", "--preflight", "--server-properties",
-                 dir.write("server.properties",
-                           "broker.id=" + std::to_string(broker) + "\nzookeeper.connect=" + ensemble)};
+    return Words{
+        "doctor", "--preflight", "--server-properties",
+        dir.write("server.properties", "broker.id=" + std::to_string(broker) +
+                                           "\nzookeeper.connect=" + ensemble + "\nlog.dirs=" + dir / "logs")};
   };
   tree.put("/brokers/topics/orders", R"({"version":1,"partitions":{"0":[0,1]}})");
+  for (const char* made : {"logs", "logs/orders-0"}) {  // The directory is missing, and then empty.
+    const std::string blind = expect(0, preflight(0));
+    EXPECT_TRUE(has(blind, "NOT CHECKED: this broker's logs") && has(blind, dir / "logs") &&
+                has(blind, "is incomplete"))
+        << blind;
+    std::filesystem::create_directory(dir / made);
+  }
   EXPECT_TRUE(has(expect(0, preflight(0)), "No topic or broker config would stop this broker"));
   tree.put(kOrders, kBroken);
   EXPECT_TRUE(has(expect_no_write(2, preflight(1)), "[ignored-config]"));
@@ -159,6 +167,31 @@ TEST_F(Damage, ThePreflightStopsABrokerOnlyIfAllOfItsLogsHaveLostTheirConfigs) {
   tree.erase(kOrders);
   EXPECT_TRUE(has(expect(2, preflight), "[lost-tree]"));
   EXPECT_TRUE(has(expect(0, {"doctor", "--preflight"}), "NOT CHECKED: this broker's logs"));
+
+  expect(0, {"configs", "--alter", "--topic", "orders", "--replace"});  // As the fix says.
+  expect(0, preflight);
+}
+
+TEST_F(Damage, TheDoctorSeesFromABrokersLogsThatATreeWasMadeAnew) {
+  std::filesystem::create_directories(dir / "logs/__consumer_offsets-7");
+  dir.write("logs/meta.properties", "version=0\nbroker.id=0\ncluster.id=old");
+  const std::string anew = ensemble + "-anew";
+  const Words doctor = {
+      "doctor", "--server-properties",
+      dir.write("server.properties", "log.dirs=" + dir / "logs" + "\nzookeeper.connect=" + anew),
+      "--zookeeper", anew};
+  expect(0, {"init", "--zookeeper", anew});
+  EXPECT_TRUE(has(expect(0, {"doctor", "--zookeeper", anew}), "no topic and no registered broker"));
+  for (const Words& command : {doctor, doctor + Words{"--preflight"}}) {
+    const std::string found = expect(2, command);
+    EXPECT_TRUE(has(found, "[lost-cluster-id]") && has(found, "[lost-tree]")) << found;
+  }
+
+  expect(0, {"init", "--zookeeper", anew, "--cluster-id", "made-up"});
+  for (const Words& command : {doctor, doctor + Words{"--preflight"}}) {
+    const std::string refused = expect(1, command);
+    EXPECT_TRUE(has(refused, "holds cluster 'made-up'") && has(refused, "runbook-znodes.md")) << refused;
+  }
 }
 
 }  // namespace

@@ -102,6 +102,21 @@ TEST_F(Doctor, NoTopicIsCreatedThroughAnAgentThatRefusesARemadeTree) {
   expect(0, Words{"topics", "--list"} + through);
 }
 
+TEST_F(Doctor, InitThroughARemoteAgentSaysHowToPutTheRightIdBack) {
+  tree.put("/cluster/id", R"({"version":"1","id":"old"})");
+  const Daemon daemon(dir, {"--zookeeper", ensemble, "--listen", "127.0.0.1:0"});
+  ASSERT_EVENTUALLY(daemon.ready());
+  for (const char* part : {"/cluster", "/config", "/brokers"}) tree.erase(part);
+
+  const Words init = {"init", "--agent", "http://127.0.0.1:" + std::to_string(daemon.port())};
+  EXPECT_TRUE(has(expect(0, init), "/cluster/id is missing, but the agent has 'old'"));
+  EXPECT_TRUE(has(expect(1, init + Words{"--cluster-id", "old"}), "or add --zookeeper"));
+  EXPECT_TRUE(
+      has(expect(1, init + Words{"--zookeeper", ensemble, "--cluster-id", "typo"}), "and not 'typo'"));
+  expect(0, init + Words{"--zookeeper", ensemble, "--cluster-id", "old"});
+  EXPECT_TRUE(has(tree.get("/cluster/id"), R"("old")"));
+}
+
 TEST_F(Doctor, ItRepairsOnlyWhatHasOneRightAnswer) {
   const std::vector<std::pair<std::string, std::optional<Settings>>> cases = {
       {R"({"version":1,"config":{"retention.ms":9223372036854775807,"preallocate":true,"x":"y"}})",

@@ -63,7 +63,7 @@ struct Examination {
   std::vector<std::string> without_config{};
   std::optional<Roster> roster{};        ///< Not read for a preflight.
   std::vector<std::string> unchecked{};  ///< What a preflight could not look at, and why.
-  std::vector<std::string> notes{};      ///< What is no fault, but limits the policy or slows the agents.
+  std::vector<std::string> notes{};  ///< What is no fault, but limits the policy, the agents or this check.
 };
 
 /// What an agent has kept of a topic that it holds to be invalid.

@@ -34,16 +34,18 @@ async::Task<Result<bool>> check_cluster(zk::Client& client, const ClusterIdentit
   const std::optional<tree::TreeStat> found = co_await tree::look_at_tree(client);
   if (!found) co_return client.unreachable();
   if (!found->configs.ok()) co_return false;
-  if (expected.is_same_cluster(found->identity))
-    co_return expected.assignments_czxid != 0 && found->assignments.ok() &&
-        expected.assignments_czxid != found->identity.assignments_czxid;
+  if (const ClusterIdentity& there = found->identity; expected.is_same_cluster(there)) {
+    // An agent of release 0.1.0 does not tell of /brokers/topics.
+    if (expected.assignments_czxid == 0) co_return expected.czxid != 0 && expected.czxid != there.czxid;
+    co_return found->assignments.ok() && expected.assignments_czxid != there.assignments_czxid;
+  }
   if (!expected.cluster_id.empty() && found->identity.cluster_id.empty()) {
     co_return Error(ErrorCode::kWrongCluster,
                     client.ensemble().to_string() +
                         " holds another cluster than the agent's cache came from, or a tree that was made "
                         "anew: it has no /cluster/id",
                     "check the address. If znodes were deleted, follow runbook-znodes.md in the manual "
-                    "before you create any topic");
+                    "before you create any topic; do so on the agent's own host, or add --zookeeper");
   }
   co_return Error(ErrorCode::kWrongCluster,
                   client.ensemble().to_string() + " holds another cluster than the agent's cache came from",

@@ -30,6 +30,9 @@ async::Task<Result<Examination>> examine(const Context& context, const ExamineOp
 /// The agents on the roster, and the logs of guarded brokers. It waits a moment for those that are behind.
 async::Task<Result<Roster>> examine_roster(const Context& context, Cases& found);
 
+/// A problem if the logs of the broker in `context` name a cluster, and ZooKeeper has another id or none.
+std::optional<Problem> examine_cluster_id(const Context& context, const std::string& cluster_id);
+
 /// A problem if the broker in `context` has logs, and none of their topics has a config znode. If only some
 /// lack one, or the logs cannot be seen, that is added to `unchecked`.
 std::optional<Problem> examine_own_logs(const Context& context, const std::string& cluster_id,

@@ -55,7 +55,12 @@ class Exam {
 
     std::vector<std::string> names;
     std::ranges::copy(std::views::keys(survey_.topics), std::back_inserter(names));
-    examination.notes = admin::find_protection_gaps(policy_, survey_.info, names);
+    std::ranges::copy(admin::find_protection_gaps(policy_, survey_.info, names),
+                      std::back_inserter(examination.notes));
+    if (survey_.topics.empty() && survey_.brokers.empty())
+      examination.notes.emplace_back(
+          "this tree has no topic and no registered broker. If it once had, follow runbook-znodes.md in the "
+          "manual before you start any broker");
 
     add_all(examine_brokers(context_, survey_));
     if (options_.kraft) add_all(examine_brokers_for_kraft(context_, survey_.info));
@@ -331,6 +336,21 @@ class Exam {
   Cases found_;
 };
 
+void examine_this_broker(const Context& context, const tree::TreeStat& tree,
+                         const Result<admin::Survey>& survey, bool preflight, Examination& examination) {
+  const std::string& id = tree.identity.cluster_id;
+  if (std::optional<Problem> lost = examine_cluster_id(context, id))
+    examination.diagnoses.push_back(to_diagnosis(std::move(*lost)));
+  if (!survey && !tree.configs.missing()) return;
+  const tree::Topics none;
+  std::vector<std::string> unchecked;
+  if (std::optional<Problem> lost = examine_own_logs(context, id, survey ? survey->topics : none, unchecked))
+    examination.diagnoses.push_back(to_diagnosis(std::move(*lost)));
+  for (const std::string& part : unchecked) {
+    preflight ? examination.unchecked.push_back(part) : examination.notes.push_back("not checked: " + part);
+  }
+}
+
 }  // namespace
 
 std::string delete_by_hand(const Context& context, std::string_view path, const zk::Reply& znode) {
@@ -347,12 +367,8 @@ async::Task<Result<Examination>> examine(const Context& context, const ExamineOp
   if (!tree) co_return context.client.unreachable();
   const Result<admin::Survey> survey = co_await admin::survey_cluster(context);
   Examination examination{.repairs = {.cluster = tree->identity}};
-  if (options.preflight && (survey || tree->configs.missing())) {
-    const tree::Topics none;
-    if (std::optional<Problem> lost = examine_own_logs(context, tree->identity.cluster_id,
-                                                       survey ? survey->topics : none, examination.unchecked))
-      examination.diagnoses.push_back(to_diagnosis(std::move(*lost)));
-  }
+  if (options.preflight || !context.setup.server.log_dirs.empty())
+    examine_this_broker(context, *tree, survey, options.preflight, examination);
   if (!survey) {
     // A broker makes the tree that it lacks, and may read what this client may not.
     const ErrorCode code = survey.error().code();

@@ -1,4 +1,4 @@
-// For a preflight: this broker's logs whose configs ZooKeeper no longer has.
+// Whether ZooKeeper still has what this broker's logs belong to: their cluster's id, and their configs.
 #include <algorithm>
 #include <set>
 
@@ -6,6 +6,7 @@
 
 #include <topicconf/topic_name.h>
 
+#include "base/text.h"
 #include "doctor/doctor.h"
 #include "tree/paths.h"
 #include "usage/log_directory.h"
@@ -24,10 +25,7 @@ std::set<std::string> topics_on_disk(const ServerProperties& server, const std::
   for (const std::filesystem::path& directory : server.log_dirs) {
     const Result<std::vector<std::string>> names = usage::list_logs(directory, cluster_id, broker);
     if (!names) {
-      std::error_code failure;
-      const bool never_used = names.error().code() == ErrorCode::kNotFound ||
-                              (!std::filesystem::exists(directory, failure) && !failure);
-      if (!never_used) unchecked.push_back(names.error().cause());
+      unchecked.push_back("this broker's logs, as " + names.error().cause());
       continue;
     }
     for (const std::string& name : *names) {
@@ -39,6 +37,19 @@ std::set<std::string> topics_on_disk(const ServerProperties& server, const std::
 }
 
 }  // namespace
+
+std::optional<Problem> examine_cluster_id(const Context& context, const std::string& cluster_id) {
+  const std::string& own = context.setup.server.cluster_id;
+  if (own.empty() || own == cluster_id) return std::nullopt;
+  return Problem{
+      .code = "lost-cluster-id",
+      .level = Level::kCritical,
+      .subject = context.client.full_path(tree::kClusterId),
+      .cause = fmt::format("it {}, but this broker's logs belong to cluster {}",
+                           cluster_id.empty() ? "is missing" : "holds " + quote(cluster_id), quote(own)),
+      .remedy = "check the address. If znodes were deleted, follow runbook-znodes.md in the manual",
+      .consequence = "Kafka 3.9 refuses to start with those logs"};
+}
 
 std::optional<Problem> examine_own_logs(const Context& context, const std::string& cluster_id,
                                         const tree::Topics& topics, std::vector<std::string>& unchecked) {
@@ -60,7 +71,7 @@ std::optional<Problem> examine_own_logs(const Context& context, const std::strin
                   fmt::join(std::span(lost).first(named), ", "),
                   lost.size() > named ? fmt::format(" and {} more", lost.size() - named) : "");
   // An old cluster often has such leftovers, and they must not keep its brokers down.
-  if (any_kept || std::ranges::all_of(lost, is_internal_topic)) {
+  if (any_kept) {
     unchecked.push_back(cause + "; it will run them on its default retention");
     return std::nullopt;
   }
@@ -68,10 +79,11 @@ std::optional<Problem> examine_own_logs(const Context& context, const std::strin
       .code = "lost-tree",
       .level = Level::kCritical,
       .subject = context.client.full_path(tree::kConfigTopics),
-      .cause = cause + ", and of no other topic",
+      .cause = cause + ", and none of an ordinary topic that has one",
       .remedy =
-          "check the address. If znodes were deleted, follow runbook-znodes.md in the manual; if "
-          "the logs are not wanted, move them away",
+          "check the address. If znodes were deleted, follow runbook-znodes.md in the manual. If those "
+          "topics exist and are meant to run on the defaults, give each an empty config with `topicconf "
+          "configs --alter --replace`. Only if the logs are not wanted, move them away",
       .consequence =
           "if it starts, they run on its default retention, and lose older records once it serves them"};
 }

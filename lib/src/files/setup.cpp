@@ -72,6 +72,7 @@ std::optional<Problem> Setup::find_mismatch(const std::string& cluster_id) const
   if (!server.cluster_id.empty() && !cluster_id.empty()) {
     if (server.cluster_id == cluster_id) return std::nullopt;
     problem.level = Problem::Level::kSerious;
+    problem.remedy += ". If znodes were deleted, follow runbook-znodes.md in the manual";
     problem.cause =
         fmt::format("{} is of a broker whose logs belong to cluster {}, but {} holds cluster {}",
                     problem.subject, quote(server.cluster_id), ensemble.to_string(), quote(cluster_id));

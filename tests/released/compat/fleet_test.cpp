@@ -89,6 +89,20 @@ TEST_F(Fleet, TheOldCommandWorksThroughANewDaemon) { every_job(Build::kReleased,
 TEST_F(Fleet, TheNewCommandWorksThroughAnOldDaemon) { every_job(Build::kToday, Build::kReleased); }
 TEST_F(Fleet, ANewDaemonTakesOverTheStateOfAnOldOne) { takes_over(Build::kReleased, Build::kToday); }
 
+TEST_F(Fleet, NoTopicIsCreatedThroughAnOldDaemonThatRefusesARemadeTree) {
+  tree.put("/cluster/id", R"({"version":"1","id":"same"})");
+  const auto daemon = start(Build::kReleased, "one");
+  joined("one");
+  tree.apply(zk::multi({zk::remove("/brokers/topics/orders"), zk::remove("/brokers/topics"),
+                        zk::remove("/config/topics/orders"), zk::remove("/config/topics"),
+                        zk::create("/brokers/topics", "", open_acl()),
+                        zk::create("/config/topics", "", open_acl())}));
+  EXPECT_TRUE(has(expect(1, {"topics", "--create", "--topic", "orders", "--replica-assignment", "0",
+                             "--agent", socket_of("one")}),
+                  "deleted and made anew"));
+  EXPECT_FALSE(tree.exists("/brokers/topics/orders"));
+}
+
 TEST_F(Fleet, AnOldDaemonLeavesTheNewCacheAloneAndStartsWithoutIt) {
   auto daemon = start(Build::kToday, "one");
   joined("one");
