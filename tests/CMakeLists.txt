@@ -86,17 +86,19 @@ set_tests_properties(demo PROPERTIES TIMEOUT 300 ENVIRONMENT "TOPICCONF_BIN=${CM
 add_test(NAME demo-kafka COMMAND "${PROJECT_SOURCE_DIR}/scripts/demo-kafka")
 set_tests_properties(demo-kafka PROPERTIES TIMEOUT 300 LABELS kafka ENVIRONMENT "TOPICCONF_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
-# The suites that `./dev sanitize` builds and runs.
-function(sanitize_with sanitizer)
+# A target and a label for suites that run under a sanitizer. CI has time only for those of the library.
+function(sanitize_as name)
   list(TRANSFORM ARGN APPEND _tests OUTPUT_VARIABLE programs)
-  add_custom_target(${sanitizer}_suites DEPENDS ${programs})
-  set_property(TEST ${ARGN} APPEND PROPERTY LABELS ${sanitizer})
+  add_custom_target(${name} DEPENDS ${programs})
+  set_property(TEST ${ARGN} APPEND PROPERTY LABELS ${name})
 endfunction()
 
-sanitize_with(asan unit simulation secured zookeeper agent admin daemon governance embedding)
-sanitize_with(tsan unit secured agent daemon embedding)
+sanitize_as(asan_library unit simulation zookeeper agent embedding)
+sanitize_as(tsan_library unit agent embedding)
+sanitize_as(asan_programs secured admin daemon governance)
+sanitize_as(tsan_programs secured daemon)
 if(TOPICCONF_FUZZ)
-  add_dependencies(asan_suites fuzzer)
+  add_dependencies(asan_library fuzzer)
   add_test(NAME fuzz COMMAND "${PROJECT_SOURCE_DIR}/scripts/fuzz" "${PROJECT_BINARY_DIR}" 4)
-  set_tests_properties(fuzz PROPERTIES TIMEOUT 600 LABELS asan)
+  set_tests_properties(fuzz PROPERTIES TIMEOUT 600 LABELS asan_library)
 endif()
