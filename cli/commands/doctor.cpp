@@ -25,7 +25,9 @@ void print_diagnoses(const std::vector<Diagnosis>& diagnoses) {
 
 void print_verdict(const Examination& found, bool preflight) {
   if (!found.diagnoses.empty()) return print(counted(found.diagnoses.size(), "problem") + " found.");
-  if (!preflight) return print("No problems found.");
+  if (!preflight)
+    return print(found.unchecked.empty() ? "No problems found."
+                                         : "No problems found. That leaves out what is NOT CHECKED.");
   print(found.unchecked.empty() ? "No topic or broker config would stop this broker, or drop its overrides."
                                 : "The preflight is incomplete: it lets the broker start, but does not vouch "
                                   "for what is NOT CHECKED.");

@@ -172,6 +172,26 @@ TEST_F(Damage, ThePreflightStopsABrokerOnlyIfAllOfItsLogsHaveLostTheirConfigs) {
   expect(0, preflight);
 }
 
+TEST_F(Damage, TheDoctorSaysWhatItCouldNotSeeOfABroker) {
+  const Words doctor = {
+      "doctor", "--server-properties",
+      dir.write("server.properties", "log.dirs=" + dir / "logs" + "\nzookeeper.connect=" + ensemble)};
+  const std::string blind = expect(0, doctor);
+  EXPECT_TRUE(has(blind, "NOT CHECKED: this broker's logs") && has(blind, "leaves out what is NOT CHECKED"))
+      << blind;
+
+  std::filesystem::create_directories(dir / "logs/orders-0");
+  dir.write("logs/meta.properties", "version=0\nbroker.id=0\ncluster.id=old");
+  tree.put("/cluster/id", R"({"version":"1","id":"old"})");
+  EXPECT_FALSE(has(expect(0, doctor), "NOT CHECKED"));
+
+  tree.apply(zk::set_acl("/cluster/id", {owner_grant()}));
+  for (const Words& command : {doctor, doctor + Words{"--preflight"}}) {
+    const std::string closed = expect(0, command);
+    EXPECT_TRUE(has(closed, "NOT CHECKED: the cluster's id") && !has(closed, "[lost-cluster-id]")) << closed;
+  }
+}
+
 TEST_F(Damage, TheDoctorSeesFromABrokersLogsThatATreeWasMadeAnew) {
   std::filesystem::create_directories(dir / "logs/__consumer_offsets-7");
   dir.write("logs/meta.properties", "version=0\nbroker.id=0\ncluster.id=old");

@@ -62,7 +62,7 @@ struct Examination {
   /// Topics whose config znode is damaged, blank or missing. An agent may know what it held.
   std::vector<std::string> without_config{};
   std::optional<Roster> roster{};        ///< Not read for a preflight.
-  std::vector<std::string> unchecked{};  ///< What a preflight could not look at, and why.
+  std::vector<std::string> unchecked{};  ///< What could not be looked at, and why.
   std::vector<std::string> notes{};  ///< What is no fault, but limits the policy, the agents or this check.
 };
 

@@ -55,8 +55,7 @@ class Exam {
 
     std::vector<std::string> names;
     std::ranges::copy(std::views::keys(survey_.topics), std::back_inserter(names));
-    std::ranges::copy(admin::find_protection_gaps(policy_, survey_.info, names),
-                      std::back_inserter(examination.notes));
+    examination.notes = admin::find_protection_gaps(policy_, survey_.info, names);
     if (survey_.topics.empty() && survey_.brokers.empty())
       examination.notes.emplace_back(
           "this tree has no topic and no registered broker. If it once had, follow runbook-znodes.md in the "
@@ -337,18 +336,19 @@ class Exam {
 };
 
 void examine_this_broker(const Context& context, const tree::TreeStat& tree,
-                         const Result<admin::Survey>& survey, bool preflight, Examination& examination) {
+                         const Result<admin::Survey>& survey, Examination& examination) {
   const std::string& id = tree.identity.cluster_id;
-  if (std::optional<Problem> lost = examine_cluster_id(context, id))
+  if (id.empty() && !tree.id.missing()) {
+    examination.unchecked.push_back(
+        fmt::format("the cluster's id, as {} cannot be read", context.client.full_path(tree::kClusterId)));
+  } else if (std::optional<Problem> lost = examine_cluster_id(context, id)) {
     examination.diagnoses.push_back(to_diagnosis(std::move(*lost)));
+  }
   if (!survey && !tree.configs.missing()) return;
   const tree::Topics none;
-  std::vector<std::string> unchecked;
-  if (std::optional<Problem> lost = examine_own_logs(context, id, survey ? survey->topics : none, unchecked))
+  if (std::optional<Problem> lost =
+          examine_own_logs(context, id, survey ? survey->topics : none, examination.unchecked))
     examination.diagnoses.push_back(to_diagnosis(std::move(*lost)));
-  for (const std::string& part : unchecked) {
-    preflight ? examination.unchecked.push_back(part) : examination.notes.push_back("not checked: " + part);
-  }
 }
 
 }  // namespace
@@ -368,7 +368,7 @@ async::Task<Result<Examination>> examine(const Context& context, const ExamineOp
   const Result<admin::Survey> survey = co_await admin::survey_cluster(context);
   Examination examination{.repairs = {.cluster = tree->identity}};
   if (options.preflight || !context.setup.server.log_dirs.empty())
-    examine_this_broker(context, *tree, survey, options.preflight, examination);
+    examine_this_broker(context, *tree, survey, examination);
   if (!survey) {
     // A broker makes the tree that it lacks, and may read what this client may not.
     const ErrorCode code = survey.error().code();

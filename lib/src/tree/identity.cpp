@@ -23,7 +23,7 @@ async::Task<std::optional<TreeStat>> look_at_tree(zk::Client& client) {
                         .czxid = configs.stat.czxid,
                         .ctime = configs.stat.ctime,
                         .assignments_czxid = assignments.stat.czxid};
-  co_return TreeStat{std::move(found), configs, assignments};
+  co_return TreeStat{std::move(found), configs, assignments, id};
 }
 
 }  // namespace topicconf::tree

@@ -14,6 +14,7 @@ struct TreeStat {
   ClusterIdentity identity;
   zk::Reply configs;  ///< The Stat of /config/topics.
   zk::Reply assignments;
+  zk::Reply id;  ///< Of /cluster/id. The identity has no id if this is missing, closed or damaged.
 };
 
 /// Syncs first, since a lagging server would show an old tree, or none. Nothing if ZooKeeper did not answer.
