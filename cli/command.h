@@ -26,6 +26,7 @@ Result<Exit> run_cluster(Arguments arguments);
 Result<Exit> run_history(Arguments arguments);
 Result<Exit> run_rollback(Arguments arguments);
 Result<Exit> run_restore(Arguments arguments);
+Result<Exit> run_trash(Arguments arguments);
 Result<Exit> run_usage(Arguments arguments);
 Result<Exit> run_reverts(Arguments arguments);
 Result<Exit> run_policy(Arguments arguments);

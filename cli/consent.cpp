@@ -41,8 +41,12 @@ Result<void> ask_to_lose_data(const Invocation& call, const std::vector<TopicOut
         ErrorCode::kPolicyViolation,
         fmt::format("nothing was written, as this may make {} keep less, which needs consent", topics),
         "if that is meant, add --allow-data-loss");
-  const std::string question =
-      fmt::format("Let {} of {} lose records for good?", topics, printable(call.cluster().name()));
+  const bool is_held = std::ranges::all_of(changes, [](const TopicOutcome& change) {
+    return !change.deletes_data || (change.forecast && change.forecast->held_for());
+  });
+  const bool is_for_good = !is_held || std::ranges::none_of(changes, &TopicOutcome::deletes_data);
+  const std::string question = fmt::format("Let {} of {} lose records{}?", topics,
+                                           printable(call.cluster().name()), is_for_good ? " for good" : "");
   if (Result<void> agreed = get_consent(call, question, false); !agreed) return agreed;
   for (const TopicOutcome& change : changes) options.agreed[change.topic] = change.problems;
   return {};

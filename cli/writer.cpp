@@ -133,7 +133,7 @@ Result<WriteReport> Writer::write(WriteOptions options, const Attempt& attempt) 
 }
 
 Result<Exit> Writer::finish(Admin& admin, const Result<WriteReport>& report, const ResultLines& lines,
-                            const api::Json& more) const {
+                            const Sequel& sequel) const {
   call_.name_cluster();
   if (!report) return report.error();
   for (const TopicOutcome& outcome : report->topics) {
@@ -148,8 +148,8 @@ Result<Exit> Writer::finish(Admin& admin, const Result<WriteReport>& report, con
     note("nothing needed to change, so nothing was written");
 
   api::Json json = call_.json() ? api::write_json(*report, options_.dry_run, undo_for(call_)) : api::Json();
-  json.update(more);
-  const Exit exit = wait(admin, *report, json);
+  const Exit ended = sequel ? sequel(*report, json) : Exit::kDone;
+  const Exit exit = std::max(ended, wait(admin, *report, json));
   if (call_.json()) call_.print_write(json);
   return exit;
 }

@@ -25,6 +25,7 @@ class Writer {
   /// Only --dry-run, and those that go into a change entry.
   void declare_entry(Flags& flags);
   [[nodiscard]] WriteOptions options() const;
+  [[nodiscard]] std::chrono::milliseconds wait_timeout() const { return wait_timeout_; }
 
   /// Calls `attempt`. If only consent is lacking, it shows what would be lost, and asks or refuses.
   using Attempt = std::function<Result<WriteReport>(const WriteOptions&)>;
@@ -32,19 +33,21 @@ class Writer {
 
   /// Prints Kafka's lines for one topic.
   using ResultLines = std::function<void(const TopicOutcome&)>;
+  /// What a command does once its write is reported. It may add to the JSON.
+  using Sequel = std::function<Exit(const WriteReport&, api::Json&)>;
   /// Prints the report: as JSON, as the diff of a dry run, or as `lines`; then warnings and undo commands.
-  /// With --wait, it then waits for the agents. `more` joins the JSON.
+  /// With --wait, it then waits for the agents.
   /// On a cluster that is moving to KRaft, the error gives the commands that do `request` through a broker.
   template <class Request>
   [[nodiscard]] Result<Exit> finish(Admin& admin, const Request& request, const Result<WriteReport>& report,
-                                    const ResultLines& lines, const api::Json& more = api::Json()) const {
-    if (report || report.error().code() != ErrorCode::kMigrated) return finish(admin, report, lines, more);
+                                    const ResultLines& lines, const Sequel& sequel = {}) const {
+    if (report || report.error().code() != ErrorCode::kMigrated) return finish(admin, report, lines, sequel);
     call_.name_cluster();
     return redirect(report.error(), through_broker(request));
   }
   /// For a write that Kafka's tools cannot make.
   [[nodiscard]] Result<Exit> finish(Admin& admin, const Result<WriteReport>& report, const ResultLines& lines,
-                                    const api::Json& more = api::Json()) const;
+                                    const Sequel& sequel = {}) const;
 
   /// With --wait, waits for the agents, tells how that went, and adds it to `json`.
   Exit wait(Admin& admin, const WriteReport& report, api::Json& json) const;

@@ -1,16 +1,18 @@
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include <fmt/format.h>
 
 #include <topicconf/text.h>
+#include <topicconf/topic_name.h>
 #include <topicconf/units.h>
 
 #include "cli/command.h"
 #include "cli/consent.h"
 #include "cli/output/outcome.h"
+#include "cli/output/records.h"
 #include "cli/output/table.h"
+#include "cli/restore_records.h"
 #include "cli/writer.h"
 
 namespace topicconf::cli {
@@ -70,20 +72,6 @@ void print_recovery(const ClusterInfo& cluster, const RecoveryPlan& plan) {
   print("Plan: " + count_topics(plan) + ".");
 }
 
-/// A long run of one kind is cut short; the JSON has them all.
-void report_left_out(const std::vector<Problem>& problems) {
-  constexpr std::size_t kMostShown = 20;
-  std::map<std::string, std::size_t> counts;
-  for (const Problem& problem : problems) {
-    if (++counts[problem.code] <= kMostShown)
-      (problem.level == Problem::Level::kAdvice ? note : warn)(problem.message());
-  }
-  for (const auto& [code, count] : counts) {
-    if (count > kMostShown)
-      note(fmt::format("{} more are left out as {}; --output json lists them", count - kMostShown, code));
-  }
-}
-
 bool brings_logs_back(const RecoveryPlan& plan) {
   return !plan.topics.empty() && !plan.topics.back().partitions.empty();
 }
@@ -92,6 +80,9 @@ class RestoreCommand {
  public:
   Result<Exit> run(Arguments arguments) {
     flags_.texts("--topic", "NAME", terms_, "This topic, or those that match a pattern; may be repeated");
+    flags_.text("--as", "NAME", from_trash_.as, "Make a new topic of that one's records in the trash");
+    flags_.text("--from", "ID", from_trash_.from,
+                "Take this entry of `topicconf trash`, where a topic has several");
     flags_.toggle("--all", all_,
                   "Every topic that has lost a znode, but not those that were deleted on purpose");
     flags_.toggle("--list", list_, "Only show the deleted topics that the agent remembers");
@@ -106,15 +97,33 @@ class RestoreCommand {
     if (std::ranges::count(std::array{!terms_.empty(), all_, list_}, true) != 1)
       return flags_.misuse("give one of --topic, --all and --list");
 
-    const Result<Recovery> recovery = ask_agent();
+    if (terms_.empty() && (flags_.given("--as") || flags_.given("--from")))
+      return flags_.misuse("--as and --from need --topic");
+    if (const Result<void> legal = check_topic_name(from_trash_.as); !legal && flags_.given("--as"))
+      return legal.error().at("--as");
+    const Result<TopicSelector> selector = TopicSelector::parse(terms_);
+    if (!selector) return selector.error().at("--topic");
+
+    const Result<void> found = call_.find_local_agent();
+    // On another host, the agent's address may lead to another ensemble.
+    if (call_.has_local_agent() || flags_.given("--zookeeper")) call_.allow_new_tree();
+    std::optional<Result<Admin>> opened;
+    if (!terms_.empty()) {
+      Result<Admin>& admin = opened.emplace(call_.open_admin());
+      if (!admin && (!call_.has_agent() || flags_.given("--as") || flags_.given("--from")))
+        return admin.error();
+      from_trash_.force = force_;
+      if (const auto ended =
+              admin ? restore_from_trash(call_, *admin, writer_, terms_, from_trash_, yes_) : std::nullopt)
+        return *ended;
+    }
+    const Result<Recovery> recovery = found ? ask_agent(*selector) : found.error();
     if (!recovery) return recovery.error();
     if (list_) {
       call_.json() ? print_json(api::json_of(recovery->remains)) : print_deleted(recovery->remains);
       return Exit::kDone;
     }
-    // On another host, the agent's address may lead to another ensemble.
-    if (call_.has_local_agent() || flags_.given("--zookeeper")) call_.allow_new_tree();
-    Result<Admin> admin = call_.open_admin();
+    Result<Admin> admin = opened ? std::move(*opened) : call_.open_admin();
     if (!admin) return admin.error();
     lacks_policy_ = stale_ && !admin->policy().value_or(Policy());
     WriteOptions options = writer_.options();
@@ -131,10 +140,7 @@ class RestoreCommand {
   }
 
  private:
-  Result<Recovery> ask_agent() {
-    const Result<TopicSelector> selector = TopicSelector::parse(terms_);
-    if (!selector) return selector.error().at("--topic");
-    if (const Result<void> found = call_.find_local_agent(); !found) return found.error();
+  Result<Recovery> ask_agent(const TopicSelector& selector) {
     const Result<RemoteAgent> agent = call_.open_remote();
     const Result<AgentStatus> status = agent ? agent->status() : agent.error();
     if (!status) return status.error();
@@ -150,7 +156,7 @@ class RestoreCommand {
       return remains ? Result<Recovery>(Recovery{.remains = std::move(*remains)}) : remains.error();
     }
     Result<Recovery> recovery = agent->recovery();
-    if (recovery && !terms_.empty()) recovery->topics = *selector;
+    if (recovery && !terms_.empty()) recovery->topics = selector;
     return recovery;
   }
 
@@ -217,13 +223,14 @@ class RestoreCommand {
   }
 
   Flags flags_{"topicconf restore",
-               "Bring back the znodes of deleted topics: configs from an agent, and partitions from the "
-               "brokers' logs.",
-               "  topicconf restore --list\n  topicconf restore --all --dry-run\n  topicconf restore --topic "
-               "orders --yes"};
+               "Bring back deleted topics and records from the guards' trash; or lost znodes, from an agent "
+               "and the brokers' logs.",
+               "  topicconf restore --topic orders\n  topicconf restore --topic orders --as orders-old\n  "
+               "topicconf restore --all --dry-run"};
   Invocation call_;
   Writer writer_{call_};
   std::vector<std::string> terms_;
+  RecordsRequest from_trash_;
   bool all_ = false;
   bool list_ = false;
   bool yes_ = false;

@@ -1,9 +1,13 @@
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include <fmt/core.h>
 
+#include <topicconf/keys.h>
+
 #include "cli/command.h"
+#include "cli/output/records.h"
 #include "cli/writer.h"
 
 namespace topicconf::cli {
@@ -18,19 +22,82 @@ void explain_nothing(const Rollback& rollback, const RollbackPlan& plan) {
             : "To go further back: " + plan.further_back);
 }
 
+/// That of the service if there is one, and else of a guard.
+Result<std::vector<HistoryEntry>> read_history(Invocation& call, std::optional<Result<Admin>>& admin,
+                                               const std::string& topic) {
+  const HistoryQuery query{.topic = topic, .limit = std::numeric_limits<std::size_t>::max()};
+  const Result<void> found = call.find_local_agent();
+  const Result<RemoteAgent> agent = found ? call.open_remote() : found.error();
+  // So that the history has an edit that nobody announced. If this fails, the plan finds the agent behind.
+  if (agent) std::ignore = agent->refresh(topic);
+  Result<std::vector<HistoryEntry>> entries = agent ? agent->history(query) : agent.error();
+  if (entries || call.has_agent()) return entries;
+  Result<Admin>& opened = admin.emplace(call.open_admin());
+  Result<ClusterHistory> history = opened ? opened->guard_history(query) : opened.error();
+  if (history) return std::move(history->entries);
+  return history.error().code() == ErrorCode::kNotFound || !call.named_zookeeper() ? entries.error()
+                                                                                   : history.error();
+}
+
+/// A rollback of anything else must not bring back what was purged on purpose before it.
+bool undoes_limits(const Rollback& rollback, const RollbackPlan& plan) {
+  const auto latest = std::ranges::find(rollback.history, HistorySubject::kTopic, &HistoryEntry::subject);
+  const Settings& undone = latest->after == plan.edit.set ? latest->before : latest->after;
+  constexpr std::array kLimits = {keys::kRetentionTime.name, keys::kRetentionBytes.name,
+                                  keys::kCleanupPolicy.name, keys::kMinCompactionLag.name,
+                                  keys::kDeleteRetentionTime.name};
+  return std::ranges::any_of(differences(undone, plan.edit.set), [&](const Difference& step) {
+    return std::ranges::count(kLimits, step.key) > 0;
+  });
+}
+
+/// The records' share of a rollback, whose config has been written unless this is a dry run.
+Exit return_records(const Invocation& call, Admin& admin, const Writer& writer, const WriteReport& report,
+                    api::Json& json) {
+  const WriteOptions options = writer.options();
+  RecordsRequest request{.topic = report.topics.front().topic, .config_will_keep = true};
+  Result<RecordsPlan> plan = admin.plan_records(request, options);
+  if (!plan && plan.error().code() == ErrorCode::kNotFound) {
+    if (!admin.roster().value_or({}).brokers.empty())
+      note("no record comes back, as " + plan.error().cause());
+    return Exit::kDone;
+  }
+  if (plan && !options.dry_run && !plan->partitions.empty()) {
+    // A guard that lags is named below, as its config would delete them again.
+    std::ignore = admin.wait_for_rollout(
+        report, std::min<std::chrono::milliseconds>(writer.wait_timeout(), std::chrono::seconds(10)));
+    request.config_will_keep = false;
+    plan = admin.plan_records(request, options);
+  }
+  if (plan) show_records_plan(call, *plan);
+  const bool acts = plan && !options.dry_run && !plan->partitions.empty();
+  const Result<RecordsPlan> outcome =
+      acts ? admin.restore_records(*plan, writer.wait_timeout(), options) : plan;
+  if (!outcome) {
+    warn(fmt::format("no record is known to be back, as {}; run {}", outcome.error().cause(),
+                     call.here(ShellCommand("topicconf restore").option("--topic", request.topic)).cited()));
+    return Exit::kNotConfirmed;
+  }
+  if (acts) show_records_outcome(call, *outcome, *plan);
+  json.set("records", api::records_json(*outcome));
+  return exit_for(*outcome, !acts);
+}
+
 }  // namespace
 
 Result<Exit> run_rollback(Arguments arguments) {
-  Flags flags(
-      "topicconf rollback",
-      "Undo a topic's latest change, or return it to what an earlier one left, from an agent's history.",
-      "  topicconf rollback orders --dry-run\n  topicconf rollback orders --to 42 --wait");
+  Flags flags("topicconf rollback",
+              "Undo a topic's latest change, or return it to what an earlier one left; with the records that "
+              "the guards' trash holds.",
+              "  topicconf rollback orders --dry-run\n  topicconf rollback orders --to 42 --wait");
   Rollback rollback;
   std::optional<std::int64_t> to;
   std::optional<std::int64_t> before;
   flags.text("TOPIC", "TOPIC", rollback.topic, "The topic");
   flags.number("--to", to, "Restore the overrides as this change, from `topicconf history`, left them");
   flags.number("--before", before, "Restore them as they were before this change");
+  bool config_only = false;
+  flags.toggle("--config-only", config_only, "Leave the deleted records in the trash, as after a purge");
   Invocation call;
   Writer writer(call);
   writer.declare(flags);
@@ -41,16 +108,11 @@ Result<Exit> run_rollback(Arguments arguments) {
   if (to) rollback.to = static_cast<std::uint64_t>(*to);
   if (before) rollback.before = static_cast<std::uint64_t>(*before);
 
-  if (const Result<void> found = call.find_local_agent(); !found) return found.error();
-  const Result<RemoteAgent> agent = call.open_remote();
-  // So that the history has an edit that nobody announced. If this fails, the plan finds the agent behind.
-  if (agent) std::ignore = agent->refresh(rollback.topic);
-  Result<std::vector<HistoryEntry>> history =
-      agent ? agent->history({.topic = rollback.topic, .limit = std::numeric_limits<std::size_t>::max()})
-            : agent.error();
+  std::optional<Result<Admin>> opened;
+  Result<std::vector<HistoryEntry>> history = read_history(call, opened, rollback.topic);
   if (!history) return history.error();
   rollback.history = std::move(*history);
-  Result<Admin> admin = call.open_admin();
+  Result<Admin> admin = opened ? std::move(*opened) : call.open_admin();
   const Result<RollbackPlan> plan = admin ? admin->plan_rollback(rollback, writer.options()) : admin.error();
   if (!plan) return plan.error();
 
@@ -63,9 +125,13 @@ Result<Exit> run_rollback(Arguments arguments) {
   };
   if (!plan->why_nothing.empty()) note(plan->why_nothing);
   const auto attempt = [&](const WriteOptions& terms) { return admin->alter_topics(edits, terms); };
-  const api::Json more = {{"why_nothing", api::or_null(plan->why_nothing)},
-                          {"further_back", api::or_null(plan->further_back)}};
-  return writer.finish(*admin, edits, writer.write(plan->options, attempt), lines, more);
+  const Writer::Sequel sequel = [&](const WriteReport& report, api::Json& json) {
+    json.update({{"why_nothing", api::or_null(plan->why_nothing)},
+                 {"further_back", api::or_null(plan->further_back)}});
+    return !config_only && undoes_limits(rollback, *plan) ? return_records(call, *admin, writer, report, json)
+                                                          : Exit::kDone;
+  };
+  return writer.finish(*admin, edits, writer.write(plan->options, attempt), lines, sequel);
 }
 
 }  // namespace topicconf::cli

@@ -53,12 +53,12 @@ void print_largest(const ClusterUsage& usage, std::size_t top) {
 }
 
 void print_disks(const ClusterUsage& usage) {
-  std::vector<Row> rows = {{"DISK OF", "FREE", "OF", "NOT LIVE", "DIRECTORY"}};
+  std::vector<Row> rows = {{"DISK OF", "FREE", "OF", "NOT LIVE", "TRASH", "DIRECTORY"}};
   for (const BrokerUsage& broker : usage.brokers) {
     for (const LogDirectory& directory : broker.directories) {
       rows.push_back({broker.name(), size_or_unknown(directory.free_bytes),
                       size_or_unknown(directory.total_bytes), approximate_size(directory.other_bytes),
-                      directory.path});
+                      approximate_size(directory.trash_bytes), directory.path});
     }
   }
   print("");

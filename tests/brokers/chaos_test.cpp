@@ -1,36 +1,29 @@
-// Three guarded brokers, one of each release, through random damage, pauses, restarts and collected entries.
-// TOPICCONF_SEED repeats a run, and TOPICCONF_FAULTS makes it longer.
+// Three guarded brokers, one of each release, through random damage, pauses, restarts, collected entries,
+// cuts, deletions and undos. TOPICCONF_SEED repeats a run, and TOPICCONF_FAULTS makes it longer.
 #include <csignal>
-#include <deque>
 #include <iostream>
 #include <map>
 #include <random>
+#include <thread>
 
 #include <fmt/core.h>
 
-#include "support/site.h"
+#include "support/replicated.h"
 
 namespace topicconf::testing {
 namespace {
 
-class GuardedChaos : public ClusterTest {
+class GuardedChaos : public Replicated {
  protected:
   struct Topic {
     std::string retention = kForEver;  ///< The last that was meant.
     std::int64_t records = 0;
   };
 
-  GuardedChaos() {
-    Settings settings = guard_settings();
-    settings.insert({{"inter.broker.protocol.version", "1.1"},
-                     {"log.message.format.version", "1.1"},
-                     {"topicconf.sweep.interval.ms", "1000"}});
-    for (const char* release : {"1.1.1", "2.8.2", "3.9.2"})
-      brokers_.emplace_back(release, ensemble, static_cast<int>(brokers_.size()), settings);
-  }
-
   void start() {
-    for (KafkaBroker& broker : brokers_) ASSERT_TRUE(broker.start()) << broker.log();
+    start_brokers({"1.1.1", "2.8.2", "3.9.2"}, {{"inter.one.protocol.version", "1.1"},
+                                                {"log.message.format.version", "1.1"},
+                                                {"topicconf.sweep.interval.ms", "1000"}});
     for (int i = 0; i < 6; ++i) {
       const std::string name = "topic-" + std::to_string(i);
       ASSERT_EQ(cli({"topics", "--create", "--topic", name, "--partitions", "1", "--replication-factor", "3",
@@ -39,13 +32,13 @@ class GuardedChaos : public ClusterTest {
                 0);
       topics_.try_emplace(name);
     }
-    for (auto& [name, topic] : topics_) produce(name);
+    for (auto& [name, topic] : topics_) add_records(name);
   }
 
   std::size_t pick(std::size_t count) { return random_() % count; }
 
-  void produce(const std::string& name) {
-    brokers_.front().produce(name, kRecords);
+  void add_records(const std::string& name) {
+    brokers.front().produce(name, kRecords);
     topics_[name].records += kRecords;
   }
 
@@ -80,25 +73,70 @@ class GuardedChaos : public ClusterTest {
     }
   }
 
-  void step() {
-    KafkaBroker& broker = brokers_[pick(brokers_.size())];
-    const std::size_t kind = pick(20);
-    if (kind == 0) {
-      broker.stop();
+  /// With `crashes`, a broker is killed at some point of the first try.
+  void undo(const std::string& name, bool crashes) {
+    const Words restore = {"restore", "--topic", name, "--yes"};
+    if (crashes) {
+      const Process first(Words{program("topicconf")} + restore +
+                          Words{"--zookeeper", ensemble, "--timeout", "2s", "--wait-timeout", "2s"});
+      std::this_thread::sleep_for(std::chrono::milliseconds(pick(400)));
+      restart(static_cast<int>(pick(brokers.size())));
+      await_guards();
+      await_in_sync();
+      ++counts["crashes during an undo"];
+    }
+    const Outcome done = cli(restore);
+    ASSERT_EQ(done.exit, 0) << name << done.out << done.err;
+  }
+
+  void lose_and_undo(bool deletes, bool crashes) {
+    auto& [name, topic] = *std::next(topics_.begin(), static_cast<std::ptrdiff_t>(pick(topics_.size())));
+    const auto run_everywhere = [&, lost = name](const std::string& retention) {
+      tree.alter(lost, retention_of(retention));
+      for (KafkaBroker& each : brokers) ASSERT_EVENTUALLY(each.runs(lost) == retention) << each.log();
+    };
+    // A replica that is behind at a cut never had all that it would need.
+    ASSERT_NO_FATAL_FAILURE(run_everywhere(topic.retention));
+    await_guards();
+    await_in_sync();
+    add_records(name);
+    const std::string before = read(name);
+    ASSERT_TRUE(before.starts_with(fmt::format("{} from 0,", topic.records))) << name << ": " << before;
+    if (deletes) {
+      delete_topic(name);
+    } else {
+      ASSERT_NO_FATAL_FAILURE(run_everywhere("1000"));
+      await_deletion(name, topic.records);
+      ASSERT_NO_FATAL_FAILURE(run_everywhere(topic.retention));
+    }
+    ASSERT_NO_FATAL_FAILURE(undo(name, crashes));
+    ASSERT_EVENTUALLY(read(name) == before) << name << ": " << read(name) << ", not " << before;
+    for (int id = 0; id < 3; ++id) ASSERT_EQ(span(id, name).start, 0) << name << " on broker " << id;
+    ++counts[deletes ? "deletions undone" : "cuts undone"];
+  }
+
+  /// The first few are one of each rare kind, so that a short run has them all.
+  void step(std::uint64_t number) {
+    KafkaBroker& one = brokers[pick(brokers.size())];
+    const std::size_t kind = number < 3 ? number * 2 : pick(100);
+    if (kind > 0 && kind < 7) {
+      ASSERT_NO_FATAL_FAILURE(lose_and_undo(kind < 3, number == 2 || pick(12) == 0));
+    } else if (kind == 0) {
+      one.stop();
       edit_or_damage();
       mend([&](const std::string& name) { return static_cast<bool>(has(stored(name), "7d")); });
-      ASSERT_TRUE(broker.start()) << broker.log();
+      ASSERT_TRUE(one.start()) << one.log();
       ++counts["restarts"];
-    } else if (kind < 7) {
-      broker.signal(SIGSTOP);
+    } else if (kind < 37) {
+      one.signal(SIGSTOP);
       for (std::size_t left = 1 + pick(4); left > 0; --left) edit_or_damage();
-      broker.signal(SIGCONT);
+      one.signal(SIGCONT);
       ++counts["pauses"];
     } else {
       edit_or_damage();
     }
-    produce(std::next(topics_.begin(), static_cast<std::ptrdiff_t>(pick(topics_.size())))->first);
-    for (KafkaBroker& each : brokers_) each.ask({"clean"});
+    add_records(std::next(topics_.begin(), static_cast<std::ptrdiff_t>(pick(topics_.size())))->first);
+    for (KafkaBroker& each : brokers) each.ask({"clean"});
   }
 
   std::string stored(const std::string& name) { return tree.get("/config/topics/" + name); }
@@ -114,10 +152,10 @@ class GuardedChaos : public ClusterTest {
             << name << " was restored to an outdated config: " << now;
         mend([&](const std::string& other) { return other == name; });
       }
-      for (KafkaBroker& broker : brokers_) {
-        ASSERT_EVENTUALLY(broker.runs(name) == topic.retention)
-            << name << " runs " << broker.runs(name) << broker.log();
-        ASSERT_EVENTUALLY(broker.records_after_retention(name) == topic.records) << name << broker.log();
+      for (KafkaBroker& one : brokers) {
+        ASSERT_EVENTUALLY(one.runs(name) == topic.retention)
+            << name << " runs " << one.runs(name) << one.log();
+        ASSERT_EVENTUALLY(one.records_after_retention(name) == topic.records) << name << one.log();
       }
       EXPECT_EQ(stored(name), meant);
       counts["records"] += topic.records;
@@ -129,14 +167,17 @@ class GuardedChaos : public ClusterTest {
 
  private:
   std::mt19937_64 random_{seed};
-  std::deque<KafkaBroker> brokers_;
   std::map<std::string, Topic> topics_;
 };
 
 TEST_F(GuardedChaos, EveryLogEndsEqualToZooKeeperWithAllItsRecords) {
   SCOPED_TRACE(fmt::format("TOPICCONF_SEED={}", seed));
   ASSERT_NO_FATAL_FAILURE(start());
-  for (std::uint64_t left = knob("TOPICCONF_FAULTS", 60); left > 0; --left) ASSERT_NO_FATAL_FAILURE(step());
+  const std::uint64_t faults = knob("TOPICCONF_FAULTS", 60);
+  for (std::uint64_t number = 0; number < faults; ++number) {
+    if (number % 500 == 499) std::cout << "fault " << number + 1 << std::endl;
+    ASSERT_NO_FATAL_FAILURE(step(number)) << "at fault " << number;
+  }
   expect_convergence();
   const Outcome confirmed =
       cli({"configs", "--alter", "--topic", "topic-0", "--add-config", "segment.ms=1d", "--wait-brokers"});

@@ -30,7 +30,7 @@ FakeBroker::FakeBroker(const std::string& ensemble, Guarding how)
                     .sweep_interval = {},
                     .collect = false,
                     .log = log.log_sink()},
-      properties{{"log.dirs", disk.path()}},
+      properties{{"log.dirs", disk.path()}, {"topicconf.trash.min.free", "1MB"}},
       zookeeper_(ensemble) {}
 
 bool FakeBroker::start() {
@@ -64,7 +64,7 @@ void FakeBroker::start_guard() {
   AgentOptions options = guard_options;
   findings_ = {};
   agent_ = must(guard::open_agent(options, properties, refusal_of, findings_));
-  guard_.emplace(*agent_, options.guard, *this, findings_,
+  guard_.emplace(*agent_, options.guard, *this, logs, findings_,
                  GuardRecord{.starts_early = guarding == Guarding::kEarly}, Logger(options.log));
 }
 

@@ -11,6 +11,7 @@
 #include <string>
 #include <thread>
 
+#include "guard/fake_logs.h"
 #include "guard/guard.h"
 #include "support/recorder.h"
 #include "support/temp_dir.h"
@@ -55,6 +56,7 @@ class FakeBroker final : public guard::LiveBroker {
 
   const TempDir disk;
   Recorder log;
+  FakeLogs logs;  ///< Those with segments, for the trash.
   // These are for the next start.
   Guarding guarding;
   AgentOptions guard_options;

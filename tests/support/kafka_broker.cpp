@@ -44,6 +44,7 @@ KafkaBroker::KafkaBroker(std::string release, const std::string& ensemble, int i
                    {"log.cleaner.dedupe.buffer.size", "4194304"},
                    {"controlled.shutdown.enable", "false"},
                    {"auto.create.topics.enable", "false"},
+                   {"topicconf.trash.min.free", "1MB"},  // However full this machine is.
                    {"topicconf.ready.timeout.ms", "60000"}});
   if (release_.starts_with("0.8"))
     settings.insert({{"host.name", "127.0.0.1"}, {"port", std::to_string(port_.number())}});

@@ -23,6 +23,7 @@
 #include <topicconf/roster.h>
 #include <topicconf/settings.h>
 #include <topicconf/topic_selector.h>
+#include <topicconf/trash.h>
 #include <topicconf/usage.h>
 #include <topicconf/write.h>
 
@@ -154,7 +155,10 @@ class Admin {
   /// Asks every agent for its history, and merges the answers. `before_id` has no meaning here, and the limit
   /// may be 10,000 at most. Whoever does not answer within the timeout is named.
   Result<ClusterHistory> history(const HistoryQuery& query);
-  /// The same, and `own` is asked directly if it gave no answer, as to a caller that may not write.
+  /// The history of one guard, for where no service runs: the first, by id, that has an entry to show, and
+  /// lacks none. `agents` names it. It fails with kNotFound if no guard is running.
+  Result<ClusterHistory> guard_history(const HistoryQuery& query);
+  /// As `history`, and `own` is asked directly if it gave no answer, as to a caller that may not write.
   Result<ClusterHistory> history(const HistoryQuery& query, const RemoteAgent& own);
   /// Works out how to bring deleted topics back, and writes nothing. It asks every agent which logs its
   /// broker holds. Unless `options.force` is set, no assignment comes back while a broker gives no answer.
@@ -163,6 +167,20 @@ class Admin {
   /// elect a controller, which is what makes it read their partitions' states.
   Result<WriteReport> recover(const RecoveryPlan& plan, const WriteOptions& options = {},
                               const Progress& progress = {});
+
+  /// Asks every guard what its trash holds. Whoever does not answer within the timeout is named.
+  Result<TrashReport> trash(const TopicSelector& topics = {});
+  /// Frees what is held of these topics, for good, and holds no more of the cuts so far. Gives what is left
+  /// of them.
+  Result<TrashReport> empty_trash(const std::vector<std::string>& topics);
+  /// Works out which records can come back from the trash, and writes nothing. It fails with kNotFound if the
+  /// trash has no part in that.
+  Result<RecordsPlan> plan_records(const RecordsRequest& request, const WriteOptions& options = {});
+  /// Brings them back, as the trash stands now, and waits up to `patience` for every replica. The result says
+  /// which have confirmed. It is safe to repeat. If it makes a topic, Kafka elects a controller, as for
+  /// `recover`.
+  Result<RecordsPlan> restore_records(const RecordsPlan& plan, std::chrono::milliseconds patience,
+                                      const WriteOptions& options = {});
 
   /// Compares `topics` with the cluster, and writes nothing.
   Result<ApplyPlan> plan(const std::vector<DesiredTopic>& topics, const ApplyOptions& options = {});

@@ -12,6 +12,7 @@
 #include <topicconf/cluster.h>
 #include <topicconf/problem.h>
 #include <topicconf/status.h>
+#include <topicconf/usage.h>
 
 namespace topicconf {
 
@@ -43,6 +44,7 @@ struct GuardRecord {
   bool refuses_tree = false;  ///< Whether ZooKeeper holds another tree than its logs came from.
   std::vector<Problem>
       problems{};  ///< What somebody must see to, such as topics that it holds with no limit.
+  TrashTerms trash{};
 
   /// Whether its broker is guarded in full.
   [[nodiscard]] bool protects() const noexcept { return enforces && starts_early && !refuses_tree; }

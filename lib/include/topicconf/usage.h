@@ -45,6 +45,14 @@ struct LogDirectory {
   std::optional<std::int64_t> total_bytes{};
   /// In logs that are being deleted or moved, or are stray. Counted only if every topic was asked for.
   std::int64_t other_bytes = 0;
+  std::int64_t trash_bytes = 0;  ///< In a guard's trash; likewise.
+};
+
+/// Whether a broker's guard holds what Kafka deletes early.
+struct TrashTerms {
+  std::chrono::milliseconds keep{};  ///< For how long; 0 if it has no trash.
+  Settings obstacles{};  ///< Why it cannot now, by log directory; under an empty name, for the whole broker.
+  bool operator==(const TrashTerms&) const = default;
 };
 
 /// What one agent found under its broker's `log.dirs`.
@@ -61,6 +69,7 @@ struct BrokerUsage {
   std::vector<LogDirectory> directories{};  ///< Those that could be listed. With none, nothing is known.
   std::map<std::string, TopicLogs> topics{};
   std::vector<std::string> problems{};  ///< What could not be read, and so is missing from the figures.
+  std::optional<TrashTerms> trash{};    ///< From the roster. Absent if no guard is known to run there.
 };
 
 /// A broker, or a part of one, of which the figures say nothing.
@@ -106,10 +115,14 @@ struct DeletionForecast {
     /// Why it is not more: `compaction`, `no-delete`, `tiered`, `future-records`, `single-segment`,
     /// `within-retention` or `empty`. It may be empty if something is deleted.
     std::string why{};
-    int checks = 0;  ///< How many of its retention checks that may take.
+    int checks = 0;                                       ///< How many of its retention checks that may take.
+    std::optional<std::chrono::milliseconds> held_for{};  ///< By its trash. If absent, the next says why not.
+    std::string why_not_held{};
   };
 
   [[nodiscard]] std::int64_t bytes() const;
+  /// The shortest time for which the trash holds it, if it does on every broker that has a replica.
+  [[nodiscard]] std::optional<std::chrono::milliseconds> held_for() const;
 
   std::vector<Broker> brokers{};
   std::vector<Unmeasured> unmeasured{};

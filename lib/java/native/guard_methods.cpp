@@ -17,12 +17,15 @@ Logger logger_of(const topicconf_agent& host) {
 }
 
 struct Attached {
-  Attached(topicconf_agent& host, std::unique_ptr<guard::LiveBroker> live, GuardRecord facts)
+  Attached(topicconf_agent& host, std::unique_ptr<guard::LiveBroker> live,
+           std::unique_ptr<trash::LiveLogs> live_logs, GuardRecord facts)
       : broker(std::move(live)),
-        guard(host.agent, host.opened_with.guard, *broker, host.found_at_start, std::move(facts),
+        logs(std::move(live_logs)),
+        guard(host.agent, host.opened_with.guard, *broker, *logs, host.found_at_start, std::move(facts),
               logger_of(host)) {}
 
   std::unique_ptr<guard::LiveBroker> broker;
+  std::unique_ptr<trash::LiveLogs> logs;
   guard::Guard guard;
 };
 
@@ -72,8 +75,9 @@ jlongArray figures(JNIEnv* env, jlong agent) {
   return array;
 }
 
-jlong attach(JNIEnv* env, jlong agent, jobject broker, jbyteArray version, jboolean early) {
+jlong attach(JNIEnv* env, jlong agent, jobject broker, jobject logs, jbyteArray version, jboolean early) {
   return to_java(new Attached(*from_java<topicconf_agent>(agent), wrap_broker(env, broker),
+                              wrap_logs(env, logs),
                               {.starts_early = early == JNI_TRUE, .kafka_version = to_text(env, version)}));
 }
 
@@ -103,6 +107,34 @@ jbyteArray vet(JNIEnv* env, jlong guard, jbyteArray path, jbyteArray data, jlong
   return better ? to_bytes(env, *better) : nullptr;
 }
 
+trash::Trash& trash_of(jlong guard) { return from_java<Attached>(guard)->guard.trash(); }
+
+jboolean keeps_trash(JNIEnv* /*env*/, jlong guard) {
+  return trash_of(guard).terms().keep.count() > 0 ? JNI_TRUE : JNI_FALSE;
+}
+
+jlong trash_bytes(JNIEnv* /*env*/, jlong guard) { return trash_of(guard).bytes(); }
+
+void log_seen(JNIEnv* env, jlong guard, jobjectArray facts) { trash_of(guard).see(to_log_facts(env, facts)); }
+
+void log_removed(JNIEnv* env, jlong guard, jobjectArray facts) {
+  trash_of(guard).remove(to_log_facts(env, facts));
+}
+
+void segment_leaves(JNIEnv* env, jlong guard, jbyteArray topic, jint partition, jlong base, jlong end,
+                    jlong newest, jboolean by_cleaner, jboolean transactional) {
+  trash_of(guard).keep({to_text(env, topic), partition},
+                       {base, end, newest, by_cleaner == JNI_TRUE, transactional == JNI_TRUE});
+}
+
+void records_erased(JNIEnv* env, jlong guard, jbyteArray topic, jint partition, jlong offset) {
+  trash_of(guard).erase_before({to_text(env, topic), partition}, offset);
+}
+
+void hook_failed(JNIEnv* env, jlong guard, jbyteArray cause) {
+  trash_of(guard).distrust(to_text(env, cause));
+}
+
 }  // namespace
 
 std::vector<JNINativeMethod> guard_methods() {
@@ -111,12 +143,19 @@ std::vector<JNINativeMethod> guard_methods() {
       method<topics_on_disk>("topicsOnDisk", "(J)[B"),
       method<check_undamaged>("checkUndamaged", "(J[B)V"),
       method<figures>("figures", "(J)[J"),
-      method<attach>("attach", "(JLjava/lang/Object;[BZ)J"),
+      method<attach>("attach", "(JLjava/lang/Object;Ljava/lang/Object;[BZ)J"),
       method<detach>("detach", "(J)V"),
       method<watch>("watch", "(J)V"),
       method<check_loaded_logs>("checkLoadedLogs", "(J)V"),
       method<feed>("feed", "(J[B)V"),
       method<vet>("vet", "(J[B[B[J)[B"),
+      method<keeps_trash>("keepsTrash", "(J)Z"),
+      method<trash_bytes>("trashBytes", "(J)J"),
+      method<log_seen>("logSeen", "(J[[[B)V"),
+      method<log_removed>("logRemoved", "(J[[[B)V"),
+      method<segment_leaves>("segmentLeaves", "(J[BIJJJZZ)V"),
+      method<records_erased>("recordsErased", "(J[BIJ)V"),
+      method<hook_failed>("hookFailed", "(J[B)V"),
   };
 }
 

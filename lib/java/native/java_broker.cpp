@@ -97,7 +97,71 @@ class JavaBroker final : public guard::LiveBroker {
   jmethodID has_lost_its_listener_;
 };
 
+class JavaLogs final : public trash::LiveLogs {
+ public:
+  JavaLogs(JNIEnv* env, jobject logs)
+      : logs_(keep(env, logs)),
+        facts_(method_of(env, logs, "facts", "([BIZ)[[[B")),
+        put_back_(method_of(env, logs, "putBack", "([BI[JJJJ)Z")),
+        prefer_directory_(method_of(env, logs, "preferDirectory", "([BI[B)V")) {}
+
+  std::optional<trash::LogFacts> facts(const std::string& topic, std::int32_t partition,
+                                       bool settled) override {
+    return in_java([&](JNIEnv* env) {
+      auto* found = invoke<jobjectArray>(env, logs_, facts_, to_bytes(env, topic), partition, settled);
+      return found == nullptr ? std::nullopt : std::optional(to_log_facts(env, found));
+    });
+  }
+
+  bool put_back(const trash::LogFacts& seen, const std::vector<std::int64_t>& bases,
+                std::int64_t start) override {
+    return in_java([&](JNIEnv* env) {
+      jlongArray array = made(env->NewLongArray(static_cast<jsize>(bases.size())));
+      env->SetLongArrayRegion(array, 0, static_cast<jsize>(bases.size()), bases.data());
+      return checked(env,
+                     env->CallBooleanMethod(logs_.get(), put_back_, to_bytes(env, seen.topic), seen.partition,
+                                            array, seen.first_base, seen.start, start)) == JNI_TRUE;
+    });
+  }
+
+  void prefer_directory(const std::string& topic, std::int32_t partition,
+                        const std::filesystem::path& directory) override {
+    in_java([&](JNIEnv* env) {
+      env->CallVoidMethod(logs_.get(), prefer_directory_, to_bytes(env, topic), partition,
+                          to_bytes(env, directory.native()));
+      return checked(env, true);
+    });
+  }
+
+ private:
+  GlobalReference logs_;
+  jmethodID facts_;
+  jmethodID put_back_;
+  jmethodID prefer_directory_;
+};
+
 }  // namespace
+
+trash::LogFacts to_log_facts(JNIEnv* env, jobjectArray facts) {
+  const std::vector<Settings> parts = to_vector<jobjectArray>(env, facts, to_settings);
+  const Settings& log = parts.at(0);
+  const auto number = [&](const char* name) { return std::stoll(log.at(name)); };
+  return {log.at("topic"),
+          std::stoi(log.at("partition")),
+          log.at("folder"),
+          number("start"),
+          number("first"),
+          number("end"),
+          number("bytes"),
+          log.at("leads") == "true",
+          log.contains("transactional"),
+          parts.at(1),
+          parts.at(2)};
+}
+
+std::unique_ptr<trash::LiveLogs> wrap_logs(JNIEnv* env, jobject logs) {
+  return std::make_unique<JavaLogs>(env, logs);
+}
 
 std::unique_ptr<guard::LiveBroker> wrap_broker(JNIEnv* env, jobject broker) {
   return std::make_unique<JavaBroker>(env, broker);

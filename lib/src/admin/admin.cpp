@@ -13,6 +13,7 @@
 #include "admin/recovery_plan.h"
 #include "admin/reverts.h"
 #include "admin/stated_release.h"
+#include "admin/trash.h"
 #include "admin/usage.h"
 #include "admin/write.h"
 #include "base/guard.h"
@@ -158,6 +159,10 @@ Result<ClusterHistory> Admin::history(const HistoryQuery& query) {
   return impl_->repeat([&] { return fleet::gather_history(impl_->context(), query); });
 }
 
+Result<ClusterHistory> Admin::guard_history(const HistoryQuery& query) {
+  return impl_->repeat([&] { return fleet::ask_for_guard_history(impl_->context(), query); });
+}
+
 Result<RecoveryPlan> Admin::plan_recovery(const Recovery& recovery, const WriteOptions& options) {
   return impl_->repeat([&] { return admin::plan_recovery(impl_->context(), recovery, options); });
 }
@@ -165,6 +170,24 @@ Result<RecoveryPlan> Admin::plan_recovery(const Recovery& recovery, const WriteO
 Result<WriteReport> Admin::recover(const RecoveryPlan& plan, const WriteOptions& options,
                                    const Progress& progress) {
   return impl_->run(admin::recover(impl_->context(), plan, options, progress));
+}
+
+Result<TrashReport> Admin::trash(const TopicSelector& topics) {
+  return impl_->repeat([&] { return admin::list_trash(impl_->context(), topics); });
+}
+
+Result<TrashReport> Admin::empty_trash(const std::vector<std::string>& topics) {
+  return impl_->repeat([&] { return admin::empty_trash(impl_->context(), topics); });
+}
+
+Result<RecordsPlan> Admin::plan_records(const RecordsRequest& request, const WriteOptions& options) {
+  return impl_->repeat([&] { return admin::plan_records(impl_->context(), request, options); });
+}
+
+Result<RecordsPlan> Admin::restore_records(const RecordsPlan& plan, std::chrono::milliseconds patience,
+                                           const WriteOptions& options) {
+  if (impl_->tree_is_remade && plan.creates) return tree_was_remade();
+  return impl_->run(admin::restore_records(impl_->context(), plan, options, async::bounded(patience)));
 }
 
 Result<std::vector<TopicListing>> Admin::list_topics(const TopicSelector& selector) {

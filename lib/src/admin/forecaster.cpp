@@ -52,7 +52,9 @@ async::Task<> Forecaster::add_to(const plan::ClusterView& view, std::vector<Topi
     if (asked_.contains(outcome.topic))
       usage = fleet::narrow_usage(usage_.value(), outcome.topic, view.topics.at(outcome.topic).partitions());
     if (outcome.action == TopicOutcome::Action::kMarkedForDeletion) {
-      outcome.forecast = judge::forecast_removal(usage, outcome.topic);
+      outcome.forecast = judge::forecast_removal(
+          usage, outcome.topic,
+          judge::config_on(view, outcome.topic, view.topics.at(outcome.topic).config.settings));
       continue;
     }
     const judge::ConfigOn after = judge::config_on(view, outcome.topic, outcome.config_after);

@@ -15,6 +15,7 @@
 #include "agent/same_cluster.h"
 #include "base/guard.h"
 #include "files/setup.h"
+#include "fleet/trash.h"
 #include "judge/defaults.h"
 #include "tree/roster.h"
 #include "zk/connect.h"
@@ -142,6 +143,13 @@ void Agent::Impl::connect(const Ensemble& ensemble, const agent::WorkerOptions& 
       run_on_loop([&] { publisher.distrust(seen, cause); });
     };
     options.guard->layer = [this](Source source) { return publisher.layer(source); };
+    options.guard->read_fate = [this](const std::string& topic, std::chrono::milliseconds patience) {
+      const auto read = [this, topic] { return fleet::read_fate(*client, topic); };
+      return thread.call<std::optional<model::TopicFate>>(patience, read).value_or(std::nullopt);
+    };
+    options.guard->tell_guards = [this](std::vector<model::TrashOrder> orders) {
+      thread.run({}, [this, orders = std::move(orders)] { return fleet::tell_guards(*client, orders); });
+    };
   }
   worker.emplace(*client, publisher, tracker, std::move(whole), log);
 }

@@ -36,6 +36,15 @@ async::Future<std::string> Agent::Impl::answer(const znode::Question& question) 
                  ? znode::encode_refusal("it keeps no history")
                  : znode::encode_entries({publisher.history(question.history), !publisher.cache().stale(),
                                           publisher.records().history().dropped()}));
+  } else if (question.kind == znode::Question::kTrash || question.kind == znode::Question::kTrashNews) {
+    const auto work = [guard = options.guard, question] {
+      // Nobody reads the answer to news, so it is kept short.
+      const std::vector<std::string> wanted =
+          question.kind == znode::Question::kTrash ? question.topics : std::vector<std::string>(1);
+      const std::optional<model::BrokerTrash> trash = guard->ask_trash(wanted, question.orders);
+      return trash ? znode::encode_trash(*trash) : znode::encode_refusal("its guard is starting or stopping");
+    };
+    if (!meter->work_out(work, reply)) text.set(znode::encode_refusal(usage::kStillReading));
   } else if (question.kind == znode::Question::kReplicas) {
     meter->find_replicas(topics, [reply, defaults = publisher.broker_defaults()](model::HeldReplicas held) {
       held.defaults = defaults;

@@ -22,11 +22,11 @@ namespace {
 
 constexpr std::chrono::seconds kReadyTimeout{10};
 
-/// The last one is for the guard.
-constexpr std::array<std::string_view, 7> kReadElsewhere = {
+/// The last three are for the guard.
+constexpr std::array<std::string_view, 9> kReadElsewhere = {
     "topicconf.keys.file",     "topicconf.keys.text",        "topicconf.truststore.text",
     "topicconf.keystore.text", "topicconf.kerberos.service", "topicconf.kerberos.config",
-    "topicconf.guard.mode"};
+    "topicconf.guard.mode",    "topicconf.trash.keep",       "topicconf.trash.min.free"};
 
 /// They come first, as any other property may be the default of one.
 Result<std::vector<CustomKey>> find_custom_keys(Settings all) {

@@ -78,7 +78,10 @@ async::Task<> Answerer::answer(std::string name, std::vector<std::string>& pages
   const zk::Reply asked = co_await client.send(zk::get(znode::child_path(znode::kQuestions, name)));
   if (!asked.ok()) co_return;
   const znode::Question question = znode::decode_question(asked.data).value_or(znode::Question());
+  const bool is_news = question.kind == znode::Question::kTrashNews;
+  if ((is_news || question.kind == znode::Question::kTrash) && !options_.guard) co_return;
   std::string text = co_await work_out(question);
+  if (is_news) co_return;
   if (text.size() > kPageBytes * kMostPages)
     text = znode::encode_refusal(
         fmt::format("its answer would pass the limit of {} bytes; ask for less", kPageBytes * kMostPages));
@@ -99,9 +102,10 @@ async::Task<> Answerer::answer(std::string name, std::vector<std::string>& pages
 }
 
 async::Task<std::string> Answerer::work_out(const znode::Question& question) {
-  const bool is_for_host = question.kind == znode::Question::kUsage ||
-                           question.kind == znode::Question::kReplicas ||
-                           question.kind == znode::Question::kHistory;
+  const bool is_for_host =
+      question.kind == znode::Question::kUsage || question.kind == znode::Question::kReplicas ||
+      question.kind == znode::Question::kTrash || question.kind == znode::Question::kTrashNews ||
+      question.kind == znode::Question::kHistory;
   if (is_for_host && options_.answer) {
     if (question.kind == znode::Question::kHistory)
       co_await follow::wait_until_recorded(context_, context_.loop().now() + follow::kPollInterval);

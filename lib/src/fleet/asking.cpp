@@ -1,6 +1,7 @@
 #include "fleet/asking.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -122,6 +123,40 @@ async::Task<Result<ClusterHistory>> gather_history(const tree::Context& context,
   for (const RosterAgent& agent : unheard) history.silent.push_back({agent.id, excuse(agent, *silence)});
   if (history.entries.size() > query.limit) history.entries.resize(query.limit);
   co_return history;
+}
+
+async::Task<Result<ClusterHistory>> ask_for_guard_history(const tree::Context& context, HistoryQuery query) {
+  if (const Result<void> legal = query.topic.empty() ? Result<void>() : check_topic_name(query.topic); !legal)
+    co_return legal.error();
+  const Result<Roster> roster = co_await tree::read_roster(context.client);
+  if (!roster) co_return roster.error();
+  std::map<std::string, ClusterHistory> by_guard;
+  for (const RosterAgent& agent : roster->agents) {
+    if (agent.guard) by_guard.try_emplace(agent.id);
+  }
+  if (by_guard.empty()) co_return Error(ErrorCode::kNotFound, "no guard is running");
+  std::size_t unheard = by_guard.size();
+  const OnAnswer take = [&](const std::string& agent, const std::string& text) {
+    if (!by_guard.contains(agent)) return false;
+    ClusterHistory& history = by_guard.at(agent);
+    take_history(agent, text, history);
+    std::ranges::sort(history.entries, std::greater(), &HistoryEntry::id);
+    return --unheard == 0;
+  };
+  query.limit = std::min(query.limit, znode::Question::kMostEntries);
+  const znode::Question question{znode::Question::kHistory, {}, query};
+  const Result<std::string> silence = co_await poll_agents(context, question, take);
+  if (!silence) co_return silence.error();
+  const auto best = std::ranges::max_element(by_guard, {}, [](const auto& guard) {
+    const ClusterHistory& history = guard.second;
+    return std::tuple(!history.agents.empty(), !history.entries.empty(), history.partial.empty());
+  });
+  if (best->second.agents.empty())
+    co_return Error(ErrorCode::kRefused,
+                    fmt::format("no guard gave its history; for {}, {}", best->first,
+                                best->second.silent.empty() ? *silence : best->second.silent.front().reason),
+                    "see `topicconf status`");
+  co_return std::move(best->second);
 }
 
 async::Task<Result<plan::ClusterReplicas>> gather_replicas(const tree::Context& context,

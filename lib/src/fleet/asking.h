@@ -16,6 +16,8 @@ namespace topicconf::fleet {
 
 async::Task<Result<ClusterHistory>> gather_history(const tree::Context& context, const HistoryQuery& query);
 
+async::Task<Result<ClusterHistory>> ask_for_guard_history(const tree::Context& context, HistoryQuery query);
+
 /// Of `topics`, or with none of all.
 async::Task<Result<plan::ClusterReplicas>> gather_replicas(const tree::Context& context,
                                                            const std::vector<std::string>& topics,

@@ -10,12 +10,14 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <topicconf/roster.h>
 
 #include "async/wait.h"
 #include "model/catalogue.h"
 #include "model/image.h"
+#include "model/trash.h"
 
 namespace topicconf::detail {
 
@@ -56,13 +58,32 @@ class GuardLink {
     answered_changed_.notify();
   }
 
+  /// Gives the trash's state once it has carried out the orders. It may be slow.
+  using TrashDesk = std::function<model::BrokerTrash(const std::vector<std::string>& topics,
+                                                     const std::vector<model::TrashOrder>& orders)>;
+  /// With nothing, it waits for the call that is running, and takes no more.
+  void set_trash(TrashDesk desk) {
+    const std::lock_guard lock(trash_mutex_);
+    trash_ = std::move(desk);
+  }
+  std::optional<model::BrokerTrash> ask_trash(const std::vector<std::string>& topics,
+                                              const std::vector<model::TrashOrder>& orders) {
+    const std::lock_guard lock(trash_mutex_);
+    return trash_ ? std::optional(trash_(topics, orders)) : std::nullopt;
+  }
+
   const bool enforces;
   const model::Strictness strictness;
 
-  // The agent sets these two as it opens, and they may be called while it lives and has started.
+  // The agent sets these four as it opens, and they may be called while it lives and has started.
   /// If the topic is still as it was `seen`, the agent has no good config of it from now on.
   std::function<void(const model::Image& seen, const std::string& cause)> distrust;
   std::function<model::BrokerLayer(Source)> layer;
+  /// Reads it now. Nothing if ZooKeeper does not answer in time.
+  std::function<std::optional<model::TopicFate>(const std::string& topic, std::chrono::milliseconds patience)>
+      read_fate;
+  /// Hands the orders to every guard that is running, and does not wait.
+  std::function<void(std::vector<model::TrashOrder>)> tell_guards;
 
  private:
   Ticket take_ticket() {
@@ -77,6 +98,8 @@ class GuardLink {
   Ticket asked_ = 0;
   Ticket answered_ = 0;
   std::optional<GuardRecord> latest_;
+  std::mutex trash_mutex_;
+  TrashDesk trash_;
 };
 
 }  // namespace topicconf::detail

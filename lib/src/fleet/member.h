@@ -41,7 +41,7 @@ class AgentFacts {
 struct Options {
   std::string host;
   std::shared_ptr<detail::GuardLink> guard;  ///< Null outside a Kafka broker.
-  /// Answers a question of usage, replicas or history, perhaps on another thread.
+  /// Answers a question of usage, replicas, history or trash, perhaps on another thread.
   std::function<async::Future<std::string>(const znode::Question& question)> answer;
   std::function<std::optional<std::chrono::milliseconds>()> retention_check;
   /// Asks the server whether this agent may revert these topics. Null if it would not.

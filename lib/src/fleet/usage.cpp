@@ -93,6 +93,12 @@ async::Task<Result<ClusterUsage>> gather_usage(const tree::Context& context,
     }
   }
   found.name_the_rest(silence);
+  for (BrokerUsage& broker : found.usage.brokers) {
+    for (const RosterAgent& agent : roster->agents) {
+      if (agent.guard && agent.is_running() && agent.record.broker_id == broker.broker)
+        broker.trash = agent.guard->trash;
+    }
+  }
   co_return std::move(found.usage);
 }
 
@@ -112,6 +118,7 @@ ClusterUsage narrow_usage(const ClusterUsage& usage, const std::string& topic, c
                                                                   broker.directories,
                                                                   {*logs}});
     copy.problems = broker.problems;
+    copy.trash = broker.trash;
   }
   const auto held_on = [&](BrokerId id) {
     const auto found = std::ranges::find(narrowed.brokers, id, &BrokerUsage::broker);

@@ -1,6 +1,7 @@
 #include "guard/guard.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include <fmt/core.h>
@@ -40,7 +41,7 @@ GuardRecord with_problem(GuardRecord facts, const std::optional<Problem>& proble
 
 }  // namespace
 
-Guard::Guard(Agent& agent, std::shared_ptr<detail::GuardLink> link, LiveBroker& broker,
+Guard::Guard(Agent& agent, std::shared_ptr<detail::GuardLink> link, LiveBroker& broker, trash::LiveLogs& logs,
              const StartFindings& findings, GuardRecord facts, const Logger& log)
     : agent_(agent),
       link_(std::move(link)),
@@ -49,7 +50,12 @@ Guard::Guard(Agent& agent, std::shared_ptr<detail::GuardLink> link, LiveBroker& 
       has_unvetted_defaults_(!facts.starts_early),
       log_(log),
       feeder_(agent, *link_, broker, findings.unexplained, log),
-      standing_(agent, *link_, with_problem(std::move(facts), findings.no_cache), log) {
+      standing_(agent, *link_, with_problem(std::move(facts), findings.no_cache), log),
+      trash_(findings.trash, agent.status().broker_id.value_or(-1), logs,
+             {[this](const std::string& topic) { return link_->read_fate(topic, kReadPatience); },
+              link_->tell_guards},
+             log) {
+  link_->set_trash(std::bind_front(&trash::Trash::answer, &trash_));
   if (!link_->enforces) return;
   const auto on_change = [this](const Change& change) {
     // A new topic's logs read its config by themselves.
@@ -60,7 +66,10 @@ Guard::Guard(Agent& agent, std::shared_ptr<detail::GuardLink> link, LiveBroker& 
   subscription_ = agent.subscribe(on_change, Replay::kNothing);
 }
 
-Guard::~Guard() { link_->answer(answered_, std::nullopt); }
+Guard::~Guard() {
+  link_->answer(answered_, std::nullopt);
+  link_->set_trash(nullptr);
+}
 
 /// A tiered log that loads without its settings takes its first local segment for its start. Once it has them
 /// again, Kafka deletes every remote segment before that.
@@ -115,7 +124,9 @@ void Guard::watch() {
 
   const bool has_lost_its_listener = broker_.has_lost_its_listener();
   keep_defaults_current(has_lost_its_listener);
-  link_->answer(answered_ = ticket, standing_.record(differing_, held_without_limit_, has_lost_its_listener));
+  GuardRecord record = standing_.record(differing_, held_without_limit_, has_lost_its_listener);
+  record.trash = trash_.terms();
+  link_->answer(answered_ = ticket, std::move(record));
 }
 
 /// Kafka reads its defaults when an entry tells it to. It does not if its listener has died, nor when damage

@@ -16,13 +16,15 @@
 #include "guard/feeder.h"
 #include "guard/standing.h"
 #include "guard/start.h"
+#include "trash/trash.h"
 
 namespace topicconf::guard {
 
 class Guard {
  public:
-  /// `agent` was opened with `link`. It and `broker` must outlive the guard. `facts` go on the roster.
-  Guard(Agent& agent, std::shared_ptr<detail::GuardLink> link, LiveBroker& broker,
+  /// `agent` was opened with `link`. It, `broker` and `logs` must outlive the guard. `facts` go on the
+  /// roster.
+  Guard(Agent& agent, std::shared_ptr<detail::GuardLink> link, LiveBroker& broker, trash::LiveLogs& logs,
         const StartFindings& findings, GuardRecord facts, const Logger& log);
   /// From now on the roster says nothing for this broker.
   ~Guard();
@@ -30,6 +32,7 @@ class Guard {
   Guard& operator=(const Guard&) = delete;
 
   Feeder& feeder() { return feeder_; }
+  trash::Trash& trash() { return trash_; }
   /// For a broker that has loaded its logs with no guard, and serves nothing yet. Fails if it would delete
   /// records by going on.
   Result<void> check_loaded_logs();
@@ -54,6 +57,7 @@ class Guard {
   Logger log_;
   Feeder feeder_;
   Standing standing_;
+  trash::Trash trash_;
 
   /// Each topic that has a log here, with the image that its logs were last compared to, if that still holds.
   std::map<std::string, std::optional<model::ImagePtr>> hosted_;

@@ -101,6 +101,11 @@ Result<Agent> open_agent(AgentOptions& options, const Settings& properties,
   if (mode != "enforce" && mode != "observe")
     return Error(ErrorCode::kInvalidArgument, "topicconf.guard.mode: " + quote(mode) + " is no mode",
                  "use enforce or observe");
+  Result<trash::Options> trash = trash::read_options(properties);
+  if (!trash) return trash.error();
+  findings.trash = std::move(*trash);
+  findings.trash.directories = files::log_directories(properties);
+  if (mode == "observe") findings.trash.keep = {};
   if (!options.broker_id) return Error(ErrorCode::kNotFound, "the broker has no id yet", "set broker.id");
   if (options.id.empty()) options.id = "kafka-" + std::to_string(*options.broker_id);
   options.restore_invalid = options.revert = mode == "enforce";
@@ -108,7 +113,7 @@ Result<Agent> open_agent(AgentOptions& options, const Settings& properties,
       options.restore_invalid, model::Strictness{.for_kafka = true, .broker_refusal = broker_refusal});
 
   const SteadyClock::time_point deadline = SteadyClock::now() + options.ready_timeout;
-  const std::vector<std::filesystem::path> log_dirs = files::log_directories(properties);
+  const std::vector<std::filesystem::path>& log_dirs = findings.trash.directories;
   Result<Agent> agent = open_paused(options, state_directories(options, log_dirs), deadline, findings);
   if (!agent) return agent;
   const usage::LogFiles files(log_dirs);

@@ -10,6 +10,7 @@
 #include <topicconf/agent.h>
 
 #include "model/image.h"
+#include "trash/options.h"
 
 namespace topicconf::guard {
 
@@ -24,6 +25,7 @@ struct StartFindings {
   std::vector<std::string> topics{};  ///< Those that have a log on disk.
   std::map<std::string, Unexplained> unexplained{};
   std::optional<Problem> no_cache{};
+  trash::Options trash{};
 };
 
 inline constexpr const char* kRanOnOverrides =

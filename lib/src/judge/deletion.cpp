@@ -10,6 +10,8 @@
 #include <topicconf/keys.h>
 #include <topicconf/units.h>
 
+#include "judge/undoing.h"
+
 namespace topicconf::judge {
 namespace {
 
@@ -35,6 +37,7 @@ struct Deleted {
   bool in_two_checks = false;  ///< Whether age takes over behind a segment that only size could delete.
   bool single = true;          ///< Whether no partition has more than one segment with data.
   std::size_t emptied = 0;     ///< How many replicas lose all that they hold.
+  std::size_t segments = 0;
 };
 
 /// Kafka takes whole segments from the front, by size and by age, each up to the first that stays. Before 3.0
@@ -56,6 +59,7 @@ Deleted delete_from(const TopicLogs& logs, const Retention& limits) {
       deleted.future = deleted.future || (next != log.segments.end() && next->age < -kClockSkew);
     }
     deleted.bytes += log.bytes - left;
+    deleted.segments += static_cast<std::size_t>(next - log.segments.begin());
     if (left == 0 && log.bytes > 0) ++deleted.emptied;
     deleted.single = deleted.single && std::ranges::count_if(log.segments, &LogSegment::bytes) <= 1;
   }
@@ -67,13 +71,6 @@ std::string why_no_more(const Deleted& deleted, std::int64_t held) {
   if (deleted.bytes > 0) return "";
   if (held == 0) return "empty";
   return deleted.single ? "single-segment" : "within-retention";
-}
-
-bool compacts_more(const TopicSnapshot& before, const TopicSnapshot& after) {
-  return after.get(keys::kCleanupPolicy).compacts &&
-         (!before.get(keys::kCleanupPolicy).compacts ||
-          after.get(keys::kMinCompactionLag) < before.get(keys::kMinCompactionLag) ||
-          after.get(keys::kDeleteRetentionTime) < before.get(keys::kDeleteRetentionTime));
 }
 
 DeletionForecast::Broker forecast_on(const BrokerUsage& broker, const TopicLogs& logs,
@@ -122,7 +119,7 @@ std::string explain_why(const DeletionForecast::Broker& part) {
   return reasons.at(part.why);
 }
 
-void add_sentences(DeletionForecast& forecast, const std::string& when) {
+void add_sentences(DeletionForecast& forecast, const std::string& topic, const std::string& when) {
   std::vector<std::string> shares;
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> reasons;
   for (const DeletionForecast::Broker& part : forecast.brokers) {
@@ -149,6 +146,7 @@ void add_sentences(DeletionForecast& forecast, const std::string& when) {
   for (const std::string& gap : to_lines(forecast.unmeasured))
     sentences.push_back("how much goes is not known for " + gap);
   if (sentences.empty()) sentences.emplace_back("the brokers that were measured hold no log of it");
+  std::ranges::move(describe_trash(forecast, topic), std::back_inserter(sentences));
 }
 
 std::string say_when(const DeletionForecast& forecast, const TopicSnapshot& after) {
@@ -177,9 +175,11 @@ DeletionForecast forecast_with(const ClusterUsage& usage, const std::string& top
     const TopicSnapshot config = after(broker.broker);
     Retention limits = Retention::of(config);
     adjust(limits);
-    forecast.brokers.push_back(forecast_on(broker, logs->second, before(broker.broker), config, limits));
+    DeletionForecast::Broker& part = forecast.brokers.emplace_back(
+        forecast_on(broker, logs->second, before(broker.broker), config, limits));
+    foresee_trash(broker, logs->second, part.why == "tiered", part);
   }
-  add_sentences(forecast, say_when(forecast, after(std::nullopt)));
+  add_sentences(forecast, topic, say_when(forecast, after(std::nullopt)));
   return forecast;
 }
 
@@ -238,20 +238,35 @@ std::vector<std::string> find_cautions(const ClusterUsage& usage, const std::str
 
 }  // namespace
 
+bool compacts_more(const TopicSnapshot& before, const TopicSnapshot& after) {
+  return after.get(keys::kCleanupPolicy).compacts &&
+         (!before.get(keys::kCleanupPolicy).compacts ||
+          after.get(keys::kMinCompactionLag) < before.get(keys::kMinCompactionLag) ||
+          after.get(keys::kDeleteRetentionTime) < before.get(keys::kDeleteRetentionTime));
+}
+
+std::size_t count_expired(PartitionLog log, const TopicSnapshot& config) {
+  if (!config.get(keys::kCleanupPolicy).deletes) return 0;
+  return delete_from({{std::move(log)}}, Retention::of(config)).segments;
+}
+
 DeletionForecast forecast_deletion(const ClusterUsage& usage, const std::string& topic,
                                    const ConfigOn& before, const ConfigOn& after) {
   return forecast_with(usage, topic, before, after, [](Retention& /*limits*/) {});
 }
 
-DeletionForecast forecast_removal(const ClusterUsage& usage, const std::string& topic) {
+DeletionForecast forecast_removal(const ClusterUsage& usage, const std::string& topic,
+                                  const ConfigOn& config) {
   DeletionForecast forecast{.unmeasured = usage.unmeasured};
   for (const BrokerUsage& broker : usage.brokers) {
     if (!broker.topics.contains(topic)) continue;
     const std::int64_t bytes = broker.topics.at(topic).bytes();
     forecast.brokers.push_back(
         {broker.broker, broker.agent, bytes, bytes, std::nullopt, bytes > 0 ? "" : "empty"});
+    foresee_trash(broker, broker.topics.at(topic), config(broker.broker).get(keys::kRemoteStorageEnable),
+                  forecast.brokers.back());
   }
-  add_sentences(forecast, "once the controller acts");
+  add_sentences(forecast, topic, "once the controller acts");
   return forecast;
 }
 

@@ -103,4 +103,9 @@ std::int64_t DeletionForecast::bytes() const {
   return sum;
 }
 
+std::optional<std::chrono::milliseconds> DeletionForecast::held_for() const {
+  if (brokers.empty() || !unmeasured.empty()) return std::nullopt;
+  return std::ranges::min(brokers, {}, &Broker::held_for).held_for;
+}
+
 }  // namespace topicconf

@@ -8,8 +8,6 @@
 namespace topicconf::plan {
 namespace {
 
-/// A broker refuses an epoch that is no higher than its own, and a replica's file may lag behind that.
-constexpr std::int32_t kEpochMargin = 1000;
 /// A state is written for each change of leader, and each time that a replica falls out of sync or returns.
 constexpr std::int64_t kVersionsPerEpoch = 4;
 constexpr std::int64_t kVersionMargin = 50;

@@ -13,6 +13,9 @@
 
 namespace topicconf::plan {
 
+/// A broker refuses an epoch that is no higher than its own, and a replica's file may lag behind that.
+inline constexpr std::int32_t kEpochMargin = 1000;
+
 using HeldByBroker = std::map<BrokerId, model::HeldReplicas>;
 
 struct BrokerAnswers {

@@ -1,7 +1,12 @@
 #include "plan/undo.h"
 
+#include <algorithm>
+
+#include <fmt/core.h>
+
 #include <topicconf/units.h>
 
+#include "base/shell.h"
 #include "judge/consequences.h"
 #include "judge/losses.h"
 #include "plan/config.h"
@@ -25,15 +30,45 @@ std::string say_until_when(const TopicOutcome& change) {
   return "the brokers next clean its logs, which may be at once";
 }
 
-UndoTerms find_undo_terms(const ClusterView& view, const TopicOutcome& change) {
+/// What the trash adds to an undo. Empty unless some broker is known to hold what goes.
+std::string say_what_is_held(const ClusterView& view, const TopicOutcome& change) {
+  const DeletionForecast forecast = change.forecast.value_or(DeletionForecast());
+  if (std::ranges::none_of(forecast.brokers, [](const auto& part) { return part.held_for.has_value(); }))
+    return "";
+  const bool is_deletion = change.action == TopicOutcome::Action::kMarkedForDeletion;
+  const bool compacts =
+      std::ranges::count(forecast.brokers, "compaction", &DeletionForecast::Broker::why) > 0 && !is_deletion;
+  ShellCommand restore("topicconf restore");
+  restore.option("--topic", change.topic);
+  if (compacts) restore.option("--as", change.topic + "-restored");
+  const std::optional<std::chrono::milliseconds> keep = forecast.held_for();
+  std::string what =
+      compacts ? "the deleted records as a new topic" : "the deleted records, once the config is back";
+  if (is_deletion) what = "the topic with its records";
+  return fmt::format("{}, {} returns {}",
+                     keep ? "for " + format_duration(*keep) : "from the brokers whose trash holds them",
+                     view.site.cite(restore), what);
+}
+
+std::string say_limit(const ClusterView& view, const TopicOutcome& change) {
+  // No trash holds what an election truncates.
+  const bool elects = std::ranges::count(change.problems, judge::kUncleanElection, &Problem::code) > 0;
+  if (std::string held = say_what_is_held(view, change); !held.empty())
+    return elects ? held + ", but none that an unclean election loses" : held;
+  const bool is_known = (change.forecast && change.forecast->unmeasured.empty()) || elects;
+  const char* doubt = is_known ? "" : "unless a guard's trash holds the records, ";
   if (change.action == TopicOutcome::Action::kMarkedForDeletion)
-    return {.limit =
-                "a deletion cannot be undone: no record comes back, only a config that an agent remembers"};
+    return fmt::format(
+        "{}a deletion cannot be undone: no record comes back, only a config that an agent remembers", doubt);
+  return fmt::format("{}an undo brings back the config but no deleted record, so it saves them only until {}",
+                     doubt, say_until_when(change));
+}
+
+UndoTerms find_undo_terms(const ClusterView& view, const TopicOutcome& change) {
+  if (change.action == TopicOutcome::Action::kMarkedForDeletion) return {.limit = say_limit(view, change)};
   UndoTerms terms;
   if (change.action != TopicOutcome::Action::kAltered) return terms;
-  if (change.deletes_data)
-    terms.limit = "an undo brings back the config but no deleted record, so it saves them only until " +
-                  say_until_when(change);
+  if (change.deletes_data) terms.limit = say_limit(view, change);
   if (change.config_before == change.config_after) return terms;
 
   TopicEdit edit{.name = change.topic};

@@ -8,8 +8,6 @@ namespace {
 
 constexpr std::size_t kMostWaiting = 32;
 constexpr std::chrono::seconds kStopPatience{1};
-constexpr const char* kStillReading =
-    "its agent is still reading for earlier questions; check the broker's disks";
 /// A slow walk rests for this many times as long as it has worked, after each such stretch.
 constexpr int kRestFactor = 4;
 constexpr std::chrono::milliseconds kStretch{5};
@@ -75,11 +73,15 @@ void Meter::find_replicas(std::set<std::string> topics,
   if (!queue(request)) done({.broker = owner().broker, .problem = kStillReading});
 }
 
-void Meter::find_cluster_id(const std::function<void(std::string)>& done) {
-  queue([this, done] {
-    std::string id = read_cluster_id(owner());
-    unless_stopped([&] { done(std::move(id)); });
+bool Meter::work_out(std::function<std::string()> work, const std::function<void(std::string)>& done) {
+  return queue([this, work = std::move(work), done] {
+    std::string text = work();
+    unless_stopped([&] { done(std::move(text)); });
   });
+}
+
+void Meter::find_cluster_id(const std::function<void(std::string)>& done) {
+  work_out([this] { return read_cluster_id(owner()); }, done);
 }
 
 void Meter::run() {

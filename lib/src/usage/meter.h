@@ -14,6 +14,9 @@
 
 namespace topicconf::usage {
 
+inline constexpr const char* kStillReading =
+    "its agent is still reading for earlier questions; check the broker's disks";
+
 /// Any thread may call any method. Make it with make_shared, as its thread may outlive its owner.
 class Meter : public std::enable_shared_from_this<Meter> {
  public:
@@ -32,7 +35,9 @@ class Meter : public std::enable_shared_from_this<Meter> {
   void measure(std::set<std::string> topics, const Done& done);
   /// The same, for usage::find_replicas.
   void find_replicas(std::set<std::string> topics, const std::function<void(model::HeldReplicas)>& done);
-  /// The same, for the cluster's id in meta.properties, but `done` is not called if too many are waiting.
+  /// The same, for any other `work` on the log directories. False if too many are waiting.
+  bool work_out(std::function<std::string()> work, const std::function<void(std::string)>& done);
+  /// The same, for the cluster's id in meta.properties.
   void find_cluster_id(const std::function<void(std::string)>& done);
 
  private:

@@ -57,6 +57,10 @@ void Scanner::scan_directory(const fs::path& directory, Walk& walk) {
     found.total_bytes = disk.capacity;
   }
   for (const std::string& child : *names) {
+    if (walk.topics.empty() && child.starts_with(kTrashPrefix) && child.ends_with(".log")) {
+      const std::uintmax_t bytes = fs::file_size(directory / child, failure);
+      found.trash_bytes += failure ? 0 : static_cast<std::int64_t>(bytes);
+    }
     const std::optional<LogName> name = parse_log_name(child);
     if (!name || (!walk.topics.empty() && !(name->live && walk.topics.contains(name->topic)))) continue;
     walk.given_up = walk.given_up || !walk.pause();

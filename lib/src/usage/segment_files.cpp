@@ -18,6 +18,7 @@ namespace topicconf::usage {
 namespace {
 
 namespace fs = std::filesystem;
+using boost::endian::load_big_s16;
 using boost::endian::load_big_s32;
 using boost::endian::load_big_s64;
 
@@ -68,27 +69,44 @@ class File {
   int error_;
 };
 
-struct Batch {
-  std::int64_t bytes = 0;  ///< 0 if there is none.
-  std::int64_t first = 0;  ///< 0 or less in the format that has no timestamps, like the next.
-  std::int64_t newest = 0;
-  std::int64_t last_offset = 0;
-};
-
 /// Every format begins with an offset and a length, and has its number at byte 16.
 Batch read_batch(File& log, std::int64_t position) {
-  const std::array<unsigned char, 43> header = log.read<43>(position);
+  const std::array<unsigned char, 61> header = log.read<61>(position);
   const std::int64_t length = load_big_s32(&header[8]);
   if (length <= 0 || header[16] > 2) return {};
-  if (header[16] == 2) {
-    const bool stamped_by_broker = (header[22] & 8U) != 0;
-    const bool cleaned = (header[22] & 64U) != 0;  // The first time is then that at which its tombstones go.
-    const std::int64_t newest = load_big_s64(&header[35]);
-    return {length + 12, stamped_by_broker || cleaned ? newest : load_big_s64(&header[27]), newest,
-            load_big_s64(header.data()) + load_big_s32(&header[23])};
+  const std::int64_t offset = load_big_s64(header.data());
+  if (header[16] < 2) {
+    const std::int64_t time = header[16] == 1 ? load_big_s64(&header[18]) : 0;
+    return {length + 12, time, time, offset, offset};
   }
-  const std::int64_t time = header[16] == 1 ? load_big_s64(&header[18]) : 0;
-  return {length + 12, time, time, load_big_s64(header.data())};
+  const bool stamped_by_broker = (header[22] & 8U) != 0;
+  const bool cleaned = (header[22] & 64U) != 0;  // The first time is then that at which its tombstones go.
+  const std::int64_t newest = load_big_s64(&header[35]);
+  Batch batch{length + 12, stamped_by_broker || cleaned ? newest : load_big_s64(&header[27]),
+              newest,      offset + load_big_s32(&header[23]),
+              offset,      load_big_s32(&header[12])};
+  if ((header[22] & 16U) == 0) return batch;
+  batch.part = Batch::Part::kRecords;
+  batch.producer = load_big_s64(&header[43]);
+  batch.producer_epoch = load_big_s16(&header[51]);
+  if ((header[22] & 32U) == 0) return batch;
+  // A marker's one record ends with its type, a length, a version, the coordinator's epoch and a count. The
+  // cleaner takes it out only when nothing of the transaction is left.
+  const std::array<unsigned char, 10> marker = log.read<10>(position + batch.bytes - 10);
+  const bool has_record = load_big_s32(&header[57]) > 0;
+  batch.part = has_record && load_big_s16(marker.data()) == 0 ? Batch::Part::kAbort : Batch::Part::kCommit;
+  if (has_record) batch.coordinator_epoch = load_big_s32(&marker[5]);
+  return batch;
+}
+
+/// Those that are whole before `end`.
+void walk_batches(File& log, std::int64_t position, std::int64_t end,
+                  const std::function<void(const Batch&)>& take) {
+  for (Batch batch = read_batch(log, position); batch.bytes > 0 && position + batch.bytes <= end;
+       batch = read_batch(log, position)) {
+    take(batch);
+    position += batch.bytes;
+  }
 }
 
 /// An entry names the start of one append, and the last offset of a batch in it. Old brokers name its first
@@ -187,18 +205,29 @@ Result<std::int64_t> read_end_offset(const fs::path& directory) {
   if (!segments) return segments.error();
   if (segments->empty()) return std::int64_t{0};
   const SegmentFile& last = segments->back();
-  const std::string stem = directory / fmt::format("{:020}", last.base_offset);
+  const Result<Batch> batch = read_last_batch(directory / fmt::format("{:020}", last.base_offset), last);
+  if (!batch) return batch.error();
+  return batch->bytes == 0 ? last.base_offset : batch->last_offset + 1;
+}
+
+Result<Batch> read_last_batch(const std::string& stem, const SegmentFile& segment) {
   File log(stem + ".log");
   File offsets(stem + ".index");
-  std::int64_t end = last.base_offset;
-  std::int64_t position = find_late_batch(log, offsets, last);
-  for (Batch batch = read_batch(log, position); batch.bytes > 0 && position + batch.bytes <= last.bytes;
-       batch = read_batch(log, position)) {
-    end = batch.last_offset + 1;
-    position += batch.bytes;
-  }
+  Batch last;
+  walk_batches(log, find_late_batch(log, offsets, segment), segment.bytes,
+               [&](const Batch& batch) { last = batch; });
   if (log.failure()) return cannot_read(stem + ".log", log.failure());
-  return end;
+  return last;
+}
+
+Result<void> read_batches(const std::string& stem, std::int64_t bytes,
+                          const std::function<void(const Batch&)>& take) {
+  File log(stem + ".log");
+  if (log.missing())
+    return cannot_read(stem + ".log", std::make_error_code(std::errc::no_such_file_or_directory));
+  walk_batches(log, 0, bytes, take);
+  if (log.failure()) return cannot_read(stem + ".log", log.failure());
+  return {};
 }
 
 std::optional<LogName> parse_log_name(std::string_view name) {

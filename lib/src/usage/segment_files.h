@@ -1,9 +1,10 @@
-// One partition's directory, as Kafka lays it out. Only names, sizes, indexes and the headers of batches are
-// read, never a record's key or value, and nothing is written.
+// One partition's directory, as Kafka lays it out. Only names, sizes, indexes, the headers of batches and
+// transactions' markers are read, never a client's key or value, and nothing is written.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,24 @@ struct SegmentFile {
   std::optional<std::int64_t> first{};  ///< Of its first record; read only for the first that has any.
 };
 
+struct Batch {
+  enum class Part { kNone, kRecords, kCommit, kAbort };
+
+  std::int64_t bytes = 0;  ///< 0 if there is none.
+  std::int64_t first = 0;  ///< A time; 0 or less in the format that has none, like the next.
+  std::int64_t newest = 0;
+  std::int64_t last_offset = 0;
+  std::int64_t first_offset = 0;
+  std::int32_t leader_epoch = -1;
+  Part part = Part::kNone;  ///< Of a transaction. The rest is set only if it is one.
+  std::int64_t producer = -1;
+  std::int16_t producer_epoch = 0;
+  std::int32_t coordinator_epoch = 0;
+};
+
+/// How the names of a guard's trash begin, in a log directory.
+inline constexpr std::string_view kTrashPrefix = "topicconf-trash.";
+
 struct LogName {
   std::string topic;
   std::int32_t partition = 0;
@@ -37,6 +56,12 @@ Result<std::vector<SegmentFile>> read_segments(const std::filesystem::path& dire
 
 /// The offset that the next record would get.
 Result<std::int64_t> read_end_offset(const std::filesystem::path& directory);
+
+// For these two, `stem` is the path of a segment's files without their endings.
+Result<Batch> read_last_batch(const std::string& stem, const SegmentFile& segment);
+/// Those that are whole within its first `bytes`.
+Result<void> read_batches(const std::string& stem, std::int64_t bytes,
+                          const std::function<void(const Batch&)>& take);
 
 Error cannot_read(const std::filesystem::path& path, std::error_code cause);
 

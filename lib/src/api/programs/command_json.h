@@ -6,6 +6,7 @@
 #include <topicconf/admin.h>
 #include <topicconf/manifest.h>
 #include <topicconf/sizing.h>
+#include <topicconf/trash.h>
 
 #include "api/programs/daemon_json.h"
 
@@ -45,5 +46,8 @@ Json usage_json(const ClusterUsage& usage, std::size_t top);
 Json freeing_json(const FreeingAdvice& advice,
                   const std::function<std::string(const FreeingAdvice::Cut&)>& command);
 Json sizing_json(const Sizing& sizing, const Sizing* compressed);
+
+Json trash_json(const TrashReport& report);
+Json records_json(const RecordsPlan& plan);
 
 }  // namespace topicconf::api

@@ -34,8 +34,9 @@ json::Value unmeasured_json(const std::vector<Unmeasured>& gaps) {
 
 Json forecast_json(const DeletionForecast& forecast) {
   const auto part_json = [](const DeletionForecast::Broker& part) {
-    return Json{{"broker_id", part.broker},      {"agent", part.agent},      {"bytes", part.bytes},
-                {"held_bytes", part.held_bytes}, {"within_ms", part.within}, {"why", or_null(part.why)}};
+    return Json{{"broker_id", part.broker},       {"agent", part.agent},      {"bytes", part.bytes},
+                {"held_bytes", part.held_bytes},  {"within_ms", part.within}, {"why", or_null(part.why)},
+                {"trash_keeps_ms", part.held_for}};
   };
   const bool complete =
       forecast.unmeasured.empty() &&

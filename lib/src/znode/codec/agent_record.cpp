@@ -29,6 +29,8 @@ void output_fields(Fields& f, OutputRecord& record) {
 void guard_fields(Fields& f, GuardRecord& record) {
   f("enforces", record.enforces);
   f.added("refuses_tree", record.refuses_tree);
+  f.added("trash_keep_ms", record.trash.keep);
+  f.sparse("trash_obstacles", record.trash.obstacles);
   guard_findings_fields(f, record);
 }
 

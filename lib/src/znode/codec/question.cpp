@@ -6,6 +6,7 @@
 #include <topicconf/topic_name.h>
 
 #include "znode/codec/record.h"
+#include "znode/codec/trash.h"
 
 namespace topicconf::znode {
 namespace {
@@ -42,6 +43,7 @@ void question_fields(Fields& f, Question& question) {
   f("kind", question.kind);
   f("topics", question.topics);
   if (f.has("query", question.kind == Question::kHistory)) f("query", question.history, query_fields);
+  f.sparse("orders", question.orders, json::Row<model::TrashOrder>{order_fields});
 }
 
 void segment_fields(Fields& f, LogSegment& segment) {
@@ -119,6 +121,7 @@ void directory_fields(Fields& f, LogDirectory& directory) {
   f("free_bytes", directory.free_bytes);
   f("total_bytes", directory.total_bytes);
   f("other_bytes", directory.other_bytes);
+  f.added("trash_bytes", directory.trash_bytes);
 }
 
 std::string encode_question(Question question) {
@@ -144,6 +147,11 @@ Result<BrokerUsage> decode_usage(std::string_view data) { return decode_answer(d
 std::string encode_replicas(const model::HeldReplicas& held) { return encode_own(held, held_fields); }
 Result<model::HeldReplicas> decode_replicas(std::string_view data) {
   return decode_answer(data, held_fields);
+}
+
+std::string encode_trash(const model::BrokerTrash& trash) { return encode_own(trash, broker_trash_fields); }
+Result<model::BrokerTrash> decode_trash(std::string_view data) {
+  return decode_answer(data, broker_trash_fields);
 }
 
 std::string encode_entries(const HistoryAnswer& answer) { return encode_own(answer, history_fields); }

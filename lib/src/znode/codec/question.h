@@ -1,5 +1,5 @@
-// What one client asks of every agent, and what they answer. A question is data: an agent only compares its
-// topics with names that it has found by itself.
+// What one client asks of every agent, and what they answer. A question is data: the names in it
+// are checked as it is decoded.
 #pragma once
 
 #include <chrono>
@@ -14,6 +14,7 @@
 
 #include "base/fields.h"
 #include "model/replicas.h"
+#include "model/trash.h"
 
 namespace topicconf::znode {
 
@@ -26,11 +27,16 @@ struct Question {
   /// Which replicas of `topics`, or with none of all, the broker holds.
   static constexpr const char* kReplicas = "replicas";
   static constexpr const char* kHistory = "history";
+  /// What a guard's trash holds of `topics`, or with none of all, once it has carried out `orders`.
+  static constexpr const char* kTrash = "trash";
+  /// Only those orders, from one guard to the others, which give no answer.
+  static constexpr const char* kTrashNews = "trash-news";
   static constexpr std::size_t kMostEntries = 10'001;
 
   std::string kind{};
   std::vector<std::string> topics{};
   HistoryQuery history{};
+  std::vector<model::TrashOrder> orders{};
 };
 
 std::string encode_question(Question question);
@@ -46,6 +52,9 @@ void directory_fields(json::Fields& f, LogDirectory& directory);
 
 std::string encode_replicas(const model::HeldReplicas& held);
 Result<model::HeldReplicas> decode_replicas(std::string_view data);
+
+std::string encode_trash(const model::BrokerTrash& trash);
+Result<model::BrokerTrash> decode_trash(std::string_view data);
 
 struct HistoryAnswer {
   std::vector<HistoryEntry> entries{};

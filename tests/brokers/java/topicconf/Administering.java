@@ -13,6 +13,9 @@ import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionReplica;
 import org.apache.kafka.common.config.ConfigResource;
 
 /** Kafka's own Admin API client, from 1.1 on. */
@@ -78,6 +81,32 @@ final class Administering {
   static boolean delete(String address, String topic) throws ExecutionException, InterruptedException {
     try (AdminClient admin = client(address)) {
       admin.deleteTopics(Collections.singleton(topic)).all().get();
+    }
+    return true;
+  }
+
+  /** Of the first partition. */
+  static boolean deleteRecords(String address, String topic, long before)
+      throws ExecutionException, InterruptedException {
+    try (AdminClient admin = client(address)) {
+      admin
+          .deleteRecords(
+              Collections.singletonMap(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(before)))
+          .all()
+          .get();
+    }
+    return true;
+  }
+
+  /** Begins to move that broker's replica of the first partition to another of its log directories. */
+  static boolean move(String address, String topic, int broker, String directory)
+      throws ExecutionException, InterruptedException {
+    try (AdminClient admin = client(address)) {
+      admin
+          .alterReplicaLogDirs(
+              Collections.singletonMap(new TopicPartitionReplica(topic, 0, broker), directory))
+          .all()
+          .get();
     }
     return true;
   }

@@ -20,10 +20,12 @@ import javax.management.ObjectName;
 public final class BrokerPeer {
   private final Server server;
   private final String address;
+  private final Transactions transactions;
 
   private BrokerPeer(Properties properties) throws ReflectiveOperationException {
     server = new Server(properties);
     address = properties.getProperty("listeners").replace("PLAINTEXT://", "");
+    transactions = new Transactions(address);
   }
 
   public static void main(String[] arguments) {
@@ -92,6 +94,22 @@ public final class BrokerPeer {
             address, subject, Integer.parseInt(rest.get(0)), Integer.parseInt(rest.get(1)));
       case "consume":
         return Consuming.count(address, subject, Integer.parseInt(rest.get(0)), Long.parseLong(rest.get(1)));
+      case "number":
+        return Producing.numbered(
+            address, subject, Integer.parseInt(rest.get(0)), Integer.parseInt(rest.get(1)));
+      case "begin":
+        return transactions.begin(subject, rest.get(0), Integer.parseInt(rest.get(1)));
+      case "commit":
+      case "abort":
+        return transactions.end(subject, words.get(0).equals("commit"));
+      case "digest":
+        return Consuming.digest(address, subject, Integer.parseInt(rest.get(0)));
+      case "span":
+        return server.span(subject, rest.get(0));
+      case "delete-records":
+        return Administering.deleteRecords(address, subject, Long.parseLong(rest.get(0)));
+      case "move":
+        return Administering.move(address, subject, Integer.parseInt(rest.get(0)), rest.get(1));
       case "spread":
         return Producing.spread(address, subject, Integer.parseInt(rest.get(0)),
             Integer.parseInt(rest.get(1)), Long.parseLong(rest.get(2)), Long.parseLong(rest.get(3)));

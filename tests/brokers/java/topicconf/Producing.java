@@ -1,5 +1,6 @@
 package topicconf;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -52,6 +53,25 @@ final class Producing {
       }
     }
     return count;
+  }
+
+  /** Two hours old, with ten keys and values that all differ, in batches of five. */
+  static int numbered(String address, String topic, int partition, int count)
+      throws ExecutionException, InterruptedException {
+    try (KafkaProducer<byte[], byte[]> producer = producer(address, RETRIES)) {
+      for (int i = 0; i < count; i++) {
+        Future<?> sent = producer.send(numbered(topic, partition, i));
+        if (i % 5 == 4 || i == count - 1) {
+          sent.get();
+        }
+      }
+    }
+    return count;
+  }
+
+  static ProducerRecord<byte[], byte[]> numbered(String topic, int partition, int number) {
+    return new ProducerRecord<>(topic, partition, System.currentTimeMillis() - TimeUnit.HOURS.toMillis(2),
+        new byte[] {(byte) (number % 10)}, ByteBuffer.allocate(100).putLong(System.nanoTime()).array());
   }
 
   /**

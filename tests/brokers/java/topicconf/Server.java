@@ -131,6 +131,16 @@ final class Server {
     return records;
   }
 
+  /** A partition's start, its end and its folder; nothing if there is no such log. */
+  String span(String topic, String partition) throws ReflectiveOperationException {
+    for (Object log : logs(topic)) {
+      if (call(log, "name").equals(topic + "-" + partition)) {
+        return startOffset(log) + " " + call(log, "logEndOffset") + " " + call(log, "dir");
+      }
+    }
+    return "";
+  }
+
   /** As a replica does whose log has diverged from its leader's. */
   boolean truncate(String topic, long offset) throws ReflectiveOperationException {
     Object log = logs(topic).get(0);

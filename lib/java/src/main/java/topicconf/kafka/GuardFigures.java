@@ -3,9 +3,11 @@ package topicconf.kafka;
 /** Reads each figure as JMX asks for it. */
 final class GuardFigures implements GuardMXBean {
   private final Pointer agent;
+  private final Pointer guard;
 
-  GuardFigures(Pointer agent) {
+  GuardFigures(Pointer agent, Pointer guard) {
     this.agent = agent;
+    this.guard = guard;
   }
 
   @Override
@@ -36,6 +38,11 @@ final class GuardFigures implements GuardMXBean {
   @Override
   public long getRestores() {
     return agent.get(Native::figures)[5];
+  }
+
+  @Override
+  public long getTrashBytes() {
+    return guard.get(Native::trashBytes);
   }
 
   long brokerId() {

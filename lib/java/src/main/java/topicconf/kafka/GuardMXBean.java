@@ -19,4 +19,7 @@ public interface GuardMXBean {
 
   /** Configs that this guard has written back over damage. */
   long getRestores();
+
+  /** What its trash holds. */
+  long getTrashBytes();
 }

@@ -20,6 +20,7 @@ final class GuardThread extends Thread {
   private final SharedAgent shared;
   private final Pointer agent;
   private final GuardFigures figures;
+  private final LiveLogs logs;
   private final LiveBroker live;
   private final Pointer guard;
   private final Hooks hooks;
@@ -31,10 +32,11 @@ final class GuardThread extends Thread {
     this.broker = broker;
     this.shared = shared;
     agent = shared.agent().pointer();
-    figures = new GuardFigures(agent);
-    live = new LiveBroker(broker);
+    logs = new LiveLogs(broker);
+    live = new LiveBroker(broker, logs);
     byte[] version = Native.bytes(AppInfoParser.getVersion());
-    guard = new Pointer(agent.get(address -> Native.attach(address, live, version, early)));
+    guard = new Pointer(agent.get(address -> Native.attach(address, live, logs, version, early)));
+    figures = new GuardFigures(agent, guard);
     hooks = new Hooks(agent, guard);
   }
 
@@ -47,6 +49,9 @@ final class GuardThread extends Thread {
     GuardThread thread = new GuardThread(broker, SharedAgent.forGuard(broker.properties()), early);
     try {
       GuardedReads reads = thread.hooks.guardReads(broker, thread::finish);
+      if (thread.guard.get(Native::keepsTrash)) {
+        thread.logs.attach(thread.guard);
+      }
       if (early && thread.enforces()) {
         reads.addToNextListing(Native.text(thread.agent.get(Native::topicsOnDisk)));
         broker.reloadDefaults(); // It has read them already.
@@ -126,6 +131,7 @@ final class GuardThread extends Thread {
     } catch (IllegalAccessException failure) {
       LOG.error("the topicconf guard left its hooks in place, where they pass everything on", failure);
     }
+    logs.detach();
     Native.detach(guard.take());
     shared.release();
   }

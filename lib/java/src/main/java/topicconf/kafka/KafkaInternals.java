@@ -11,8 +11,11 @@ import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
 import kafka.log.LogManager;
 import kafka.server.KafkaServer;
+import kafka.utils.Pool;
 import kafka.zk.KafkaZkClient;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.AbstractConfig;
+import scala.Option;
 
 /** The parts of a broker, from 1.1 to 3.9. Each is null until the broker's start has made it. */
 final class KafkaInternals {
@@ -39,7 +42,7 @@ final class KafkaInternals {
         "no broker in ZooKeeper mode was found, or it is not the first of this JVM");
   }
 
-  private static MetricsRegistry registry() throws ReflectiveOperationException {
+  static MetricsRegistry registry() throws ReflectiveOperationException {
     for (String name : REGISTRIES) {
       if (KafkaServer.class.getClassLoader().getResource(name.replace('.', '/') + ".class") != null) {
         return (MetricsRegistry) Class.forName(name).getMethod("defaultRegistry").invoke(null);
@@ -75,6 +78,37 @@ final class KafkaInternals {
 
   LogManager logManager() {
     return server.logManager();
+  }
+
+  static Class<?> logClass() throws ClassNotFoundException {
+    boolean unified = KafkaServer.class.getClassLoader().getResource("kafka/log/UnifiedLog.class") != null;
+    return Class.forName(unified ? "kafka.log.UnifiedLog" : "kafka.log.Log");
+  }
+
+  /** The partition's current log, or null. */
+  Object log(TopicPartition partition) {
+    Option<?> log = logManager() == null ? Option.empty() : logManager().getLog(partition, false);
+    return log.isDefined() ? log.get() : null;
+  }
+
+  /** It takes no lock. */
+  @SuppressWarnings("unchecked")
+  boolean leads(TopicPartition name) throws ReflectiveOperationException {
+    Object replicas = Reflection.call(server, "replicaManager");
+    Object hosted = replicas == null
+        ? null
+        : ((Pool<Object, Object>) Reflection.named(replicas, "allPartitions")).get(name);
+    if (hosted == null || hosted.getClass().getName().contains("Offline")) {
+      return false;
+    }
+    Object partition =
+        Reflection.has(hosted, "leaderReplicaIdOpt") ? hosted : Reflection.named(hosted, "partition");
+    return Reflection.named(partition, "leaderReplicaIdOpt").equals(Option.apply(server.config().brokerId()));
+  }
+
+  /** Writes down where each log starts, if that is not at its first segment. */
+  void checkpointStarts() {
+    logManager().checkpointLogStartOffsets();
   }
 
   Object adminManager() throws ReflectiveOperationException {

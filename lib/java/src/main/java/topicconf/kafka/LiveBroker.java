@@ -16,6 +16,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 /** The broker's side of guard/live_broker.h, which says what each method does and which thread calls it. */
 final class LiveBroker {
   private final KafkaInternals broker;
+  private final LiveLogs watcher;
   private volatile ConfigHandler handler;
   private Object defaults;
   private long defaultsVersion;
@@ -25,8 +26,9 @@ final class LiveBroker {
   private Map<String, List<Object>> logsByTopic = new HashMap<>();
   private Method configOfLog;
 
-  LiveBroker(KafkaInternals broker) {
+  LiveBroker(KafkaInternals broker, LiveLogs watcher) {
     this.broker = broker;
+    this.watcher = watcher;
   }
 
   /** With Kafka's own topic handler, once there is one. */
@@ -92,16 +94,16 @@ final class LiveBroker {
     for (Object gone : before.keySet()) {
       changed.add(topicOf(gone));
     }
+    for (String topic : changed) {
+      logsByTopic.getOrDefault(topic, Collections.emptyList()).forEach(watcher::watch);
+    }
     return changed.stream().map(Native::bytes).toArray(byte[][] ::new);
   }
 
   private byte[][][] overrides(byte[] topic) throws ReflectiveOperationException {
     Set<Map<String, Object>> distinct = new HashSet<>();
     for (Object log : logsByTopic.getOrDefault(Native.text(topic), Collections.emptyList())) {
-      AbstractConfig config = configOf(log);
-      Map<String, Object> overrides = new HashMap<>(config.originals());
-      overrides.keySet().retainAll(Reflection.items(Reflection.named(config, "overriddenConfigs")));
-      distinct.add(overrides);
+      distinct.add(KafkaLog.overridesOf(configOf(log)));
     }
     return distinct.stream().map(Native::pairs).toArray(byte[][][] ::new);
   }

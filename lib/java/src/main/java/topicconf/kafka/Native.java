@@ -51,7 +51,7 @@ final class Native {
 
   static native long[] figures(long agent);
 
-  static native long attach(long agent, Object broker, byte[] kafkaVersion, boolean startsEarly);
+  static native long attach(long agent, Object broker, Object logs, byte[] kafkaVersion, boolean startsEarly);
 
   static native void detach(long guard);
 
@@ -62,6 +62,23 @@ final class Native {
   static native void feed(long guard, byte[] topic);
 
   static native byte[] vet(long guard, byte[] path, byte[] data, long[] stat);
+
+  // For its trash; see trash/trash.h.
+
+  static native boolean keepsTrash(long guard);
+
+  static native long trashBytes(long guard);
+
+  static native void logSeen(long guard, byte[][][] facts);
+
+  static native void logRemoved(long guard, byte[][][] facts);
+
+  static native void segmentLeaves(long guard, byte[] topic, int partition, long base, long end, long newest,
+      boolean byCleaner, boolean transactional);
+
+  static native void recordsErased(long guard, byte[] topic, int partition, long offset);
+
+  static native void hookFailed(long guard, byte[] cause);
 
   /** native/jvm.cpp calls it too, to describe an exception. */
   static byte[] bytes(Object text) {

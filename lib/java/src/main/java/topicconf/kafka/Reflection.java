@@ -23,6 +23,14 @@ final class Reflection {
     throw new NoSuchFieldException(owner.getClass().getName() + " has no " + name);
   }
 
+  static boolean has(Object owner, String name) {
+    try {
+      return fieldNamed(owner, name) != null;
+    } catch (NoSuchFieldException inThisRelease) {
+      return false;
+    }
+  }
+
   static Object named(Object owner, String name) throws ReflectiveOperationException {
     return fieldNamed(owner, name).get(owner);
   }

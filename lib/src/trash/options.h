@@ -1,0 +1,26 @@
+// The trash's settings in server.properties.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include <topicconf/result.h>
+#include <topicconf/settings.h>
+
+namespace topicconf::trash {
+
+struct Options {
+  std::vector<std::filesystem::path> directories{};
+  std::chrono::milliseconds keep =
+      std::chrono::hours(24);  ///< With 0 it holds nothing, and frees what it finds.
+  std::int64_t min_free_percent = 20;
+  std::optional<std::int64_t> min_free_bytes{};  ///< In place of that.
+};
+
+/// All but the directories.
+Result<Options> read_options(const Settings& properties);
+
+}  // namespace topicconf::trash
