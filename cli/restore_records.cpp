@@ -24,6 +24,10 @@ Result<std::vector<RecordsPlan>> plan_each(Admin& admin, const std::vector<std::
   const Result<TrashReport> report = by_name ? TrashReport() : admin.trash(*selector);
   if (!report) return report.error();
   for (const TrashEntry& entry : report->entries) names.insert(entry.topic);
+  if (!names.empty() && !report->silent.empty() && !request.force)
+    return Error(ErrorCode::kRefused,
+                 "which topics the trash holds is not known for " + to_lines(report->silent).front(),
+                 "wait for it, name the topics, or add --force");
 
   std::vector<RecordsPlan> plans;
   std::vector<std::string> planned;
@@ -36,6 +40,7 @@ Result<std::vector<RecordsPlan>> plan_each(Admin& admin, const std::vector<std::
       absence = plan.error();
       continue;
     }
+    if (!by_name && plan->partitions.empty() && exit_for(*plan, true) == Exit::kDone) continue;
     plans.push_back(std::move(*plan));
     planned.push_back(name);
   }
@@ -47,6 +52,10 @@ Result<std::vector<RecordsPlan>> plan_each(Admin& admin, const std::vector<std::
         fmt::format("the trash has a part in {}, but not in all that --topic names, and nothing was written",
                     planned.front()),
         "see `topicconf trash`, and restore the others by themselves");
+  if (!by_name)
+    note(
+        "here the pattern takes only topics that the trash holds; for any that have lost znodes, give their "
+        "names or --all");
   return plans;
 }
 

@@ -133,6 +133,7 @@ class RestoreCommand {
     if (!plan) return plan.error();
     if (!call_.json()) print_recovery(call_.cluster(), *plan);
     report_left_out(plan->left_out);
+    if (const Result<void> clear = mind_the_trash(*admin, *plan); !clear) return clear.error();
     api::Json json = api::recovery_json(*plan);
     Result<Exit> exit = carry_out(*admin, *plan, options, json);
     if (call_.json()) call_.print_write(json);
@@ -160,6 +161,24 @@ class RestoreCommand {
     return recovery;
   }
 
+  /// An empty topic would take the name from the records that a guard holds.
+  Result<void> mind_the_trash(Admin& admin, const RecoveryPlan& plan) {
+    const bool makes_empty = std::ranges::any_of(plan.topics, [](const RecoveryPlan::Topic& topic) {
+      return topic.change.action == Action::kCreated && topic.partitions.empty();
+    });
+    const TrashReport trash = all_ || makes_empty ? admin.trash().value_or({}) : TrashReport();
+    if (makes_empty && !force_ && !trash.silent.empty())
+      return Error(
+          ErrorCode::kRefused,
+          "nothing was written, as a trash may hold the records on " + to_lines(trash.silent).front(),
+          "wait for it; or add --force, to have the topic empty");
+    leaves_records_ =
+        all_ && std::ranges::any_of(trash.entries, [](const TrashEntry& entry) { return entry.bytes > 0; });
+    if (leaves_records_)
+      note("--all leaves the deleted records that `topicconf trash` lists; for those, name the topic");
+    return {};
+  }
+
   Result<Exit> carry_out(Admin& admin, const RecoveryPlan& plan, WriteOptions options,
                          api::Json& json) const {
     json.update({{"dry_run", options.dry_run}, {"written", false}});
@@ -167,7 +186,8 @@ class RestoreCommand {
         plan.left_out, [](const Problem& problem) { return problem.level > Problem::Level::kAdvice; });
     if (plan.topics.empty() && plan.defaults.empty() && plan.counters.empty()) {
       if (incomplete) return Error(ErrorCode::kRefused, "nothing was restored");
-      if (!call_.json()) print("There is nothing to restore.");
+      if (!call_.json())
+        print(leaves_records_ ? "There is no znode to restore." : "There is nothing to restore.");
       return Exit::kDone;
     }
     if (brings_logs_back(plan))
@@ -237,6 +257,7 @@ class RestoreCommand {
   bool force_ = false;
   bool allow_data_loss_ = false;
   bool stale_ = false;
+  bool leaves_records_ = false;
   bool lacks_policy_ = false;
 };
 

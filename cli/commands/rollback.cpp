@@ -1,10 +1,7 @@
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include <fmt/core.h>
-
-#include <topicconf/keys.h>
 
 #include "cli/command.h"
 #include "cli/output/records.h"
@@ -39,30 +36,18 @@ Result<std::vector<HistoryEntry>> read_history(Invocation& call, std::optional<R
                                                                                    : history.error();
 }
 
-/// A rollback of anything else must not bring back what was purged on purpose before it.
-bool undoes_limits(const Rollback& rollback, const RollbackPlan& plan) {
-  const auto latest = std::ranges::find(rollback.history, HistorySubject::kTopic, &HistoryEntry::subject);
-  const Settings& undone = latest->after == plan.edit.set ? latest->before : latest->after;
-  constexpr std::array kLimits = {keys::kRetentionTime.name, keys::kRetentionBytes.name,
-                                  keys::kCleanupPolicy.name, keys::kMinCompactionLag.name,
-                                  keys::kDeleteRetentionTime.name};
-  return std::ranges::any_of(differences(undone, plan.edit.set), [&](const Difference& step) {
-    return std::ranges::count(kLimits, step.key) > 0;
-  });
-}
-
 /// The records' share of a rollback, whose config has been written unless this is a dry run.
 Exit return_records(const Invocation& call, Admin& admin, const Writer& writer, const WriteReport& report,
                     api::Json& json) {
   const WriteOptions options = writer.options();
-  RecordsRequest request{.topic = report.topics.front().topic, .config_will_keep = true};
+  RecordsRequest request{.topic = report.topics.front().topic, .from = "cut", .config_will_keep = true};
   Result<RecordsPlan> plan = admin.plan_records(request, options);
   if (!plan && plan.error().code() == ErrorCode::kNotFound) {
     if (!admin.roster().value_or({}).brokers.empty())
       note("no record comes back, as " + plan.error().cause());
     return Exit::kDone;
   }
-  if (plan && !options.dry_run && !plan->partitions.empty()) {
+  if (plan && !options.dry_run) {
     // A guard that lags is named below, as its config would delete them again.
     std::ignore = admin.wait_for_rollout(
         report, std::min<std::chrono::milliseconds>(writer.wait_timeout(), std::chrono::seconds(10)));
@@ -128,8 +113,8 @@ Result<Exit> run_rollback(Arguments arguments) {
   const Writer::Sequel sequel = [&](const WriteReport& report, api::Json& json) {
     json.update({{"why_nothing", api::or_null(plan->why_nothing)},
                  {"further_back", api::or_null(plan->further_back)}});
-    return !config_only && undoes_limits(rollback, *plan) ? return_records(call, *admin, writer, report, json)
-                                                          : Exit::kDone;
+    return !config_only && plan->undoes_cut ? return_records(call, *admin, writer, report, json)
+                                            : Exit::kDone;
   };
   return writer.finish(*admin, edits, writer.write(plan->options, attempt), lines, sequel);
 }

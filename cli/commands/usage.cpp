@@ -146,6 +146,9 @@ class UsageCommand {
       for (const std::string& sentence : cut.forecast.sentences) print("  " + printable(sentence));
       for (const std::string& caution : cut.cautions) print("  CAUTION: " + caution);
       print("  " + command(cut));
+      if (std::ranges::any_of(cut.forecast.brokers,
+                              [](const auto& part) { return part.held_for.has_value(); }))
+        print("  " + call_.here(ShellCommand("topicconf trash --empty").option("--topic", topic_)).text());
     }
     print(advice->cuts.empty() ? "\nNo cut is advised: " + printable(advice->why_none)
                                : "\nAdd --for TIME to have the old value put back by itself.");

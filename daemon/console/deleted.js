@@ -33,7 +33,7 @@ export function deletedCard({ topics, total, kept_for_ms }) {
       "Deleted topics",
       `${count(total, "topic")}, each kept for ${aboutDuration(kept_for_ms)}`,
       h("ul.rows", topics.map(item)),
-      note("To bring one back, run ", h("code", "topicconf restore"), "."),
+      note("To bring one back, run ", h("code", "topicconf restore --topic NAME"), "."),
     )
   );
 }

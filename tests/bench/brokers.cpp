@@ -1,5 +1,7 @@
 // From a write until a real broker's log runs the value: a guarded Kafka 3.9 beside a stock one.
+#include <algorithm>
 #include <array>
+#include <functional>
 #include <sstream>
 #include <thread>
 
@@ -136,7 +138,7 @@ Measure quiet(Brokers& brokers, const Scale& scale) {
           .at_most = 1};
 }
 
-Measure throughput(Brokers& brokers, const Scale& scale) {
+Measure throughput(Brokers& brokers, const Scale& scale, const char* trash) {
   Both rates;
   for (std::size_t round = 0; round <= 4 * scale.rounds; ++round) {
     for (std::size_t i = 0; i < brokers.size(); ++i) {
@@ -147,12 +149,55 @@ Measure throughput(Brokers& brokers, const Scale& scale) {
   const auto quartiles = [](const Samples& samples) {
     return fmt::format("{} to {}", figure(percentile(samples, 25)), figure(percentile(samples, 75)));
   };
-  return {.name = "Produce throughput: guarded against stock",
+  return {.name = fmt::format("Produce throughput, with {} trash: guarded against stock", trash),
           .value = ratio_of(rates),
           .unit = "×",
           .detail = fmt::format("{}; quartiles {} against {}",
                                 against(median(rates[0]), median(rates[1]), "thousand records a second"),
                                 quartiles(rates[0]), quartiles(rates[1]))};
+}
+
+struct Stall {
+  double took = 0;
+  double longest_wait = 0;  ///< Of a producer to the same partition. Both are in milliseconds.
+};
+
+Stall while_producing(Site& site, const std::function<void()>& work) {
+  site.broker.ask({"probe", "long"});
+  const Clock::time_point began = Clock::now();
+  work();
+  const std::chrono::duration<double, std::milli> took = Clock::now() - began;
+  return {took.count(), std::stod(site.broker.ask({"longest-wait"})) / 1e6};
+}
+
+/// One retention pass deletes all the segments of one partition.
+std::vector<Measure> cut(Brokers& brokers, const Scale& scale) {
+  std::array<Stall, 2> passes;
+  for (std::size_t i = 0; i < brokers.size(); ++i) {
+    Site& site = brokers[i].site;
+    site.broker.create("long",
+                       {{"retention.ms", "-1"}, {"segment.bytes", "200"}, {"segment.index.bytes", "1024"}});
+    site.broker.ask({"number", "long", "0", std::to_string(scale.small), "1"});
+    site.tree.alter("long", testing::retention_of("1000"));
+    site.catch_up();
+    passes[i] = while_producing(site, [&] { site.broker.ask({"clean"}); });
+  }
+  return {{fmt::format("Linking {} segments: what it adds to Kafka's retention pass", scale.small),
+           passes[0].took - passes[1].took, "ms", against(passes[0].took, passes[1].took, "ms"), 1000},
+          {"The longest wait of a producer to that partition: what it adds",
+           passes[0].longest_wait - passes[1].longest_wait, "ms",
+           against(passes[0].longest_wait, passes[1].longest_wait, "ms"), 100}};
+}
+
+std::vector<Measure> undo(Site& site, const Scale& scale) {
+  const Stall stall = while_producing(site, [&] {
+    const testing::Outcome done = site.cli({"rollback", "long"});
+    if (done.exit != 0 || done.out.find("offsets 0 to") == std::string::npos)
+      throw std::runtime_error(done.out + done.err);
+  });
+  return {{fmt::format("`rollback` of those {} segments, from start to exit", scale.small), stall.took, "ms",
+           "", 5000},
+          {"The longest wait of a producer meanwhile", stall.longest_wait, "ms", "", 100}};
 }
 
 }  // namespace
@@ -164,7 +209,10 @@ void measure_brokers(const Scale& scale, Results& results) {
   results.measures.push_back(burst(brokers, scale, {}));
   results.measures.push_back(burst(brokers, scale, std::chrono::milliseconds(2)));
   results.measures.push_back(quiet(brokers, scale));
-  results.measures.push_back(throughput(brokers, scale));
+  results.measures.push_back(throughput(brokers, scale, "an empty"));
+  std::ranges::copy(cut(brokers, scale), std::back_inserter(results.measures));
+  results.measures.push_back(throughput(brokers, scale, "that in the"));
+  std::ranges::copy(undo(brokers[0].site, scale), std::back_inserter(results.measures));
 }
 
 }  // namespace topicconf::bench

@@ -21,7 +21,7 @@ class GuardedChaos : public Replicated {
   };
 
   void start() {
-    start_brokers({"1.1.1", "2.8.2", "3.9.2"}, {{"inter.one.protocol.version", "1.1"},
+    start_brokers({"1.1.1", "2.8.2", "3.9.2"}, {{"inter.broker.protocol.version", "1.1"},
                                                 {"log.message.format.version", "1.1"},
                                                 {"topicconf.sweep.interval.ms", "1000"}});
     for (int i = 0; i < 6; ++i) {

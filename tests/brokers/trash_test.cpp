@@ -73,6 +73,7 @@ class Undo : public Replicated, public ::testing::WithParamInterface<const char*
     EXPECT_TRUE(has(back.err, "--as compacted-restored"));
     expect_done(restore("compacted", {"--as", "originals"}));
     expected.erase({"compacted", 0});
+    EXPECT_EQ(restore("compacted", {"--as", "originals"}).exit, 0);
     const Span made = span(0, "originals");
     EXPECT_EQ(made.start, 0);
     EXPECT_TRUE(
@@ -156,6 +157,7 @@ class Undo : public Replicated, public ::testing::WithParamInterface<const char*
       ASSERT_EVENTUALLY((expected[{topic, 0}] = read(topic)).starts_with("12 from 13,"));
       write(topic + "-open", topic, nullptr);
     }
+    write("unpaid-a", "unpaid", nullptr);  // An older producer, in a later transaction.
     await_guards();
     replace("paid", {"retention.ms=-1", "retention.bytes=0"});
     for (int id = 0; id < 3; ++id) ASSERT_EVENTUALLY(broker(id).runs("paid", "retention.bytes") == "0");
@@ -245,6 +247,7 @@ class Undo : public Replicated, public ::testing::WithParamInterface<const char*
 TEST_P(Undo, EveryCauseIsUndoneOnEveryReplica) {
   start_brokers(Lines(3, GetParam()),
                 {{"log.retention.ms", "86400000"}, {"log.segment.delete.delay.ms", "1000"}});
+  fetch_bytes = 700;  // So that a fetch ends inside a transaction.
   ASSERT_NO_FATAL_FAILURE(changed_while_down());
   ASSERT_NO_FATAL_FAILURE(lower_default());
   ASSERT_NO_FATAL_FAILURE(dropped_key());

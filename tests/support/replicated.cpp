@@ -87,11 +87,11 @@ void Replicated::create(const std::string& topic, const Lines& config, const std
 }
 
 void Replicated::produce(const std::string& topic, int count, int partition) {
-  brokers.back().ask({"number", topic, std::to_string(partition), std::to_string(count)});
+  brokers.back().ask({"number", topic, std::to_string(partition), std::to_string(count), "5"});
 }
 
 std::string Replicated::read(const std::string& topic, int partition) {
-  return brokers.back().ask({"digest", topic, std::to_string(partition)});
+  return brokers.back().ask({"digest", topic, std::to_string(partition), std::to_string(fetch_bytes)});
 }
 
 Replicated::Span Replicated::span(int id, const std::string& topic, int partition) {

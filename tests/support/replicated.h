@@ -46,6 +46,7 @@ class Replicated : public ClusterTest {
 
   KafkaBroker& broker(int id) { return brokers.at(static_cast<std::size_t>(id)); }
 
+  int fetch_bytes = 1 << 20;
   std::deque<KafkaBroker> brokers;
   Admin admin = open_admin({.ensemble = ensemble});
 };

@@ -28,6 +28,8 @@ struct RollbackPlan {
   /// repeating a rollback must not bring the bad config back.
   std::string why_nothing{};
   std::string further_back{};  ///< The command that goes one step further, if one does.
+  /// Whether the change that it undoes kept less, so that the trash may hold records of it.
+  bool undoes_cut = false;
 };
 
 }  // namespace topicconf

@@ -86,6 +86,7 @@ struct RosterAgent {
   std::optional<std::uint32_t> lag{};  ///< Entries that it has yet to apply, if that can be told.
   std::optional<GuardRecord> guard{};  ///< Set while it is live, and speaks for its broker's logs.
   OutputRecord outputs{};
+  bool is_guard = false;  ///< Whether a guard has had this id, even if none speaks now.
 };
 std::string_view to_string(RosterAgent::State state) noexcept;
 

@@ -92,7 +92,7 @@ typedef void (*topicconf_log_callback)(void* context, topicconf_log_level level,
  *   topicconf.id                  Joins the roster under this name
  *   topicconf.ready.timeout.ms    How long this call waits for the first load; 10000 by default
  *   topicconf.sweep.interval.ms   The pause between sweeps; 300000 by default, and 0 for none
- *   topicconf.guard.mode          Only the guard reads it
+ *   topicconf.guard.mode          Only the guard reads it, like topicconf.trash.*
  *
  * Any other name that begins with "topicconf." is an error. The last of a repeated name wins, and a null
  * value unsets it. `log` may be null.

@@ -48,7 +48,7 @@ struct RecordsRequest {
   std::string from{};
   /// Plans as if the topic's config kept all of them, as it will after a write that is still to come.
   bool config_will_keep = false;
-  bool force = false;  ///< Make the topic although a silent guard may hold a partition that the others lack.
+  bool force = false;  ///< Go ahead although a replica has no guard that answers, and so may know better.
 };
 
 /// What will come back, or has.

@@ -12,6 +12,7 @@
 
 #include <topicconf/cluster.h>
 #include <topicconf/result.h>
+#include <topicconf/settings.h>
 
 namespace topicconf {
 

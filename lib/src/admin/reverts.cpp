@@ -105,8 +105,11 @@ async::Task<Result<RollbackPlan>> plan_rollback(const tree::Context& context, co
   const Result<tree::EntriesByTopic> entries = co_await tree::find_entries(context.client, *topics);
   if (!entries) co_return entries.error();
 
-  co_return plan::plan_rollback(context.site, rollback, topics->at(rollback.topic).config,
-                                entries->empty() ? znode::Announcement() : entries->begin()->second, options);
+  Result<RollbackPlan> plan =
+      plan::plan_rollback(context.site, rollback, topics->at(rollback.topic).config,
+                          entries->empty() ? znode::Announcement() : entries->begin()->second, options);
+  if (plan) plan->undoes_cut = plan::undoes_cut(*known, rollback, plan->edit.set);
+  co_return plan;
 }
 
 }  // namespace topicconf::admin

@@ -1,6 +1,7 @@
 #include "admin/trash.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -17,6 +18,19 @@ namespace topicconf::admin {
 namespace {
 
 using Order = model::TrashOrder;
+
+const std::set<BrokerId> kEveryGuard;
+
+/// So that a guard which hangs elsewhere holds up nothing.
+std::set<BrokerId> guards_in(const plan::Records& records) {
+  std::set<BrokerId> brokers;
+  for (const RecordsPlan::Partition& partition : records.plan.partitions) {
+    for (const RecordsPlan::Replica& replica : partition.replicas) {
+      if (records.answered.contains(replica.broker)) brokers.insert(replica.broker);
+    }
+  }
+  return brokers;
+}
 
 /// The judge of a new topic's name, replicas and config. It writes nothing.
 async::Task<Result<void>> check_new_topic(const tree::Context& context, const TopicOutcome& change,
@@ -42,7 +56,7 @@ async::Task<Result<plan::Records>> find_records(const tree::Context& context, co
   if (!topics) co_return topics.error();
   const std::vector<Order> none;
   const Result<plan::ClusterTrash> trash =
-      co_await fleet::ask_guards(context.client, names, none, context.timeout);
+      co_await fleet::ask_guards(context.client, names, none, context.timeout, kEveryGuard);
   if (!trash) co_return trash.error();
   Result<plan::Records> records = plan::plan_records(context.site, request, *topics, *trash);
   if (!records || !records->plan.creates) co_return records;
@@ -74,8 +88,9 @@ Result<void> check_staged(const plan::Records& records, const Result<plan::Clust
 async::Task<Result<void>> make_topic(const tree::Context& context, const plan::Records& records,
                                      const WriteOptions& options, async::Duration patience) {
   const std::vector<std::string> names(1, records.plan.target);
+  const std::set<BrokerId> guards = guards_in(records);
   const Result<plan::ClusterTrash> staged =
-      co_await fleet::ask_guards(context.client, names, records.staging, patience);
+      co_await fleet::ask_guards(context.client, names, records.staging, patience, guards);
   Result<void> done = check_staged(records, staged);
   if (done) {
     RecoveryPlan znodes;
@@ -90,7 +105,7 @@ async::Task<Result<void>> make_topic(const tree::Context& context, const plan::R
   if (!made.missing()) co_return done;
   std::vector<Order> undo = records.staging;
   for (Order& order : undo) order.kind = Order::Kind::kUnstage;
-  std::ignore = co_await fleet::ask_guards(context.client, names, undo, context.timeout);
+  std::ignore = co_await fleet::ask_guards(context.client, names, undo, context.timeout, guards);
   co_return done;
 }
 
@@ -100,15 +115,18 @@ async::Task<RecordsPlan> put_back(const tree::Context& context, plan::Records re
   async::Loop& loop = context.client.loop();
   const async::Instant deadline = loop.now() + patience;
   const std::vector<std::string> names(1, records.plan.target);
+  const std::set<BrokerId> guards = guards_in(records);
   plan::RecordsProgress progress(std::move(records));
   // It ends on a look that came with no order, as a follower may yet act on an older word of its leader's.
   std::vector<Order> orders;
   for (bool is_settled = false; !is_settled && loop.now() < deadline;) {
     const async::Duration limit =
         orders.empty() ? context.timeout : std::max(context.timeout, deadline - loop.now());
-    const auto ask = [&] { return fleet::ask_guards(context.client, names, orders, limit); };
+    const auto ask = [&] { return fleet::ask_guards(context.client, names, orders, limit, guards); };
     const Result<plan::ClusterTrash> trash = co_await tree::retry(context.client, context.timeout, ask);
-    const std::optional<std::vector<Order>> next = progress.advance(trash.value_or({}));
+    plan::ClusterTrash unheard;
+    for (const BrokerId broker : guards) unheard.silent[broker] = trash ? "" : trash.error().cause();
+    const std::optional<std::vector<Order>> next = progress.advance(trash ? *trash : unheard);
     is_settled = !next && orders.empty();
     orders = next.value_or(std::vector<Order>());
     if (!is_settled) co_await async::sleep(loop, kPause);
@@ -116,7 +134,7 @@ async::Task<RecordsPlan> put_back(const tree::Context& context, plan::Records re
   // What this misses goes when its time is up.
   orders = progress.releases();
   if (!orders.empty())
-    std::ignore = co_await fleet::ask_guards(context.client, names, orders, context.timeout);
+    std::ignore = co_await fleet::ask_guards(context.client, names, orders, context.timeout, guards);
   co_return progress.plan();
 }
 
@@ -133,7 +151,7 @@ async::Task<Result<TrashReport>> list_trash(const tree::Context& context, const 
   const std::vector<std::string> all;
   const std::vector<Order> none;
   const Result<plan::ClusterTrash> trash =
-      co_await fleet::ask_guards(context.client, all, none, context.timeout);
+      co_await fleet::ask_guards(context.client, all, none, context.timeout, kEveryGuard);
   if (!trash) co_return trash.error();
   co_return plan::report_trash(*trash, topics);
 }
@@ -147,7 +165,7 @@ async::Task<Result<TrashReport>> empty_trash(const tree::Context& context,
   orders.reserve(topics.size());
   for (const std::string& topic : topics) orders.push_back({Order::Kind::kEmpty, topic});
   const Result<plan::ClusterTrash> trash =
-      co_await fleet::ask_guards(context.client, all, orders, context.timeout);
+      co_await fleet::ask_guards(context.client, all, orders, context.timeout, kEveryGuard);
   if (!trash) co_return trash.error();
   TrashReport left = plan::report_trash(*trash, TopicSelector());
   std::erase_if(left.entries,

@@ -20,19 +20,20 @@ namespace {
 constexpr std::size_t kMostOrders = 2000;
 
 /// Returns the guards that can be asked, by id.
-std::map<std::string, BrokerId> take_roster(const Roster& roster, plan::ClusterTrash& found) {
+std::map<std::string, BrokerId> take_roster(const Roster& roster, const std::set<BrokerId>& only,
+                                            plan::ClusterTrash& found) {
   std::map<std::string, BrokerId> guards;
   for (const BrokerInfo& broker : roster.brokers) found.unguarded.insert(broker.id);
   for (const RosterAgent& agent : roster.agents) {
-    if (!agent.record.broker_id) continue;
+    if (!agent.is_guard || !agent.record.broker_id) continue;
     const BrokerId broker = *agent.record.broker_id;
-    if (agent.guard) {
-      guards[agent.id] = broker;
-      found.terms[broker] = agent.guard->trash;
-      found.unguarded.erase(broker);
-    } else if (!agent.is_running()) {  // The roster does not say whether it was a guard.
-      found.silent[broker] = fmt::format("its agent {} is {}", agent.id, to_string(agent.state));
-    }
+    found.unguarded.erase(broker);
+    found.silent[broker] = agent.state == RosterAgent::State::kLive
+                               ? "its guard is starting"
+                               : fmt::format("its guard is {}", to_string(agent.state));
+    if (!agent.guard || !(only.empty() || only.contains(broker))) continue;
+    guards[agent.id] = broker;
+    found.terms[broker] = agent.guard->trash;
   }
   return guards;
 }
@@ -82,11 +83,11 @@ std::vector<znode::Question> to_questions(const char* kind, const std::vector<st
 
 async::Task<Result<plan::ClusterTrash>> ask_guards(zk::Client& client, const std::vector<std::string>& topics,
                                                    const std::vector<model::TrashOrder>& orders,
-                                                   async::Duration patience) {
+                                                   async::Duration patience, const std::set<BrokerId>& only) {
   const Result<Roster> roster = co_await tree::read_roster(client);
   if (!roster) co_return roster.error();
   plan::ClusterTrash found;
-  std::map<std::string, BrokerId> guards = take_roster(*roster, found);
+  std::map<std::string, BrokerId> guards = take_roster(*roster, only, found);
   const std::vector<znode::Question> questions = to_questions(znode::Question::kTrash, topics, orders);
   for (const znode::Question& question : questions) {
     if (guards.empty()) break;

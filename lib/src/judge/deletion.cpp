@@ -119,7 +119,7 @@ std::string explain_why(const DeletionForecast::Broker& part) {
   return reasons.at(part.why);
 }
 
-void add_sentences(DeletionForecast& forecast, const std::string& topic, const std::string& when) {
+void add_sentences(DeletionForecast& forecast, const std::string& when) {
   std::vector<std::string> shares;
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> reasons;
   for (const DeletionForecast::Broker& part : forecast.brokers) {
@@ -146,7 +146,7 @@ void add_sentences(DeletionForecast& forecast, const std::string& topic, const s
   for (const std::string& gap : to_lines(forecast.unmeasured))
     sentences.push_back("how much goes is not known for " + gap);
   if (sentences.empty()) sentences.emplace_back("the brokers that were measured hold no log of it");
-  std::ranges::move(describe_trash(forecast, topic), std::back_inserter(sentences));
+  std::ranges::move(describe_trash(forecast), std::back_inserter(sentences));
 }
 
 std::string say_when(const DeletionForecast& forecast, const TopicSnapshot& after) {
@@ -179,7 +179,7 @@ DeletionForecast forecast_with(const ClusterUsage& usage, const std::string& top
         forecast_on(broker, logs->second, before(broker.broker), config, limits));
     foresee_trash(broker, logs->second, part.why == "tiered", part);
   }
-  add_sentences(forecast, topic, say_when(forecast, after(std::nullopt)));
+  add_sentences(forecast, say_when(forecast, after(std::nullopt)));
   return forecast;
 }
 
@@ -266,7 +266,7 @@ DeletionForecast forecast_removal(const ClusterUsage& usage, const std::string& 
     foresee_trash(broker, broker.topics.at(topic), config(broker.broker).get(keys::kRemoteStorageEnable),
                   forecast.brokers.back());
   }
-  add_sentences(forecast, topic, "once the controller acts");
+  add_sentences(forecast, "once the controller acts");
   return forecast;
 }
 

@@ -7,8 +7,6 @@
 
 #include <topicconf/units.h>
 
-#include "base/shell.h"
-
 namespace topicconf::judge {
 namespace {
 
@@ -36,7 +34,7 @@ void foresee_trash(const BrokerUsage& broker, const TopicLogs& logs, bool is_tie
   if (broker.trash && part.why_not_held.empty()) part.held_for = broker.trash->keep;
 }
 
-std::vector<std::string> describe_trash(const DeletionForecast& forecast, const std::string& topic) {
+std::vector<std::string> describe_trash(const DeletionForecast& forecast) {
   std::map<std::chrono::milliseconds, std::vector<std::string>> holders;
   std::map<std::string, std::vector<std::string>> others;
   for (const DeletionForecast::Broker& part : forecast.brokers)
@@ -45,10 +43,10 @@ std::vector<std::string> describe_trash(const DeletionForecast& forecast, const 
   std::vector<std::string> sentences;
   if (holders.empty() && others.size() == 1 && others.contains(kNoGuard)) return sentences;
   for (const auto& [keep, names] : holders) {
-    sentences.push_back(fmt::format(
-        "the trash on {} holds what goes for {}, while the disk has room; to free that space at once, run {}",
-        fmt::join(names, ", "), format_duration(keep),
-        ShellCommand("topicconf trash --empty").option("--topic", topic).cited()));
+    sentences.push_back(
+        fmt::format("the trash on {} holds what goes for {}, while the disk has room; to have that space at "
+                    "once, empty it with the command `trash`",
+                    fmt::join(names, ", "), format_duration(keep)));
   }
   for (const auto& [obstacle, names] : others)
     sentences.push_back(fmt::format("this cannot be undone on {}: {}", fmt::join(names, ", "), obstacle));

@@ -13,6 +13,6 @@ void foresee_trash(const BrokerUsage& broker, const TopicLogs& logs, bool is_tie
                    DeletionForecast::Broker& part);
 
 /// What that comes to. It says nothing where no broker has a guard, as the terms of the undo cover that.
-std::vector<std::string> describe_trash(const DeletionForecast& forecast, const std::string& topic);
+std::vector<std::string> describe_trash(const DeletionForecast& forecast);
 
 }  // namespace topicconf::judge

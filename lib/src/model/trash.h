@@ -15,7 +15,8 @@ namespace topicconf::model {
 struct TrashNote {
   struct Cut {
     std::int64_t since_ms = 0;
-    Settings limits{};  ///< The effective values that decided what the log kept until then.
+    Settings limits{};      ///< The effective values that decided what the log kept until then.
+    bool compacts = false;  ///< Whether it made the log compact more.
   };
   struct Deletion {
     std::int64_t time_ms = 0;
@@ -34,11 +35,11 @@ struct TrashNote {
   std::int32_t partition = 0;
   std::vector<Cut> cuts{};  ///< Oldest first.
   std::optional<Deletion> deletion{};
-  /// Nothing before it may come back: the log began here as the hold did, or DeleteRecords has asked for
-  /// that.
+  /// Where the log began as the hold did. What lay before that was not lost to a cut.
   std::int64_t floor = 0;
   /// A follower's floor is not, as it may have come from a leader that met the cut first.
   bool floor_is_sure = false;
+  std::int64_t erased_to = 0;  ///< DeleteRecords has removed what lay before it, which must never come back.
   std::int64_t expired_to =
       0;  ///< What lay before it is not missed: its time was up, or it is in a new topic.
   std::int64_t dropped_bytes = 0;
@@ -76,6 +77,7 @@ struct GuardedLog {
   Settings limits{};
   std::int64_t reach = 0;      ///< The lowest start that its files and the trash allow.
   std::int64_t kept_from = 0;  ///< The lowest of those that its config would keep.
+  std::int64_t erased_to = 0;  ///< As in TrashNote.
 };
 
 struct TrashOrder {

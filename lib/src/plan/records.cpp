@@ -56,6 +56,20 @@ LiveLogs look_at_logs(const ClusterTrash& trash, const std::string& topic, const
   return found;
 }
 
+bool has_silent_replica(const znode::Topic& topic, const ClusterTrash& trash) {
+  return std::ranges::any_of(topic.partitions(), [&](const std::vector<BrokerId>& replicas) {
+    return std::ranges::any_of(replicas, [&](BrokerId broker) { return trash.silent.contains(broker); });
+  });
+}
+
+/// Whether `topic`, which was made from that cut, has all that is held of it now.
+bool lies_within(const std::vector<Copy>& copies, const std::string& topic, const ClusterTrash& trash) {
+  return std::ranges::all_of(copies, [&](const Copy& copy) {
+    const model::GuardedLog* log = trash.find_log(copy.broker, topic, copy.held->note.partition);
+    return log == nullptr || copy.held->end <= log->end;
+  });
+}
+
 std::string describe_entry(const std::string& topic, const std::vector<Copy>& copies) {
   const model::HeldLog& one = *copies.front().held;
   const std::string size = approximate_size(bytes_of(copies));
@@ -73,7 +87,8 @@ Error nothing_held(const RecordsRequest& request, const ClusterTrash& trash) {
     gaps.push_back(fmt::format(", but broker {} may hold some: {}", broker, reason));
   return {ErrorCode::kNotFound,
           fmt::format("no guard's trash holds {}topic {}{}",
-                      request.from.empty() ? "records of " : "an entry " + request.from + " of ",
+                      request.from.empty() || request.from == "cut" ? "records of "
+                                                                    : "an entry " + request.from + " of ",
                       request.topic, fmt::join(gaps, "")),
           "see `topicconf trash`"};
 }
@@ -92,27 +107,31 @@ Result<Records> plan_records(const znode::Site& site, const RecordsRequest& requ
   const bool lacks_znodes = exists ? target.config.znode.missing() : live.any_own;
   const bool is_under_way =
       request.from.empty() ? !live.made_from.empty() : live.made_from.contains(request.from);
-  if ((entries.empty() && !(exists && live.any_held)) || (lacks_znodes && name == request.topic) ||
-      (!request.from.empty() && !entries.contains(request.from) && !is_under_way))
+  const bool takes_own = exists && name == request.topic && (request.from.empty() || request.from == "cut");
+  const bool may_have_lost = takes_own && (live.any_held || has_silent_replica(target, trash));
+  const bool has_entry = request.from.empty() ? !entries.empty() : entries.contains(request.from);
+  if ((lacks_znodes && name == request.topic) || !(may_have_lost || has_entry || (exists && is_under_way)))
     return nothing_held(request, trash);
+  for (const auto& [broker, state] : trash.brokers) records.answered.insert(broker);
   if (target.marked)
     return Error(ErrorCode::kConflict, fmt::format("Kafka is still deleting topic {}", name),
                  "wait for that, which needs all of its brokers");
 
   if (exists) {
-    const bool takes_own = name == request.topic && (request.from.empty() || request.from == "cut");
-    if (!takes_own && !is_under_way)
-      return Error(ErrorCode::kAlreadyExists, fmt::format("topic {} exists, and is not overwritten", name),
-                   "give another name with --as");
+    const Error taken(ErrorCode::kAlreadyExists, fmt::format("topic {} exists, and is not overwritten", name),
+                      "give another name with --as");
+    if (!takes_own && !is_under_way) return taken;
     plan_in_place(site, target.partitions(), trash, records);
+    const bool is_idle = records.plan.partitions.empty();
     std::erase_if(entries, [&](const auto& entry) {
-      return name != request.topic || entry.first == "cut" || live.made_from.contains(entry.first);
+      return entry.first == "cut" ? takes_own || lies_within(entry.second, name, trash)
+                                  : live.made_from.contains(entry.first);
     });
+    if (!takes_own) return is_idle && !entries.empty() ? Result<Records>(taken) : records;
+    const bool was_meant = is_idle && request.from.empty() && live.made_from.empty();
     for (const auto& [id, copies] : entries) {
       records.plan.left_out.push_back(
-          {"name-in-use",
-           live.any_held || request.config_will_keep ? Problem::Level::kAdvice : Problem::Level::kWarning,
-           name,
+          {"name-in-use", was_meant ? Problem::Level::kWarning : Problem::Level::kAdvice, name,
            fmt::format("the trash holds {}, and the name is in use again", describe_entry(name, copies)),
            "to make a new topic of it, run " + cite_other(site, name, id)});
     }
@@ -139,11 +158,31 @@ Result<Records> plan_records(const znode::Site& site, const RecordsRequest& requ
   return records;
 }
 
-std::int64_t find_floor(const std::vector<Copy>& copies) {
-  std::pair<bool, std::int64_t> highest(false, 0);
-  for (const Copy& copy : copies)
-    highest = std::max(highest, {copy.held->note.floor_is_sure, copy.held->note.floor});
-  return highest.second;
+std::int64_t find_floor(const std::vector<Copy>& copies, const ClusterTrash& trash) {
+  std::optional<std::int64_t> sure;
+  std::int64_t unsure = 0;
+  std::int64_t erased = 0;
+  for (const Copy& copy : copies) {
+    const model::TrashNote& note = copy.held->note;
+    // A replica that joined between two cuts began its hold later.
+    if (note.floor_is_sure) sure = std::min(sure.value_or(note.floor), note.floor);
+    unsure = std::max(unsure, note.floor);
+    erased = std::max(erased, note.erased_to);
+    for (const auto& [broker, state] : trash.brokers) {
+      const model::GuardedLog* log =
+          note.deletion ? nullptr : trash.find_log(broker, note.topic, note.partition);
+      if (log != nullptr) erased = std::max(erased, log->erased_to);
+    }
+  }
+  return std::max(sure.value_or(unsure), erased);
+}
+
+std::string find_doubt(const std::vector<BrokerId>& replicas, const ClusterTrash& trash) {
+  for (const BrokerId broker : replicas) {
+    if (const std::string why = trash.why_absent(broker); !why.empty())
+      return fmt::format("broker {} cannot say: {}", broker, why);
+  }
+  return "";
 }
 
 std::string say_offsets(std::int64_t first, std::int64_t end) {

@@ -16,6 +16,7 @@ namespace topicconf::plan {
 struct Records {
   RecordsPlan plan{};
   std::set<std::int32_t> transactional{};  ///< Partitions.
+  std::set<BrokerId> answered{};
   // For a new topic: the folders to make on the brokers, and then its znodes.
   std::vector<model::TrashOrder> staging{};
   RecoveryPlan::Topic topic{};
@@ -32,7 +33,10 @@ struct Copy {
   const model::HeldLog* held = nullptr;
 };
 /// Below it, nothing of the partition may come back.
-std::int64_t find_floor(const std::vector<Copy>& copies);
+std::int64_t find_floor(const std::vector<Copy>& copies, const ClusterTrash& trash);
+/// Why one of `replicas` may know of a DeleteRecords, or of records, that the others do not; empty if none
+/// may.
+std::string find_doubt(const std::vector<BrokerId>& replicas, const ClusterTrash& trash);
 /// `offsets 0 to 99`
 std::string say_offsets(std::int64_t first, std::int64_t end);
 void leave_out(RecordsPlan& plan, const char* code, std::int32_t partition, const std::string& cause,

@@ -36,7 +36,9 @@ class PartitionPlanner {
                        "nothing can come back, as no guard that answers is on its leader",
                        "see `topicconf status`, and run this again");
     const model::GuardedLog& log = *leader->second;
-    const std::int64_t floor = std::min(find_floor(copies_), log.start);
+    std::int64_t floor = find_floor(copies_, trash_);
+    for (const auto& [broker, other] : logs_) floor = std::max(floor, other->erased_to);
+    floor = std::min(floor, log.start);
     // A leader that has held nothing cannot vouch that DeleteRecords was not the cause.
     const bool has_held = std::ranges::count(copies_, leader->first, &Copy::broker) > 0;
     const std::int64_t reach = has_held ? std::clamp(log.reach, floor, log.start) : log.start;
@@ -60,7 +62,15 @@ class PartitionPlanner {
            answers ? find_lack(trash_, broker, *logs_.at(broker), goal, plan_.request.config_will_keep)
                    : why_no_log(broker)});
     }
-    has_work ? plan_.partitions.push_back(std::move(goal)) : name_the_absent(replicas);
+    if (!has_work) return name_the_absent(replicas);
+    if (const std::string doubt = find_doubt(replicas, trash_);
+        !doubt.empty() && !plan_.request.force && goal.first_offset < log.start)
+      return leave_out(plan_, "in-doubt", partition_,
+                       fmt::format("whether DeleteRecords has removed any of {} is not known, as {}",
+                                   say_offsets(goal.first_offset, log.start), doubt),
+                       "wait for it; or, to have them back on the others, run " +
+                           site_.cite(restore_command(plan_.target).word("--force")));
+    plan_.partitions.push_back(std::move(goal));
   }
 
  private:
@@ -105,6 +115,11 @@ class PartitionPlanner {
         }))
       leave_out(plan_, "compacted", partition_, "what compaction has removed cannot go back in place",
                 as_new);
+    if (std::ranges::all_of(copies_, [](const Copy& copy) {
+          return copy.held->note.dropped_bytes > 0 &&
+                 std::ranges::any_of(copy.held->note.cuts, &model::TrashNote::Cut::compacts);
+        }))
+      leave_out(plan_, "gone", partition_, "the trash could not hold all that compaction has removed");
     if (reach < first &&
         any_copy([](const model::HeldLog& held) { return held.is_cutting || held.note.deletion; }))
       leave_out(

@@ -1,6 +1,7 @@
 // A new topic, from what the trash holds of another.
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -69,7 +70,7 @@ class TopicPlanner {
  private:
   std::int64_t find_first(std::int32_t partition, const std::vector<Copy>& copies,
                           const model::HeldLog& best) {
-    const std::int64_t floor = find_floor(copies);
+    const std::int64_t floor = find_floor(copies, trash_);
     std::int64_t wanted = floor;
     std::int64_t end = best.end;
     for (const Copy& copy : copies) {
@@ -162,16 +163,21 @@ Result<void> plan_new_topic(const znode::Site& site, const std::vector<Copy>& co
   for (std::size_t i = 0; i < replicas.size(); ++i) {
     const auto partition = static_cast<std::int32_t>(i);
     const std::vector<Copy>& held = by_partition[i];
-    if (std::ranges::any_of(
-            held, [&](const Copy& copy) { return deletion || copy.held->first < copy.held->end; })) {
+    const bool is_held = std::ranges::any_of(
+        held, [&](const Copy& copy) { return deletion || copy.held->first < copy.held->end; });
+    std::vector<BrokerId> witnesses = replicas[i];
+    if (deletion && !is_held)
+      std::ranges::copy(std::views::keys(trash.silent), std::back_inserter(witnesses));
+    if (const std::string doubt = find_doubt(witnesses, trash); !doubt.empty() && !plan.request.force)
+      return Error(
+          ErrorCode::kRefused,
+          fmt::format("what partition {} of {} last held is not known, as {}", i, plan.request.topic, doubt),
+          "wait for it; or add --force, to take what the others hold, which may lack records or have some "
+          "that DeleteRecords removed");
+    if (is_held) {
       planner.add(partition, held, replicas[i]);
       continue;
     }
-    if (deletion && !trash.silent.empty() && !plan.request.force)
-      return Error(ErrorCode::kRefused,
-                   fmt::format("no guard that answers holds partition {} of {}, and broker {} may: {}", i,
-                               plan.request.topic, trash.silent.begin()->first, trash.silent.begin()->second),
-                   "wait for it; or add --force, to have that partition empty");
     if (deletion ||
         std::ranges::any_of(held, [](const Copy& copy) { return copy.held->note.dropped_bytes > 0; }))
       leave_out(plan, "gone", partition, "it comes back empty, as it is in no trash that answered");

@@ -58,14 +58,14 @@ std::optional<std::vector<model::TrashOrder>> RecordsProgress::advance(const Clu
       continue;
     }
     // A follower raises its start to its leader's with each fetch, so the leader goes first.
-    const bool leader_is_busy = advance_replica(trash, goal, *leader, goal.first_offset, false);
+    const bool leader_is_busy = advance_replica(trash, goal, *leader, goal.first_offset, "");
     const auto lowest =
         leader_is_busy ? std::nullopt : std::optional(std::max(goal.first_offset, log_of(*leader)->start));
     may_change = may_change || leader_is_busy;
     for (std::size_t k = 0; k < goal.replicas.size(); ++k) {
       if (&goal.replicas[k] != &*leader)
         may_change = advance_replica(trash, goal, goal.replicas[k], lowest,
-                                     !planned_.partitions[i].replicas[k].problem.empty()) ||
+                                     planned_.partitions[i].replicas[k].problem) ||
                      may_change;
     }
   }
@@ -74,7 +74,7 @@ std::optional<std::vector<model::TrashOrder>> RecordsProgress::advance(const Clu
 
 bool RecordsProgress::advance_replica(const ClusterTrash& trash, const RecordsPlan::Partition& goal,
                                       RecordsPlan::Replica& replica, std::optional<std::int64_t> lowest,
-                                      bool was_foreseen) {
+                                      const std::string& foreseen) {
   const model::GuardedLog* log = trash.find_log(replica.broker, planned_.target, goal.partition);
   const auto failure = failures_.find({goal.partition, replica.broker});
   replica = {replica.broker, log != nullptr && is_whole(trash, replica.broker, *log, goal)};
@@ -85,9 +85,10 @@ bool RecordsProgress::advance_replica(const ClusterTrash& trash, const RecordsPl
     if (replica.problem.empty()) replica.problem = cause;
   };
   if (log == nullptr) {
+    explain(foreseen);
     explain(trash.why_absent(replica.broker));
     explain("it has no log of the partition yet");
-    return !was_foreseen;
+    return foreseen.empty();
   }
   if (lowest && log->start > std::max(*lowest, log->kept_from)) {
     orders_.push_back({Kind::kPutBack, planned_.target, goal.partition, replica.broker, *lowest, "",

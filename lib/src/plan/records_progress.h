@@ -31,7 +31,8 @@ class RecordsProgress {
 
   /// Sets how the replica stands. True if that may yet change.
   bool advance_replica(const ClusterTrash& trash, const RecordsPlan::Partition& goal,
-                       RecordsPlan::Replica& replica, std::optional<std::int64_t> lowest, bool was_foreseen);
+                       RecordsPlan::Replica& replica, std::optional<std::int64_t> lowest,
+                       const std::string& foreseen);
 
   Records records_;
   const RecordsPlan planned_;

@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "judge/consequences.h"
+#include "model/image.h"
+
 namespace topicconf::plan {
 namespace {
 
@@ -139,6 +142,19 @@ Result<RollbackPlan> plan_rollback(const znode::Site& site, const Rollback& aske
   plan.options.allow_unknown = true;  // The topic has held these keys before.
   plan.options.is_rollback = true;
   return plan;
+}
+
+bool undoes_cut(const judge::KnownBrokers& brokers, const Rollback& rollback, const Settings& target) {
+  const auto latest = std::ranges::find(rollback.history, HistorySubject::kTopic, &HistoryEntry::subject);
+  if (latest == rollback.history.end()) return false;
+  const Settings& undone = latest->after == target ? latest->before : latest->after;
+  return std::ranges::any_of(brokers.variants, [&](const judge::KnownBrokers::Variant& variant) {
+    const auto config = [&](const Settings& overrides) {
+      return model::layered(rollback.topic, overrides, true, variant.defaults);
+    };
+    return std::ranges::any_of(judge::find_consequences(config(target), config(undone), 0),
+                               &Problem::deletes_data);
+  });
 }
 
 }  // namespace topicconf::plan

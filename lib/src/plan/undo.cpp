@@ -40,21 +40,22 @@ std::string say_what_is_held(const ClusterView& view, const TopicOutcome& change
       std::ranges::count(forecast.brokers, "compaction", &DeletionForecast::Broker::why) > 0 && !is_deletion;
   ShellCommand restore("topicconf restore");
   restore.option("--topic", change.topic);
-  if (compacts) restore.option("--as", change.topic + "-restored");
+  if (compacts) restore.option("--from", "cut").option("--as", change.topic + "-restored");
   const std::optional<std::chrono::milliseconds> keep = forecast.held_for();
   std::string what =
       compacts ? "the deleted records as a new topic" : "the deleted records, once the config is back";
   if (is_deletion) what = "the topic with its records";
-  return fmt::format("{}, {} returns {}",
+  return fmt::format("{}, {} returns {}, unless you free their space with {}",
                      keep ? "for " + format_duration(*keep) : "from the brokers whose trash holds them",
-                     view.site.cite(restore), what);
+                     view.site.cite(restore), what,
+                     view.site.cite(ShellCommand("topicconf trash --empty").option("--topic", change.topic)));
 }
 
 std::string say_limit(const ClusterView& view, const TopicOutcome& change) {
   // No trash holds what an election truncates.
   const bool elects = std::ranges::count(change.problems, judge::kUncleanElection, &Problem::code) > 0;
   if (std::string held = say_what_is_held(view, change); !held.empty())
-    return elects ? held + ", but none that an unclean election loses" : held;
+    return elects ? held + "; none comes back that an unclean election loses" : held;
   const bool is_known = (change.forecast && change.forecast->unmeasured.empty()) || elects;
   const char* doubt = is_known ? "" : "unless a guard's trash holds the records, ";
   if (change.action == TopicOutcome::Action::kMarkedForDeletion)

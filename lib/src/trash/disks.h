@@ -19,6 +19,7 @@ class Disks {
  public:
   explicit Disks(const Options& options);
 
+  [[nodiscard]] const std::vector<std::filesystem::path>& directories() const { return options_.directories; }
   /// That log directory in which `folder` lies, as it was configured. Nothing if it is none of this broker's.
   [[nodiscard]] std::optional<std::filesystem::path> directory_of(const std::filesystem::path& folder) const;
   /// How many bytes may still be written there before the trash gives way. It is negative if it must.

@@ -52,6 +52,7 @@ void identity_fields(json::Fields& f, LogIdentity& identity) {
   f("id", identity.id);
   f("source", identity.source);
   f("limits", identity.limits);
+  f("erased_to", identity.erased_to);
 }
 
 std::vector<fs::path> list_trash(const std::vector<fs::path>& directories) {
@@ -105,7 +106,7 @@ void write_note(const Hold& hold) {
   replace_file(note_path(hold.directory, hold.note.log_id), znode::encode_note(hold.note));
 }
 
-void remove_note(const Hold& hold) { fs::remove(note_path(hold.directory, hold.note.log_id)); }
+void remove_note(const Hold& hold) { unlink(note_path(hold.directory, hold.note.log_id).c_str()); }
 
 std::string live_stem(const fs::path& folder, std::int64_t base) {
   return fmt::format("{}/{:020}", folder.native(), base);

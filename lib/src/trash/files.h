@@ -44,6 +44,7 @@ struct Hold {
 std::map<std::string, Hold> load_holds(const std::vector<std::filesystem::path>& directories,
                                        const Logger& log);
 void write_note(const Hold& hold);
+/// It does not throw.
 void remove_note(const Hold& hold);
 
 /// That of a segment in a log's own folder.
@@ -58,8 +59,9 @@ void unlink_segment(const std::string& stem, std::string_view suffix = {});
 /// Lies in a log's own folder, and so goes when the log does.
 struct LogIdentity {
   std::string id{};
-  std::string source{};  ///< As in GuardedLog.
-  Settings limits{};     ///< As the log last ran them; empty if it has not run.
+  std::string source{};        ///< As in GuardedLog.
+  Settings limits{};           ///< As the log last ran them; empty if it has not run.
+  std::int64_t erased_to = 0;  ///< As in TrashNote.
   bool operator==(const LogIdentity&) const = default;
 };
 std::string make_log_id();

@@ -27,6 +27,8 @@ bool overlaps(const Segments& held, std::int64_t base, std::int64_t end) {
   return after != held.begin() && std::prev(after)->second.end > base;
 }
 
+std::int64_t lowest_wanted(const model::TrashNote& note) { return std::max(note.floor, note.erased_to); }
+
 Segment take_first(Hold& hold) { return std::move(hold.segments.extract(hold.segments.begin()).mapped()); }
 
 void free_files(const std::vector<Segment>& dropped) {
@@ -41,7 +43,7 @@ bool changes_own_limits(const Settings& before, const Settings& after) {
 
 Holds::Holds(const Options& options, Disks& disks, Logger log)
     : keep_ms_(options.keep.count()),
-      directories_(options.directories),
+
       disks_(disks),
       log_(std::move(log)),
       holds_(load_holds(options.directories, log_)) {}
@@ -82,8 +84,11 @@ void Holds::watch(const LogFacts& log) {
 }
 
 Hold& Holds::begin_hold(const KnownLog& known, const LogKey& key, std::int64_t floor) {
-  const model::TrashNote note{
-      .log_id = known.identity.id, .topic = key.first, .partition = key.second, .floor = floor};
+  const model::TrashNote note{.log_id = known.identity.id,
+                              .topic = key.first,
+                              .partition = key.second,
+                              .floor = floor,
+                              .erased_to = known.identity.erased_to};
   return holds_.try_emplace(note.log_id, Hold{note, known.directory}).first->second;
 }
 
@@ -93,8 +98,12 @@ void Holds::add_cut(const KnownLog& known, const LogFacts& log, const Settings& 
   Hold& hold = begin_hold(known, {log.topic, log.partition}, log.start);
   if (is_first) hold.note.floor_is_sure = log.leads;
   // A config that goes back and forth must not make the note grow.
-  std::erase_if(hold.note.cuts, [&](const model::TrashNote::Cut& cut) { return cut.limits == limits; });
-  hold.note.cuts.push_back({now_ms(), limits});
+  const bool compacts = compacts_more(limits, known.identity.limits);
+  const auto is_same = [&](const model::TrashNote::Cut& cut) {
+    return cut.limits == limits && cut.compacts == compacts;
+  };
+  std::erase_if(hold.note.cuts, is_same);
+  hold.note.cuts.push_back({now_ms(), limits, compacts});
   save(hold);
 }
 
@@ -105,11 +114,11 @@ void Holds::keep(const LogKey& key, const LeavingSegment& leaving) {
   if (found == holds_.end() || known->second.is_tiered) return;
   Hold& hold = found->second;
   const auto& cuts = hold.note.cuts;
+  // A pass of the cleaner goes on after the config is back, so that does not end the hold.
   const auto explains = [&](const model::TrashNote::Cut& cut) {
-    return cut.since_ms + keep_ms_ > now_ms() &&
-           (!leaving.by_cleaner || compacts_more(cut.limits, known->second.identity.limits));
+    return cut.since_ms + keep_ms_ > now_ms() && (cut.compacts || !leaving.by_cleaner);
   };
-  if (leaving.end <= hold.note.floor || std::ranges::none_of(cuts, explains)) return;
+  if (leaving.end <= lowest_wanted(hold.note) || std::ranges::none_of(cuts, explains)) return;
   if (leaving.transactional && !std::exchange(hold.note.transactional, true)) save(hold);
   link(hold, known->second.folder,
        {known->second.directory, hold.note.log_id, leaving.base, leaving.end, leaving.newest_ms,
@@ -135,15 +144,16 @@ void Holds::link(Hold& hold, const fs::path& folder, Segment segment) {
 void Holds::erase_before(const LogKey& key, std::int64_t offset, bool is_news) {
   const std::lock_guard lock(mutex_);
   const auto known = logs_.find(key);
-  if (known == logs_.end()) return;
-  const LogIdentity& identity = known->second.identity;
-  if (!holds_.contains(identity.id) && !holds_.contains(identity.source)) return;
-  Hold& hold = begin_hold(known->second, key, offset);
-  if (hold.note.floor_is_sure && hold.note.floor >= offset) return;
-  hold.note.floor = offset;
-  hold.note.floor_is_sure = true;
-  if (is_news) to_erase_[key] = offset;
-  save(hold);
+  if (known == logs_.end() || offset <= known->second.identity.erased_to) return;
+  LogIdentity& identity = known->second.identity;
+  identity.erased_to = offset;
+  if (is_news && (holds_.contains(identity.id) || holds_.contains(identity.source))) to_erase_[key] = offset;
+  if (const auto hold = holds_.find(identity.id); hold != holds_.end()) {
+    hold->second.note.erased_to = offset;
+    save(hold->second);
+  }
+  // Its followers may have a hold although it has none.
+  write_identity(known->second.folder, identity);
 }
 
 void Holds::remove(const LogFacts& log, const std::optional<model::TopicFate>& fate) {
@@ -179,7 +189,7 @@ void Holds::remove(const LogFacts& log, const std::optional<model::TopicFate>& f
   for (auto file = segments->begin(); file != segments->end(); ++file) {
     const std::int64_t next = file + 1 == segments->end() ? *end : file[1].base_offset;
     const std::lock_guard for_one(mutex_);
-    if (next > note.floor && note.deletion && holds_.contains(note.log_id))
+    if (next > lowest_wanted(note) && note.deletion && holds_.contains(note.log_id))
       link(holds_.at(note.log_id), log.folder,
            {*directory, note.log_id, file->base_offset, next, file->newest, note.deletion->time_ms,
             Cause::kDeletion});
@@ -197,7 +207,7 @@ std::vector<Order> Holds::take_news() {
 }
 
 void Holds::give_way() {
-  for (const fs::path& directory : directories_) {
+  for (const fs::path& directory : disks_.directories()) {
     std::int64_t shortfall = disks_.shortfall(directory);
     if (shortfall <= 0) continue;
     Dropped dropped;
@@ -246,7 +256,7 @@ void Holds::trim_hold(Hold& hold, std::int64_t live_bytes, Dropped& dropped) con
     expired = expired == 0 ? 0 : std::min(expired, count_expired(cut.limits, sizes, live_bytes));
   for (std::size_t i = 0; !hold.segments.empty(); ++i) {
     const Segment& first = hold.segments.begin()->second;
-    if (!is_over(first.since_ms) && first.end > note.floor &&
+    if (!is_over(first.since_ms) && first.end > lowest_wanted(note) &&
         (i >= expired || first.cause == Cause::kDeletion))
       break;
     note.expired_to = first.end;
@@ -262,8 +272,6 @@ void Holds::trim(const std::function<std::int64_t(const LogKey&)>& live_bytes) {
     const LogKey key(found->second.note.topic, found->second.note.partition);
     const auto known = logs_.find(key);
     const bool is_live = known != logs_.end() && known->second.identity.id == id;
-    // A floor must outlast the trash that it bars.
-    const bool bars_source = is_live && holds_.contains(known->second.identity.source);
     const bool needs_size = is_live && !found->second.segments.empty();
     lock.unlock();
     const std::int64_t bytes = needs_size ? live_bytes(key) : 0;
@@ -275,7 +283,7 @@ void Holds::trim(const std::function<std::int64_t(const LogKey&)>& live_bytes) {
     trim_hold(hold, bytes, dropped);
     const bool is_unsaved = unsaved_.erase(id) > 0 || !dropped.empty();
     const bool is_recent = hold.note.deletion && hold.note.deletion->time_ms + keep_ms_ > now_ms();
-    if (hold.segments.empty() && hold.note.cuts.empty() && !is_recent && !bars_source) {
+    if (hold.segments.empty() && hold.note.cuts.empty() && !is_recent) {
       remove_note(hold);
       holds_.erase(found);
     } else if (is_unsaved) {

@@ -75,7 +75,6 @@ class Holds {
   void save(const Hold& hold) const;
 
   const std::int64_t keep_ms_;
-  const std::vector<std::filesystem::path> directories_;
   Disks& disks_;
   const Logger log_;
 

@@ -18,7 +18,9 @@ namespace {
 namespace fs = std::filesystem;
 using Order = model::TrashOrder;
 
-Error changed_meanwhile() { return {ErrorCode::kConflict, "its log changed meanwhile"}; }
+Error changed_meanwhile() {
+  return {ErrorCode::kConflict, "its log changed meanwhile, or is moving to another disk"};
+}
 
 void add_places(const Segments& held, std::vector<SegmentPlace>& places) {
   for (const auto& [base, segment] : held) places.push_back({segment.stem(), base, segment.bytes, true});
@@ -88,10 +90,7 @@ std::optional<Returning::Whole> Returning::look_at(const LogKey& key) {
   if (!facts || !known) return std::nullopt;
   Whole whole{*known, *facts};
   for (const std::string& id : {known->identity.id, known->identity.source}) {
-    Hold hold = holds_.find(id).value_or(Hold());
-    if (hold.note.floor_is_sure && (id == known->identity.id || hold.note.deletion))
-      whole.floor = std::max(whole.floor, hold.note.floor);
-    whole.held.merge(hold.segments);
+    whole.held.merge(holds_.find(id).value_or(Hold()).segments);
   }
   whole.held = find_run(whole.held, facts->first_base);
   add_places(whole.held, whole.places);
@@ -121,7 +120,8 @@ std::optional<model::GuardedLog> Returning::survey(const LogKey& key) {
                            log.leads,
                            identity.limits,
                            whole->places.front().base,
-                           std::min(whole->kept_from, log.start)};
+                           std::min(whole->kept_from, log.start),
+                           identity.erased_to};
 }
 
 Result<void> Returning::check_room(const Segments& segments, const fs::path& directory) const {
@@ -137,7 +137,7 @@ Result<void> Returning::put_back(const Order& order) {
   std::optional<Whole> whole = look_at({order.topic, order.partition});
   if (!whole) return changed_meanwhile();
   const LogFacts& log = whole->facts;
-  const std::int64_t start = std::max({order.offset, whole->floor, whole->kept_from});
+  const std::int64_t start = std::max({order.offset, whole->known.identity.erased_to, whole->kept_from});
   if (start >= log.start) return {};
   if (order.transactional) {
     const std::vector<Transaction> found = find_transactions(whole->places, log.start);
@@ -178,7 +178,19 @@ Result<void> Returning::stage(const Order& order) {
                  "it has a log of that name already, in " + there->folder.string());
   }
   const fs::path folder = folder_for(*hold, order);
-  if (is_staged_from(folder, order.log_id)) fs::remove_all(folder);
+  if (is_staged_from(folder, order.log_id)) {
+    // Another run may have made the topic, and Kafka may be loading this. A deleted log no longer grows.
+    if (fs::file_time_type::clock::now() - fs::last_write_time(folder) > kLongestLoad) {
+      fs::remove_all(folder);
+    } else if (hold->note.deletion) {
+      broker_.prefer_directory(order.topic, order.partition, fs::absolute(folder.parent_path()));
+      return {};
+    } else {
+      return Error(ErrorCode::kAlreadyExists,
+                   "another restore is making that topic; give another name, or wait " +
+                       format_duration(kLongestLoad));
+    }
+  }
   if (fs::exists(folder)) return Error(ErrorCode::kAlreadyExists, folder.string() + " is in the way");
 
   const std::int64_t end = end_of(*hold);
@@ -222,9 +234,10 @@ Result<void> Returning::stage(const Order& order) {
 }
 
 Result<void> Returning::unstage(const Order& order) {
-  const std::optional<Hold> hold = holds_.find(order.log_id);
-  if (hold && is_staged_from(folder_for(*hold, order), order.log_id))
-    fs::remove_all(folder_for(*hold, order));
+  for (const fs::path& directory : disks_.directories()) {
+    const fs::path folder = directory / fmt::format("{}-{}", order.topic, order.partition);
+    if (is_staged_from(folder, order.log_id)) fs::remove_all(folder);
+  }
   return {};
 }
 

@@ -1,6 +1,7 @@
 // Brings held segments back, into a live log or into the folder of a new one. Any method may throw.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -11,7 +12,10 @@
 
 namespace topicconf::trash {
 
-/// For one thread.
+/// A folder that was made for a new topic, and that Kafka has not loaded after this long, is abandoned.
+inline constexpr std::chrono::minutes kLongestLoad{30};
+
+/// For one thread; but any may call `unstage`.
 class Returning {
  public:
   Returning(Holds& holds, const Disks& disks, LiveLogs& broker)
@@ -33,7 +37,6 @@ class Returning {
     LogFacts facts;
     Segments held;
     std::vector<SegmentPlace> places;  ///< Those, and then its own.
-    std::int64_t floor = 0;            ///< Only one that is sure.
     std::int64_t kept_from = 0;
   };
 

@@ -31,9 +31,11 @@ std::string big_endian(Numbers... numbers) {
   return bytes;
 }
 
-/// Kafka stops its search at an entry whose last number is past what it reads, so ours never stop it early.
+/// Kafka stops its search at an entry whose last number is past what it reads, so ours must never stop it.
+constexpr std::int64_t kNeverStable = -1;
+
 std::string index_entry(const Transaction& aborted) {
-  return big_endian(std::int16_t{0}, aborted.producer, aborted.first, aborted.marker, aborted.first);
+  return big_endian(std::int16_t{0}, aborted.producer, aborted.first, aborted.marker, kNeverStable);
 }
 
 std::string read_index(const SegmentPlace& segment) {
@@ -102,7 +104,7 @@ bool index_aborts(std::span<const SegmentPlace> segments, const std::vector<Tran
     const auto* bytes = reinterpret_cast<const unsigned char*>(index.data());
     for (std::size_t at = 0; at + kIndexEntryBytes <= index.size(); at += kIndexEntryBytes) {
       // Those that we added lie before the marker's segment, and speak only for their own.
-      if (segment.is_held && index.compare(at + 10, 8, index, at + 26, 8) == 0) continue;
+      if (segment.is_held && boost::endian::load_big_s64(bytes + at + 26) == kNeverStable) continue;
       first_by_marker[boost::endian::load_big_s64(bytes + at + 18)] =
           boost::endian::load_big_s64(bytes + at + 10);
     }

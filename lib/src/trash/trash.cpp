@@ -54,15 +54,25 @@ void Trash::erase_before(const LogKey& key, std::int64_t offset) {
 
 void Trash::remove(const LogFacts& log) {
   attempt([&] {
-    std::optional<model::TopicFate> fate;
-    if (options_.keep.count() > 0 && Clock::now() >= next_read_.load()) {
-      fate = cluster_.read_fate(log.topic);
-      if (!fate) next_read_ = Clock::now() + kTrim;
-    }
-    // A replica that has only moved is held rather than a topic lost.
-    if (!fate) fate = {.is_being_deleted = true};
-    holds_.remove(log, fate->is_being_deleted ? fate : std::nullopt);
+    const model::TopicFate fate = options_.keep.count() > 0 ? find_fate(log.topic) : model::TopicFate();
+    holds_.remove(log, fate.is_being_deleted ? std::optional(fate) : std::nullopt);
   });
+}
+
+/// The controller's request waits for this, so the logs of one topic share an answer, and all share a
+/// silence.
+model::TopicFate Trash::find_fate(const std::string& topic) {
+  constexpr std::chrono::milliseconds kOneRequest = 200ms;
+  const std::lock_guard lock(fate_mutex_);
+  const auto last = deletions_.find(topic);
+  if (last != deletions_.end() && Clock::now() < last->second.first) return last->second.second;
+  std::erase_if(deletions_, [](const auto& deletion) { return deletion.second.first <= Clock::now(); });
+  const std::optional<model::TopicFate> fate =
+      Clock::now() < next_read_ ? std::nullopt : cluster_.read_fate(topic);
+  if (!fate && Clock::now() >= next_read_) next_read_ = Clock::now() + kTrim;
+  if (fate && fate->is_being_deleted) deletions_[topic] = {Clock::now() + kOneRequest, *fate};
+  // It is better to hold a replica that has only moved than to lose a topic.
+  return fate.value_or(model::TopicFate{.is_being_deleted = true});
 }
 
 void Trash::distrust(const std::string& cause) {
@@ -96,6 +106,7 @@ void Trash::run() {
       if (Clock::now() < next_trim) return;
       next_trim = Clock::now() + (options_.keep.count() == 0 ? kTrim : std::min(kTrim, options_.keep / 4));
       trim();
+      clear_abandoned();
     });
     lock.lock();
   }
@@ -105,6 +116,15 @@ void Trash::trim() {
   holds_.trim([this](const LogKey& key) {
     return broker_.facts(key.first, key.second, false).value_or(LogFacts()).bytes;
   });
+}
+
+void Trash::clear_abandoned() {
+  const std::lock_guard lock(mutex_);
+  while (!staged_.empty() && staged_.front().first < Clock::now()) {
+    const model::TrashOrder order = std::move(staged_.front().second);
+    staged_.pop_front();
+    std::ignore = returning_.unstage(order);
+  }
 }
 
 Result<void> Trash::carry_out(const model::TrashOrder& order) {
@@ -122,8 +142,15 @@ Result<void> Trash::carry_out(const model::TrashOrder& order) {
       holds_.empty(order.topic);
       log_.info("the trash has been emptied of {}", order.topic);
       return {};
-    case Kind::kStage:
-      return returning_.stage(order);
+    case Kind::kStage: {
+      Result<void> staged = returning_.stage(order);
+      const std::lock_guard lock(mutex_);
+      std::erase_if(staged_, [&](const auto& earlier) {
+        return earlier.second.topic == order.topic && earlier.second.partition == order.partition;
+      });
+      staged_.emplace_back(Clock::now() + kLongestLoad, order);
+      return staged;
+    }
     case Kind::kUnstage:
       return returning_.unstage(order);
     case Kind::kPutBack:

@@ -1,10 +1,11 @@
 // A guard's trash: it holds what Kafka deletes early, gives way to live data, and brings records back.
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <deque>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -52,6 +53,8 @@ class Trash {
 
   void run();
   void trim();
+  void clear_abandoned();
+  model::TopicFate find_fate(const std::string& topic);
   void attempt(const std::function<void()>& work) const;
   Result<void> carry_out(const model::TrashOrder& order);
   [[nodiscard]] model::HeldLog describe_hold(const Hold& hold, bool in_full) const;
@@ -64,11 +67,14 @@ class Trash {
   Disks disks_{options_};
   Holds holds_{options_, disks_, log_};
   Returning returning_{holds_, disks_, broker_};
-  std::atomic<Clock::time_point>
-      next_read_{};  ///< After a failure, ZooKeeper is not waited for at every log.
+
+  std::mutex fate_mutex_;  ///< For the next two.
+  Clock::time_point next_read_{};
+  std::map<std::string, std::pair<Clock::time_point, model::TopicFate>> deletions_;  ///< Each with its end.
 
   mutable std::mutex mutex_;
   std::string fault_;
+  std::deque<std::pair<Clock::time_point, model::TrashOrder>> staged_;  ///< Each with its end.
   bool stopping_ = false;
   std::condition_variable stop_;
   std::thread thread_;

@@ -25,6 +25,7 @@ RosterAgent to_agent(const std::string& id, const AgentZnodes& znodes, const Pos
   RosterAgent agent{
       .id = id,
       .reported = std::chrono::system_clock::time_point(std::chrono::milliseconds(node.stat.mtime))};
+  agent.is_guard = guard.stat.czxid != 0;
   std::optional<AgentRecord> record = znode::decode_record(node.data);
   if (!record) {
     agent.state = State::kUnreadable;

@@ -14,6 +14,7 @@ constexpr std::int32_t kMostPartitions = 1'000'000;
 void cut_fields(Fields& f, model::TrashNote::Cut& cut) {
   f("since_ms", cut.since_ms);
   f("limits", cut.limits);
+  f("compacts", cut.compacts);
 }
 
 void deletion_fields(Fields& f, model::TrashNote::Deletion& deletion) {
@@ -36,6 +37,7 @@ void note_fields(Fields& f, model::TrashNote& note) {
   f("deletion", note.deletion, deletion_fields);
   f("floor", note.floor);
   f("floor_is_sure", note.floor_is_sure);
+  f("erased_to", note.erased_to);
   f("expired_to", note.expired_to);
   f("dropped_bytes", note.dropped_bytes);
   f("transactional", note.transactional);
@@ -69,6 +71,7 @@ void guarded_log_fields(Fields& f, model::GuardedLog& log) {
   f("limits", log.limits);
   f("reach", log.reach);
   f("kept_from", log.kept_from);
+  f("erased_to", log.erased_to);
 }
 
 void order_failure_fields(Fields& f, model::BrokerTrash::Failure& failure) {

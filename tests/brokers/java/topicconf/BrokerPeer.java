@@ -21,6 +21,7 @@ public final class BrokerPeer {
   private final Server server;
   private final String address;
   private final Transactions transactions;
+  private Probe probe;
 
   private BrokerPeer(Properties properties) throws ReflectiveOperationException {
     server = new Server(properties);
@@ -95,15 +96,21 @@ public final class BrokerPeer {
       case "consume":
         return Consuming.count(address, subject, Integer.parseInt(rest.get(0)), Long.parseLong(rest.get(1)));
       case "number":
-        return Producing.numbered(
-            address, subject, Integer.parseInt(rest.get(0)), Integer.parseInt(rest.get(1)));
+        return Producing.numbered(address, subject, Integer.parseInt(rest.get(0)),
+            Integer.parseInt(rest.get(1)), Integer.parseInt(rest.get(2)));
       case "begin":
         return transactions.begin(subject, rest.get(0), Integer.parseInt(rest.get(1)));
       case "commit":
       case "abort":
         return transactions.end(subject, words.get(0).equals("commit"));
       case "digest":
-        return Consuming.digest(address, subject, Integer.parseInt(rest.get(0)));
+        return Consuming.digest(
+            address, subject, Integer.parseInt(rest.get(0)), Integer.parseInt(rest.get(1)));
+      case "probe":
+        probe = new Probe(address, subject);
+        return true;
+      case "longest-wait":
+        return probe.finish();
       case "span":
         return server.span(subject, rest.get(0));
       case "delete-records":

@@ -44,13 +44,14 @@ final class Consuming {
    * keys, values and timestamps.
    */
   @SuppressWarnings("deprecation")
-  static String digest(String address, String topic, int number) {
+  static String digest(String address, String topic, int number, int fetchBytes) {
     Map<String, Object> settings = new HashMap<>();
     settings.put("bootstrap.servers", address);
     settings.put("enable.auto.commit", false);
     settings.put("auto.offset.reset", "none");
     settings.put("isolation.level", "read_committed");
     settings.put("fetch.max.wait.ms", 5);
+    settings.put("max.partition.fetch.bytes", fetchBytes);
     settings.put("retry.backoff.ms", 20);
     TopicPartition partition = new TopicPartition(topic, number);
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);

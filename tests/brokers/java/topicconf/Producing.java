@@ -55,13 +55,13 @@ final class Producing {
     return count;
   }
 
-  /** Two hours old, with ten keys and values that all differ, in batches of five. */
-  static int numbered(String address, String topic, int partition, int count)
+  /** Two hours old, with ten keys and values that all differ. */
+  static int numbered(String address, String topic, int partition, int count, int batch)
       throws ExecutionException, InterruptedException {
     try (KafkaProducer<byte[], byte[]> producer = producer(address, RETRIES)) {
       for (int i = 0; i < count; i++) {
         Future<?> sent = producer.send(numbered(topic, partition, i));
-        if (i % 5 == 4 || i == count - 1) {
+        if ((i + 1) % batch == 0 || i == count - 1) {
           sent.get();
         }
       }
@@ -118,7 +118,7 @@ final class Producing {
     }
   }
 
-  private static KafkaProducer<byte[], byte[]> producer(String address, int retries) {
+  static KafkaProducer<byte[], byte[]> producer(String address, int retries) {
     return producer(address, retries, false);
   }
 

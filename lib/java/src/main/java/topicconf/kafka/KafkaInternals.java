@@ -3,6 +3,7 @@ package topicconf.kafka;
 import com.yammer.metrics.core.Metric;
 import com.yammer.metrics.core.MetricName;
 import com.yammer.metrics.core.MetricsRegistry;
+import java.io.File;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -89,6 +90,18 @@ final class KafkaInternals {
   Object log(TopicPartition partition) {
     Option<?> log = logManager() == null ? Option.empty() : logManager().getLog(partition, false);
     return log.isDefined() ? log.get() : null;
+  }
+
+  /** Whether a copy of its log is being made in another log directory. */
+  boolean isMoving(TopicPartition partition) {
+    return logManager().getLog(partition, true).isDefined();
+  }
+
+  /** Else the cleaner would drop a tombstone, and leave the older value that has come back. */
+  void cleanAgain(TopicPartition partition, File folder, long from) {
+    if (logManager().cleaner() != null) {
+      logManager().cleaner().maybeTruncateCheckpoint(folder.getParentFile(), partition, from);
+    }
   }
 
   /** It takes no lock. */

@@ -89,14 +89,20 @@ final class LiveLogs implements MetricsRegistryListener {
   public void onMetricRemoved(MetricName name) {}
 
   private void watchDeletions() throws ReflectiveOperationException {
-    BlockingQueue<?> kafkas = (BlockingQueue<?>) Reflection.named(broker.logManager(), "logsToBeDeleted");
+    @SuppressWarnings("unchecked")
+    BlockingQueue<Object> kafkas =
+        (BlockingQueue<Object>) Reflection.named(broker.logManager(), "logsToBeDeleted");
     Deletions ours = new Deletions();
     Reflection.set(broker.logManager(), "logsToBeDeleted", ours);
     kafkas.drainTo(ours);
+    kafkas.offer(new Tuple2<>(null, 0L)); // Kafka's thread may be waiting there, and skips this.
     Reflection.items(broker.logManager().allLogs()).forEach(this::watch);
   }
 
   private void tellRemoved(Object removed) throws ReflectiveOperationException {
+    if (removed == null) {
+      return;
+    }
     KafkaLog log = new KafkaLog(removed);
     if (broker.log(log.partition()) != null) { // It has only moved to another disk.
       return;
@@ -148,7 +154,7 @@ final class LiveLogs implements MetricsRegistryListener {
       synchronized (log.lock()) {
         WatchedLog watched = WatchedLog.of(log, this);
         if (broker.log(name) != found || !log.folder().equals(folder) || log.start() != seenStart
-            || log.segments().firstKey() != seenFirst) {
+            || log.segments().firstKey() != seenFirst || broker.isMoving(name)) {
           return false;
         }
         log.segments().putAll(opened);
@@ -168,6 +174,7 @@ final class LiveLogs implements MetricsRegistryListener {
       }
     }
     broker.checkpointStarts();
+    broker.cleanAgain(name, folder, start);
     return true;
   }
 

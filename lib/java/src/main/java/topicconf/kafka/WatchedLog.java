@@ -17,8 +17,8 @@ final class WatchedLog {
   private static final long PRODUCERS_FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
   private final KafkaLog log;
-  private final LiveLogs logs;
   // The log's lock guards the rest.
+  private LiveLogs logs;
   private Object toldConfig;
   private Object toldFolder;
   private long start;
@@ -37,6 +37,11 @@ final class WatchedLog {
         new WatchedLog(log, logs).standIn();
       }
       WatchedLog watched = ((Segments) log.segments()).owner();
+      if (watched.logs != logs) { // The guard has been taken out, and put in again.
+        watched.logs = logs;
+        watched.toldConfig = null;
+        watched.start = log.start();
+      }
       watched.followStart();
       watched.tellChanges();
       return watched;
