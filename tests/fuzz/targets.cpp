@@ -37,6 +37,7 @@
 #include "znode/codec/ordinary_config.h"
 #include "znode/codec/question.h"
 #include "znode/codec/revert_record.h"
+#include "znode/codec/trash.h"
 
 namespace topicconf::fuzz {
 namespace {
@@ -87,10 +88,10 @@ void znodes(Input input) {
                            znode::decode_migration_offset(input), znode::decode_broker_record(input),
                            znode::decode_stated_release(input), KafkaRelease::parse(input),
                            znode::decode_controller(input), znode::decode_record(input));
-  std::ignore =
-      std::tuple(znode::decode_revert("orders", input, 1), znode::decode_question(input),
-                 znode::decode_usage(input), znode::decode_offer(input), znode::decode_replicas(input),
-                 znode::decode_entries(input), znode::decode_outputs(input));
+  std::ignore = std::tuple(
+      znode::decode_revert("orders", input, 1), znode::decode_question(input), znode::decode_usage(input),
+      znode::decode_offer(input), znode::decode_replicas(input), znode::decode_entries(input),
+      znode::decode_outputs(input), znode::decode_trash(input), znode::decode_note(input));
 }
 
 void cache_record(Input input) {
