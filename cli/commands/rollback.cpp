@@ -21,16 +21,20 @@ void explain_nothing(const Rollback& rollback, const RollbackPlan& plan) {
 
 /// That of the service if there is one, and else of a guard.
 Result<std::vector<HistoryEntry>> read_history(Invocation& call, std::optional<Result<Admin>>& admin,
-                                               const std::string& topic) {
-  const HistoryQuery query{.topic = topic, .limit = std::numeric_limits<std::size_t>::max()};
+                                               const Rollback& rollback) {
+  const HistoryQuery query{.topic = rollback.topic, .limit = std::numeric_limits<std::size_t>::max()};
   const Result<void> found = call.find_local_agent();
   const Result<RemoteAgent> agent = found ? call.open_remote() : found.error();
   // So that the history has an edit that nobody announced. If this fails, the plan finds the agent behind.
-  if (agent) std::ignore = agent->refresh(topic);
+  if (agent) std::ignore = agent->refresh(rollback.topic);
   Result<std::vector<HistoryEntry>> entries = agent ? agent->history(query) : agent.error();
   if (entries || call.has_agent()) return entries;
   Result<Admin>& opened = admin.emplace(call.open_admin());
   Result<ClusterHistory> history = opened ? opened->guard_history(query) : opened.error();
+  if (history && (rollback.to || rollback.before))
+    note(fmt::format(
+        "the ID is looked up in the history of {}; if it came from a service, name that with --agent",
+        history->agents.front()));
   if (history) return std::move(history->entries);
   return history.error().code() == ErrorCode::kNotFound || !call.named_zookeeper() ? entries.error()
                                                                                    : history.error();
@@ -40,7 +44,8 @@ Result<std::vector<HistoryEntry>> read_history(Invocation& call, std::optional<R
 Exit return_records(const Invocation& call, Admin& admin, const Writer& writer, const WriteReport& report,
                     api::Json& json) {
   const WriteOptions options = writer.options();
-  RecordsRequest request{.topic = report.topics.front().topic, .from = "cut", .config_will_keep = true};
+  RecordsRequest request{
+      .topic = report.topics.front().topic, .from = "cut", .config_will_keep = true, .latest_cut_only = true};
   Result<RecordsPlan> plan = admin.plan_records(request, options);
   if (!plan && plan.error().code() == ErrorCode::kNotFound) {
     if (!admin.roster().value_or({}).brokers.empty())
@@ -94,7 +99,7 @@ Result<Exit> run_rollback(Arguments arguments) {
   if (before) rollback.before = static_cast<std::uint64_t>(*before);
 
   std::optional<Result<Admin>> opened;
-  Result<std::vector<HistoryEntry>> history = read_history(call, opened, rollback.topic);
+  Result<std::vector<HistoryEntry>> history = read_history(call, opened, rollback);
   if (!history) return history.error();
   rollback.history = std::move(*history);
   Result<Admin> admin = opened ? std::move(*opened) : call.open_admin();

@@ -96,12 +96,16 @@ class TrashCommand {
     }
     const bool acts = !dry_run_ && (allow_data_loss_ || !report.entries.empty()) && !named.empty();
     const Result<TrashReport> left = acts ? admin.empty_trash({named.begin(), named.end()}) : report;
-    if (!left) return left.error();
-    const bool confirmed = left->silent.empty() && (!acts || left->entries.empty());
+    if (!left && left.error().code() != ErrorCode::kOutcomeUnknown) return left.error();
+    const bool confirmed = left && left->silent.empty() && (!acts || left->entries.empty());
     api::Json json = api::trash_json(report);
     json.update({{"dry_run", dry_run_}, {"written", acts}, {"confirmed", confirmed}});
     if (call_.json()) call_.print_write(json);
     if (!acts) return confirmed ? Exit::kDone : Exit::kNotConfirmed;
+    if (!left) {
+      warn(left.error().message());
+      return Exit::kNotConfirmed;
+    }
     if (!confirmed) {
       for (const std::string& gap : to_lines(left->silent)) warn("it was not emptied on " + gap);
       if (!left->entries.empty()) warn("some is still held; see the brokers' logs, and run this again");

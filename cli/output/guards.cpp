@@ -1,10 +1,26 @@
 #include "cli/output/guards.h"
 
+#include <map>
+
 #include <fmt/format.h>
 
 #include "cli/command.h"
 
 namespace topicconf::cli {
+namespace {
+
+void warn_of_trash_obstacles(const Roster& roster) {
+  std::map<std::string, std::vector<BrokerId>> brokers;
+  for (const RosterAgent& agent : roster.agents) {
+    if (!agent.guard || !agent.record.broker_id) continue;
+    for (const auto& [directory, obstacle] : agent.guard->trash.obstacles)
+      brokers[obstacle].push_back(*agent.record.broker_id);
+  }
+  for (const auto& [obstacle, ids] : brokers)
+    warn(fmt::format("a cut or a deletion cannot be undone on {}: {}", name_brokers(ids), obstacle));
+}
+
+}  // namespace
 
 std::string name_brokers(const std::vector<BrokerId>& ids) {
   return fmt::format("{} {}", ids.size() == 1 ? "broker" : "brokers", fmt::join(ids, ", "));
@@ -35,6 +51,7 @@ void note_coverage(const Roster& roster) {
         "records at a restart; add topicconf.kafka.Guard to kafka.metrics.reporters there",
         name_brokers(late), late.size() == 1 ? "is" : "are"));
   }
+  warn_of_trash_obstacles(roster);
   note_cannot_acknowledge(roster.silent_brokers);
 }
 

@@ -61,6 +61,7 @@ TEST(FullDisk, TheTrashGivesWayOldestFirstAndThenPromisesNothing) {
   const Words again = {"--allow-data-loss", "--force"};
   ASSERT_EVENTUALLY(has(site.alter("live", "retention.bytes=0", again + Words{"--dry-run"}).err,
                         "this cannot be undone on broker 1: the disk of"));
+  EXPECT_TRUE(has(site.cli({"status"}).err, "a cut or a deletion cannot be undone on broker 1: the disk of"));
   EXPECT_EQ(broker.records_after_retention("live"), 25 * kMegabyte);
   EXPECT_EQ(site.alter("live", "retention.bytes=0", again + Words{"--wait"}).exit, 0);
   EXPECT_EQ(broker.records_after_retention("live"), 0);

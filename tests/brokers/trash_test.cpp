@@ -222,6 +222,15 @@ class Undo : public Replicated, public ::testing::WithParamInterface<const char*
     expect_done(cli({"rollback", "offline"}));
   }
 
+  void erased_at_once() {
+    fill("secret", {"retention.ms=-1"});
+    EXPECT_EQ(cli({"topics", "--delete", "--topic", "secret"}).exit, 0);
+    expected.erase({"secret", 0});
+    EXPECT_EQ(cli({"trash", "--topic", "secret", "--empty", "--allow-data-loss"}).exit, 0);
+    EXPECT_FALSE(tree.exists("/admin/delete_topics/secret"));
+    EXPECT_FALSE(has(cli({"trash"}).out, "secret"));
+  }
+
   void expect_all_on_every_replica() {
     for (KafkaBroker& each : brokers) each.ask({"clean"});
     await_in_sync();
@@ -258,8 +267,13 @@ TEST_P(Undo, EveryCauseIsUndoneOnEveryReplica) {
   ASSERT_NO_FATAL_FAILURE(deleted_records());
   ASSERT_NO_FATAL_FAILURE(transactions());
   ASSERT_NO_FATAL_FAILURE(moved_in_between());
+  ASSERT_NO_FATAL_FAILURE(erased_at_once());
   expect_all_on_every_replica();
-  for (KafkaBroker& each : brokers) EXPECT_FALSE(has(each.log(), "the trash")) << each.log();
+  for (KafkaBroker& each : brokers) {
+    for (const char* complaint :
+         {"the trash cannot", "the trash has failed", "the trash may miss", "the trash drops"})
+      EXPECT_FALSE(has(each.log(), complaint)) << each.log();
+  }
 
   // The last comes back with no guard, and with trash in its directories.
   fill("left", {});

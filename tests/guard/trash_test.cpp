@@ -27,9 +27,10 @@ class TrashTest : public ::testing::Test {
       for (const model::TrashOrder& order : news)
         told.add(std::to_string(static_cast<int>(order.kind)) + " " + order.topic);
     };
-    logs.trash =
-        &trash.emplace(options, 1, logs, trash::Cluster{[this](const std::string&) { return fate; }, tell},
-                       Logger(log.log_sink()));
+    const auto read_fate = [this](const std::string& topic) {
+      return topic == "made" ? model::TopicFate() : fate;
+    };
+    logs.trash = &trash.emplace(options, 1, logs, trash::Cluster{read_fate, tell}, Logger(log.log_sink()));
   }
   void cut(int segments = 4) {
     logs.configure("orders", retention_of("1000"));
@@ -177,6 +178,49 @@ TEST_F(TrashTest, StagesANewLogTwiceAndLeavesAnotherTopicsFolderAlone) {
   ask({order});
   order.kind = Kind::kStage;
   EXPECT_TRUE(has(ask({order}).failures.at(0).cause, "is in the way"));
+}
+
+TEST_F(TrashTest, ClearsAwayAStagedLogOnlyIfItsTopicWasNeverMade) {
+  options.longest_load = 1s;
+  fate->is_absent = true;
+  open();
+  logs.load(folder, retention_of("-1"));
+  logs.delete_log("orders");
+  const std::string id = ask().held.at(0).note.log_id;
+  ask({{.kind = Kind::kStage, .topic = "made", .log_id = id}});
+  ASSERT_TRUE(ask({{.kind = Kind::kStage, .topic = "unmade", .log_id = id}}).failures.empty());
+  ASSERT_EVENTUALLY(!fs::exists(disk / "unmade-0"));
+  EXPECT_TRUE(fs::exists(disk / "made-0"));
+}
+
+TEST_F(TrashTest, ADeletionKeepsWhatStandsForTheLogsSegmentsAndReplacesFragments) {
+  logs.configure("orders", {{"retention.ms", "-1"}, {"cleanup.policy", "compact"}});
+  // The cleaner makes one segment of the first two, but only the second was held; and it rewrites the third.
+  trash.value().keep({"orders", 0}, {200, 300, 1, true});
+  trash.value().keep({"orders", 0}, {300, 400, 1, true});
+  trash::unlink_segment(trash::live_stem(folder, 200));
+  logs.delete_log("orders");
+  const model::HeldLog found = ask().held.at(0);
+  EXPECT_EQ(found.first, 100);
+  EXPECT_EQ(found.bytes, 3000);
+  EXPECT_TRUE(found.compacted);
+}
+
+TEST_F(TrashTest, ASegmentThatWasHeldAlreadyStaysAsLongAsTheDeletedLog) {
+  logs.create(disk / "timed-0", {{10, 3h}, {20, 3h}}, {});
+  logs.configure("timed", retention_of("1000"));
+  trash.value().keep({"timed", 0}, {100, 200, 1});
+  logs.delete_log("timed");
+  EXPECT_EQ(held(), 30);
+}
+
+TEST_F(TrashTest, NotesWhereTheLogBeganAtACutThatFollowsAPurge) {
+  cut(1);
+  logs.configure("orders", retention_of("500"));
+  EXPECT_EQ(ask().held.at(0).note.latest_floor, 0);
+  logs.configure("orders", retention_of("-1"));
+  cut(1);
+  EXPECT_EQ(ask().held.at(0).note.latest_floor, 200);
 }
 
 TEST_F(TrashTest, EmptyingEndsTheHold) {

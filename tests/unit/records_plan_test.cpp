@@ -109,6 +109,49 @@ TEST_F(RecordsPlanning, CompactionThatCouldNotBeHeldIsNamed) {
   EXPECT_EQ(left_out(), "gone");
 }
 
+TEST_F(RecordsPlanning, ANewTopicIsNotSaidToHaveWhatCompactionRemovedUnheld) {
+  for (const BrokerId id : {0, 1, 2}) {
+    held(id).note.cuts = {{.compacts = true}};
+    held(id).note.dropped_bytes = 9;
+  }
+  request.as = "copy";
+  EXPECT_EQ(left_out(), "gone");
+}
+
+TEST_F(RecordsPlanning, ARollbackLeavesOutAnEarlierPurge) {
+  held(0).note.latest_floor = 60;
+  EXPECT_EQ(first(), 0);
+  request.latest_cut_only = true;
+  EXPECT_EQ(first(), 60);
+  EXPECT_EQ(left_out(), "earlier-cut");
+}
+
+TEST_F(RecordsPlanning, AReplicaThatGaveItsCopyToANewTopicIsNotWhole) {
+  held(1) = {.note = {.log_id = "1", .topic = "orders", .cuts = {{}}, .moved_to = 100}};
+  log(1).reach = 100;
+  EXPECT_EQ(must(records()).plan.partitions.at(0).replicas.at(1).problem, "its trash lacks offsets 0 to 99");
+}
+
+TEST_F(RecordsPlanning, ACutBecomesANewTopicUnderTheCopyThatBeginsAtItsFloor) {
+  log(0).leads = held(0).note.floor_is_sure = false;
+  log(2).leads = held(2).note.floor_is_sure = true;
+  held(2).first = held(2).note.floor = 10;
+  held(2).end = 95;
+  request.as = "copy";
+  EXPECT_EQ(must(records()).topic.partitions.at(0).state, (PartitionState{2, {2}}));
+  EXPECT_EQ(must(records()).topic.change.assignment_after, (Assignment{{2, 0, 1}}));
+}
+
+TEST_F(RecordsPlanning, WhatARestoreLeftOutCanStillComeBack) {
+  delete_topic();
+  held(0) = {.note = held(0).note};
+  held(0).note.deletion.value().is_undone = true;
+  request.as = "copy";
+  EXPECT_EQ(records().error().code(), ErrorCode::kNotFound);
+  held(2).note.partition = 1;
+  EXPECT_EQ(must(records()).plan.partitions.at(1).end_offset, 100);
+}
+
 TEST_F(RecordsPlanning, OnlyTheLongestCopiesOfADeletedTopicAreInSync) {
   delete_topic();
   held(0).end = 90;

@@ -171,7 +171,7 @@ class Admin {
   /// Asks every guard what its trash holds. Whoever does not answer within the timeout is named.
   Result<TrashReport> trash(const TopicSelector& topics = {});
   /// Frees what is held of these topics, for good, and holds no more of the cuts so far. Gives what is left
-  /// of them.
+  /// of them. It waits up to the timeout for any that Kafka is deleting, and then fails with kOutcomeUnknown.
   Result<TrashReport> empty_trash(const std::vector<std::string>& topics);
   /// Works out which records can come back from the trash, and writes nothing. It fails with kNotFound if the
   /// trash has no part in that.

@@ -49,6 +49,8 @@ struct RecordsRequest {
   /// Plans as if the topic's config kept all of them, as it will after a write that is still to come.
   bool config_will_keep = false;
   bool force = false;  ///< Go ahead although a replica has no guard that answers, and so may know better.
+  /// Leaves out what an earlier cut took, if the config was put back after that one, as after a purge.
+  bool latest_cut_only = false;
 };
 
 /// What will come back, or has.

@@ -19,6 +19,7 @@ namespace {
 
 using Order = model::TrashOrder;
 
+constexpr async::Duration kPause = std::chrono::milliseconds(50);
 const std::set<BrokerId> kEveryGuard;
 
 /// So that a guard which hangs elsewhere holds up nothing.
@@ -111,7 +112,6 @@ async::Task<Result<void>> make_topic(const tree::Context& context, const plan::R
 
 async::Task<RecordsPlan> put_back(const tree::Context& context, plan::Records records,
                                   async::Duration patience) {
-  constexpr async::Duration kPause = std::chrono::milliseconds(50);
   async::Loop& loop = context.client.loop();
   const async::Instant deadline = loop.now() + patience;
   const std::vector<std::string> names(1, records.plan.target);
@@ -138,6 +138,25 @@ async::Task<RecordsPlan> put_back(const tree::Context& context, plan::Records re
   co_return progress.plan();
 }
 
+/// Gives one of `topics` that Kafka is still deleting after the timeout; empty if there is none.
+async::Task<Result<std::string>> wait_for_deletions(const tree::Context& context,
+                                                    const std::vector<std::string>& topics) {
+  async::Loop& loop = context.client.loop();
+  const async::Instant deadline = loop.now() + context.timeout;
+  const Result<void> begun = co_await tree::begin_read(context.client);
+  if (!begun) co_return begun.error();
+  while (true) {
+    const Result<znode::Topics> stored =
+        co_await tree::read_topics(context.client, *context.setup.catalogue, topics);
+    if (!stored) co_return stored.error();
+    const auto marked =
+        std::ranges::find_if(topics, [&](const std::string& name) { return stored->at(name).marked; });
+    if (marked == topics.end()) co_return std::string();
+    if (loop.now() >= deadline) co_return *marked;
+    co_await async::sleep(loop, kPause);
+  }
+}
+
 bool loses_more(const RecordsPlan& now, const RecordsPlan& shown) {
   const auto losses = [](const RecordsPlan& plan) {
     return std::ranges::count(plan.left_out, Problem::Level::kWarning, &Problem::level);
@@ -160,6 +179,8 @@ async::Task<Result<TrashReport>> empty_trash(const tree::Context& context,
                                              const std::vector<std::string>& topics) {
   const Result<void> legal = plan::check_names(topics);
   if (!legal) co_return legal.error();
+  const Result<std::string> undeleted = co_await wait_for_deletions(context, topics);
+  if (!undeleted) co_return undeleted.error();
   const std::vector<std::string> all;
   std::vector<Order> orders;
   orders.reserve(topics.size());
@@ -167,6 +188,12 @@ async::Task<Result<TrashReport>> empty_trash(const tree::Context& context,
   const Result<plan::ClusterTrash> trash =
       co_await fleet::ask_guards(context.client, all, orders, context.timeout, kEveryGuard);
   if (!trash) co_return trash.error();
+  if (!undeleted->empty())
+    co_return Error(
+        ErrorCode::kOutcomeUnknown,
+        fmt::format("Kafka is still deleting topic {}, and the trash will hold what it has yet to delete",
+                    *undeleted),
+        "run this again once the topic is gone, which needs all of its brokers");
   TrashReport left = plan::report_trash(*trash, TopicSelector());
   std::erase_if(left.entries,
                 [&](const TrashEntry& entry) { return std::ranges::count(topics, entry.topic) == 0; });

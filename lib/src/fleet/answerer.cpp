@@ -109,6 +109,10 @@ async::Task<std::string> Answerer::work_out(const znode::Question& question) {
   if (is_for_host && options_.answer) {
     if (question.kind == znode::Question::kHistory)
       co_await follow::wait_until_recorded(context_, context_.loop().now() + follow::kPollInterval);
+    // A cut that reached the logs after the emptying would begin a new hold.
+    if (options_.guard &&
+        std::ranges::count(question.orders, model::TrashOrder::Kind::kEmpty, &model::TrashOrder::kind) > 0)
+      co_await options_.guard->ask(context_.loop());
     const async::Future<std::string> worked_out = options_.answer(question);
     co_return co_await worked_out;
   }

@@ -101,10 +101,10 @@ async::Task<std::optional<model::TopicFate>> read_fate(zk::Client& client, std::
   const Result<void> begun = co_await tree::begin_read(client);
   if (!begun) co_return std::nullopt;
   const zk::Reply marker = co_await client.send(zk::stat(znode::child_path(znode::kDeleteTopics, topic)));
-  if (marker.missing()) co_return model::TopicFate();
   znode::Topic stored;
   stored.set_assignment(co_await client.send(zk::get(znode::assignment_path(topic))));
-  co_return model::TopicFate{true, stored.assignment.stat.czxid, stored.partitions()};
+  co_return model::TopicFate{!marker.missing(), stored.assignment.stat.czxid, stored.partitions(),
+                             stored.assignment.missing()};
 }
 
 async::Task<> tell_guards(zk::Client& client, std::vector<model::TrashOrder> orders) {

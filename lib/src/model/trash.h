@@ -2,6 +2,7 @@
 // 1970.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -39,9 +40,11 @@ struct TrashNote {
   std::int64_t floor = 0;
   /// A follower's floor is not, as it may have come from a leader that met the cut first.
   bool floor_is_sure = false;
-  std::int64_t erased_to = 0;  ///< DeleteRecords has removed what lay before it, which must never come back.
-  std::int64_t expired_to =
-      0;  ///< What lay before it is not missed: its time was up, or it is in a new topic.
+  /// Where it began at the latest cut that followed a return of the config, if it led then.
+  std::int64_t latest_floor = 0;
+  std::int64_t erased_to = 0;   ///< DeleteRecords has removed what lay before it, which must never come back.
+  std::int64_t expired_to = 0;  ///< What lay before it is not missed, as its time was up.
+  std::int64_t moved_to = 0;    ///< What lay before it has gone into a new topic.
   std::int64_t dropped_bytes = 0;
   bool transactional = false;
 };
@@ -50,6 +53,10 @@ struct HeldLog {
   /// As TrashEntry::id.
   [[nodiscard]] std::string entry_id() const {
     return note.deletion ? std::to_string(note.deletion->topic_zxid) : "cut";
+  }
+  /// Whether the cleaner may have removed records that are not held.
+  [[nodiscard]] bool missed_compaction() const {
+    return note.dropped_bytes > 0 && std::ranges::any_of(note.cuts, &TrashNote::Cut::compacts);
   }
 
   TrashNote note{};
@@ -119,6 +126,7 @@ struct TopicFate {
   bool is_being_deleted = false;
   std::int64_t zxid = 0;
   Assignment assignment{};
+  bool is_absent = false;  ///< Whether it has no assignment, for certain.
 };
 
 }  // namespace topicconf::model

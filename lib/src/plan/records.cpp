@@ -18,6 +18,21 @@ std::int64_t bytes_of(const std::vector<Copy>& copies) {
   return bytes;
 }
 
+bool is_undone(const Copy& copy) { return copy.held->note.deletion && copy.held->note.deletion->is_undone; }
+
+/// Whether there are records of a partition that no topic has taken, as when its broker was down then.
+bool has_rest(const std::vector<Copy>& copies, const std::string& taker, const ClusterTrash& trash) {
+  std::set<std::int32_t> taken;
+  for (const Copy& copy : copies) {
+    const model::TrashNote& note = copy.held->note;
+    const model::GuardedLog* log = trash.find_log(copy.broker, taker, note.partition);
+    if (is_undone(copy) || (log != nullptr && log->source == note.log_id)) taken.insert(note.partition);
+  }
+  return std::ranges::any_of(copies, [&](const Copy& copy) {
+    return copy.held->bytes > 0 && !taken.contains(copy.held->note.partition);
+  });
+}
+
 /// Those from which a new topic could be made, by id.
 Entries find_entries(const ClusterTrash& trash, const std::string& topic) {
   Entries entries;
@@ -26,11 +41,10 @@ Entries find_entries(const ClusterTrash& trash, const std::string& topic) {
       if (held.note.topic == topic) entries[held.entry_id()].push_back({broker, &held});
     }
   }
-  std::erase_if(entries, [](const auto& entry) {
-    const auto is_undone = [](const Copy& copy) {
-      return copy.held->note.deletion && copy.held->note.deletion->is_undone;
-    };
-    return entry.first == "cut" ? bytes_of(entry.second) == 0 : std::ranges::any_of(entry.second, is_undone);
+  std::erase_if(entries, [&](const auto& entry) {
+    return entry.first == "cut"
+               ? bytes_of(entry.second) == 0
+               : std::ranges::any_of(entry.second, is_undone) && !has_rest(entry.second, "", trash);
   });
   return entries;
 }
@@ -124,14 +138,17 @@ Result<Records> plan_records(const znode::Site& site, const RecordsRequest& requ
     plan_in_place(site, target.partitions(), trash, records);
     const bool is_idle = records.plan.partitions.empty();
     std::erase_if(entries, [&](const auto& entry) {
-      return entry.first == "cut" ? takes_own || lies_within(entry.second, name, trash)
-                                  : live.made_from.contains(entry.first);
+      return entry.first == "cut"
+                 ? takes_own || lies_within(entry.second, name, trash)
+                 : live.made_from.contains(entry.first) && !has_rest(entry.second, name, trash);
     });
     if (!takes_own) return is_idle && !entries.empty() ? Result<Records>(taken) : records;
     const bool was_meant = is_idle && request.from.empty() && live.made_from.empty();
     for (const auto& [id, copies] : entries) {
       records.plan.left_out.push_back(
-          {"name-in-use", was_meant ? Problem::Level::kWarning : Problem::Level::kAdvice, name,
+          {"name-in-use",
+           was_meant || live.made_from.contains(id) ? Problem::Level::kWarning : Problem::Level::kAdvice,
+           name,
            fmt::format("the trash holds {}, and the name is in use again", describe_entry(name, copies)),
            "to make a new topic of it, run " + cite_other(site, name, id)});
     }

@@ -28,6 +28,8 @@ Result<Records> plan_records(const znode::Site& site, const RecordsRequest& requ
 
 // What the planners share.
 
+inline constexpr const char* kMissedCompaction = "the trash could not hold all that compaction has removed";
+
 struct Copy {
   BrokerId broker = 0;
   const model::HeldLog* held = nullptr;

@@ -39,6 +39,7 @@ class PartitionPlanner {
     std::int64_t floor = find_floor(copies_, trash_);
     for (const auto& [broker, other] : logs_) floor = std::max(floor, other->erased_to);
     floor = std::min(floor, log.start);
+    if (plan_.request.latest_cut_only) floor = pass_earlier_cuts(log, floor);
     // A leader that has held nothing cannot vouch that DeleteRecords was not the cause.
     const bool has_held = std::ranges::count(copies_, leader->first, &Copy::broker) > 0;
     const std::int64_t reach = has_held ? std::clamp(log.reach, floor, log.start) : log.start;
@@ -92,6 +93,16 @@ class PartitionPlanner {
     }
   }
 
+  std::int64_t pass_earlier_cuts(const model::GuardedLog& leader, std::int64_t floor) {
+    std::int64_t latest = floor;
+    for (const Copy& copy : copies_) latest = std::clamp(copy.held->note.latest_floor, latest, leader.start);
+    if (const std::int64_t held = std::max(floor, leader.reach); held < latest)
+      leave_out(plan_, "earlier-cut", partition_,
+                say_offsets(held, latest) + " stay in the trash, as an earlier cut took them",
+                "to have those too, run " + site_.cite(restore_command(plan_.target)));
+    return latest;
+  }
+
   /// Replicas roll their segments at different offsets, so one config keeps a little more of one than of
   /// another.
   [[nodiscard]] std::int64_t find_kept_from(const model::GuardedLog& leader) const {
@@ -115,11 +126,8 @@ class PartitionPlanner {
         }))
       leave_out(plan_, "compacted", partition_, "what compaction has removed cannot go back in place",
                 as_new);
-    if (std::ranges::all_of(copies_, [](const Copy& copy) {
-          return copy.held->note.dropped_bytes > 0 &&
-                 std::ranges::any_of(copy.held->note.cuts, &model::TrashNote::Cut::compacts);
-        }))
-      leave_out(plan_, "gone", partition_, "the trash could not hold all that compaction has removed");
+    if (std::ranges::all_of(copies_, &model::HeldLog::missed_compaction, &Copy::held))
+      leave_out(plan_, "gone", partition_, kMissedCompaction);
     if (reach < first &&
         any_copy([](const model::HeldLog& held) { return held.is_cutting || held.note.deletion; }))
       leave_out(
@@ -133,6 +141,11 @@ class PartitionPlanner {
       return copy.broker != leader && ((copy.held->first < reach && copy.held->bytes > 0) ||
                                        (logs_.contains(copy.broker) && logs_.at(copy.broker)->reach < reach));
     });
+    if (holder == copies_.end() &&
+        any_copy([&](const model::HeldLog& held) { return held.note.moved_to >= reach; }))
+      return advise(
+          plan_, "moved",
+          fmt::format("partition {}: {} have become a new topic", partition_, say_offsets(missed, reach)));
     if (holder == copies_.end())
       return leave_out(plan_, "gone", partition_,
                        fmt::format("{} are in no trash that answered", say_offsets(missed, reach)));

@@ -28,8 +28,9 @@ class TopicPlanner {
 
   /// `replicas` are those that the partition has, or had; none if that is not known.
   void add(std::int32_t partition, const std::vector<Copy>& copies, std::vector<BrokerId> replicas) {
-    const Copy& best = choose_best(copies);
+    const Copy& best = choose_source(copies);
     const model::HeldLog& held = *best.held;
+    if (held.missed_compaction()) leave_out(plan_, "gone", partition, kMissedCompaction);
     RecordsPlan::Partition goal{partition, find_first(partition, copies, held), held.end};
     const bool transactional =
         std::ranges::any_of(copies, [](const Copy& copy) { return copy.held->note.transactional; });
@@ -42,6 +43,7 @@ class TopicPlanner {
     if (std::ranges::count(replicas, best.broker) == 0) replicas.back() = best.broker;
 
     PartitionState state;
+    std::optional<BrokerId> whole_at_once;
     for (const BrokerId broker : replicas) {
       goal.replicas.push_back({broker, false, trash_.why_absent(broker)});
       // The others copy from the leader, as any new replica does. A live topic's transactions may end between
@@ -52,11 +54,16 @@ class TopicPlanner {
                (&copy == &best || !transactional || held.note.deletion);
       });
       if (same == copies.end()) continue;
+      // One that has a segment there serves all of them from its first moment.
+      if (!whole_at_once && same->held->first == goal.first_offset) whole_at_once = broker;
       state.isr.push_back(broker);
       records_.staging.push_back({model::TrashOrder::Kind::kStage, plan_.target, partition, broker,
                                   goal.first_offset, same->held->note.log_id, transactional});
     }
-    state.leader = state.isr.front();
+    state.leader = whole_at_once.value_or(state.isr.front());
+    // Kafka soon makes the first the leader, and one that began to copy too early would cut the others.
+    if (!held.note.deletion)
+      std::ranges::stable_partition(replicas, [&](BrokerId broker) { return broker == state.leader; });
     records_.topic.partitions.push_back({state, held.last_epoch + kEpochMargin});
     records_.topic.change.assignment_after.push_back(std::move(replicas));
     plan_.partitions.push_back(std::move(goal));
@@ -68,6 +75,21 @@ class TopicPlanner {
   }
 
  private:
+  /// Replicas roll their segments at different offsets, and a cut began where one of its leader's did.
+  [[nodiscard]] const Copy& choose_source(const std::vector<Copy>& copies) const {
+    const Copy& best = choose_best(copies);
+    const auto leader = std::ranges::find_if(copies, [&](const Copy& copy) {
+      const model::HeldLog& held = *copy.held;
+      const model::GuardedLog* log = trash_.find_log(copy.broker, held.note.topic, held.note.partition);
+      return log != nullptr && log->leads && log->id == held.note.log_id && held.note.dropped_bytes == 0 &&
+             held.first < held.end;
+    });
+    return leader != copies.end() && best.held->first < leader->held->first &&
+                   leader->held->first <= find_floor(copies, trash_)
+               ? *leader
+               : best;
+  }
+
   std::int64_t find_first(std::int32_t partition, const std::vector<Copy>& copies,
                           const model::HeldLog& best) {
     const std::int64_t floor = find_floor(copies, trash_);
@@ -75,10 +97,11 @@ class TopicPlanner {
     std::int64_t end = best.end;
     for (const Copy& copy : copies) {
       const model::TrashNote& note = copy.held->note;
-      wanted = std::max(wanted, note.deletion ? note.deletion->start : note.expired_to);
+      wanted =
+          std::max(wanted, note.deletion ? note.deletion->start : std::max(note.expired_to, note.moved_to));
       if (note.deletion && copy.held->last_epoch >= best.last_epoch) end = std::max(end, copy.held->end);
     }
-    const std::int64_t first = std::min(std::max(wanted, best.first), best.end);
+    const std::int64_t first = std::min(std::max(best.note.deletion ? wanted : floor, best.first), best.end);
     if (wanted < first)
       leave_out(plan_, "gone", partition, say_offsets(wanted, first) + " are in no trash that answered");
     if (best.end < end)

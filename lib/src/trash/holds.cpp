@@ -31,6 +31,21 @@ std::int64_t lowest_wanted(const model::TrashNote& note) { return std::max(note.
 
 Segment take_first(Hold& hold) { return std::move(hold.segments.extract(hold.segments.begin()).mapped()); }
 
+/// Those that lie between the two offsets, unless they leave no gap there.
+std::vector<Segment> take_fragments(Hold& hold, std::int64_t base, std::int64_t end) {
+  const auto first = hold.segments.lower_bound(base);
+  const auto last = hold.segments.lower_bound(std::max(base, end));
+  std::vector<Segment> fragments;
+  std::int64_t covered = 0;
+  for (auto held = first; held != last; ++held) {
+    fragments.push_back(held->second);
+    covered += held->second.end - held->first;
+  }
+  if (covered >= end - base) return {};
+  hold.segments.erase(first, last);
+  return fragments;
+}
+
 void free_files(const std::vector<Segment>& dropped) {
   for (const Segment& segment : dropped) unlink_segment(segment.stem());
 }
@@ -43,7 +58,6 @@ bool changes_own_limits(const Settings& before, const Settings& after) {
 
 Holds::Holds(const Options& options, Disks& disks, Logger log)
     : keep_ms_(options.keep.count()),
-
       disks_(disks),
       log_(std::move(log)),
       holds_(load_holds(options.directories, log_)) {}
@@ -65,6 +79,10 @@ void Holds::see(const LogFacts& log) {
   const Settings before = std::exchange(known.identity.limits, limits);
   known = {known.identity, log.folder, *directory, log.overrides, is_tiered(log.config)};
   if (!before.empty() && keeps_less(before, limits)) {
+    const auto hold = holds_.find(known.identity.id);
+    if (hold != holds_.end() && log.leads && !hold->second.note.cuts.empty() &&
+        !keeps_less(hold->second.note.cuts.back().limits, before))
+      hold->second.note.latest_floor = log.start;
     add_cut(known, log, before);
     // Other brokers may not share a default, but delete all the same once they follow this one.
     if (!has_own_cause) to_watch_.insert(log.topic);
@@ -127,7 +145,8 @@ void Holds::keep(const LogKey& key, const LeavingSegment& leaving) {
 
 void Holds::link(Hold& hold, const fs::path& folder, Segment segment) {
   if (segment.end <= segment.base || overlaps(hold.segments, segment.base, segment.end)) return;
-  std::string obstacle = disks_.obstacle(segment.directory);
+  // A gap would make all before it useless, so it is the front that gives way.
+  std::string obstacle = hold.segments.empty() ? disks_.obstacle(segment.directory) : "";
   if (obstacle.empty()) {
     const Result<void> linked = try_to([&] { link_into_trash(folder, segment); });
     if (linked) return void(hold.segments.emplace(segment.base, std::move(segment)));
@@ -188,11 +207,14 @@ void Holds::remove(const LogFacts& log, const std::optional<model::TopicFate>& f
   lock.unlock();  // Other logs must not wait for all of a long one.
   for (auto file = segments->begin(); file != segments->end(); ++file) {
     const std::int64_t next = file + 1 == segments->end() ? *end : file[1].base_offset;
-    const std::lock_guard for_one(mutex_);
-    if (next > lowest_wanted(note) && note.deletion && holds_.contains(note.log_id))
-      link(holds_.at(note.log_id), log.folder,
-           {*directory, note.log_id, file->base_offset, next, file->newest, note.deletion->time_ms,
-            Cause::kDeletion});
+    std::unique_lock for_one(mutex_);
+    if (next <= lowest_wanted(note) || !note.deletion || !holds_.contains(note.log_id)) continue;
+    const Dropped fragments = take_fragments(holds_.at(note.log_id), file->base_offset, next);
+    link(holds_.at(note.log_id), log.folder,
+         {*directory, note.log_id, file->base_offset, next, file->newest, note.deletion->time_ms,
+          Cause::kDeletion});
+    for_one.unlock();
+    free_files(fragments);
   }
 }
 
@@ -256,8 +278,11 @@ void Holds::trim_hold(Hold& hold, std::int64_t live_bytes, Dropped& dropped) con
     expired = expired == 0 ? 0 : std::min(expired, count_expired(cut.limits, sizes, live_bytes));
   for (std::size_t i = 0; !hold.segments.empty(); ++i) {
     const Segment& first = hold.segments.begin()->second;
-    if (!is_over(first.since_ms) && first.end > lowest_wanted(note) &&
-        (i >= expired || first.cause == Cause::kDeletion))
+    // One that was held already stands for the deleted log's own.
+    const bool is_of_deletion = note.deletion && first.end > note.deletion->start;
+    if (!is_over(is_of_deletion ? note.deletion->time_ms : first.since_ms) &&
+        first.end > lowest_wanted(note) &&
+        (i >= expired || is_of_deletion || first.cause == Cause::kDeletion))
       break;
     note.expired_to = first.end;
     dropped.push_back(take_first(hold));
@@ -316,7 +341,7 @@ void Holds::release(const std::string& log_id, const std::vector<std::int64_t>& 
       if (auto segment = found->second.segments.extract(base)) dropped.push_back(std::move(segment.mapped()));
     }
     if (moved && note.deletion) note.deletion->is_undone = true;
-    if (moved && !note.deletion && !dropped.empty()) note.expired_to = dropped.back().end;
+    if (moved && !note.deletion && !dropped.empty()) note.moved_to = dropped.back().end;
     save(found->second);
   }
   free_files(dropped);

@@ -14,13 +14,15 @@ namespace topicconf::trash {
 
 struct Options {
   std::vector<std::filesystem::path> directories{};
-  std::chrono::milliseconds keep =
-      std::chrono::hours(24);  ///< With 0 it holds nothing, and frees what it finds.
+  /// With 0 it holds nothing, and frees what it finds.
+  std::chrono::milliseconds keep = std::chrono::hours(24);
   std::int64_t min_free_percent = 20;
   std::optional<std::int64_t> min_free_bytes{};  ///< In place of that.
+  /// A folder that was made for a new topic is abandoned if there is no such topic after this long.
+  std::chrono::milliseconds longest_load = std::chrono::minutes(30);
 };
 
-/// All but the directories.
+/// Those that a user can set.
 Result<Options> read_options(const Settings& properties);
 
 }  // namespace topicconf::trash

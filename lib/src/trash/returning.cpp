@@ -180,7 +180,7 @@ Result<void> Returning::stage(const Order& order) {
   const fs::path folder = folder_for(*hold, order);
   if (is_staged_from(folder, order.log_id)) {
     // Another run may have made the topic, and Kafka may be loading this. A deleted log no longer grows.
-    if (fs::file_time_type::clock::now() - fs::last_write_time(folder) > kLongestLoad) {
+    if (fs::file_time_type::clock::now() - fs::last_write_time(folder) > longest_load_) {
       fs::remove_all(folder);
     } else if (hold->note.deletion) {
       broker_.prefer_directory(order.topic, order.partition, fs::absolute(folder.parent_path()));
@@ -188,7 +188,7 @@ Result<void> Returning::stage(const Order& order) {
     } else {
       return Error(ErrorCode::kAlreadyExists,
                    "another restore is making that topic; give another name, or wait " +
-                       format_duration(kLongestLoad));
+                       format_duration(longest_load_));
     }
   }
   if (fs::exists(folder)) return Error(ErrorCode::kAlreadyExists, folder.string() + " is in the way");
@@ -234,6 +234,7 @@ Result<void> Returning::stage(const Order& order) {
 }
 
 Result<void> Returning::unstage(const Order& order) {
+  if (holds_.find_log({order.topic, order.partition})) return {};
   for (const fs::path& directory : disks_.directories()) {
     const fs::path folder = directory / fmt::format("{}-{}", order.topic, order.partition);
     if (is_staged_from(folder, order.log_id)) fs::remove_all(folder);

@@ -12,14 +12,11 @@
 
 namespace topicconf::trash {
 
-/// A folder that was made for a new topic, and that Kafka has not loaded after this long, is abandoned.
-inline constexpr std::chrono::minutes kLongestLoad{30};
-
 /// For one thread; but any may call `unstage`.
 class Returning {
  public:
-  Returning(Holds& holds, const Disks& disks, LiveLogs& broker)
-      : holds_(holds), disks_(disks), broker_(broker) {}
+  Returning(Holds& holds, const Disks& disks, LiveLogs& broker, std::chrono::milliseconds longest_load)
+      : holds_(holds), disks_(disks), broker_(broker), longest_load_(longest_load) {}
 
   /// How far back the log could begin. Nothing if the broker has no such log.
   std::optional<model::GuardedLog> survey(const LogKey& key);
@@ -47,6 +44,7 @@ class Returning {
   Holds& holds_;
   const Disks& disks_;
   LiveLogs& broker_;
+  const std::chrono::milliseconds longest_load_;
 };
 
 /// The newest of `segments` that follow each other with no gap, and end at `end`.

@@ -104,7 +104,9 @@ void Trash::run() {
       if (std::vector<model::TrashOrder> news = holds_.take_news(); !news.empty())
         cluster_.tell_guards(std::move(news));
       if (Clock::now() < next_trim) return;
-      next_trim = Clock::now() + (options_.keep.count() == 0 ? kTrim : std::min(kTrim, options_.keep / 4));
+      next_trim =
+          Clock::now() +
+          (options_.keep.count() == 0 ? kTrim : std::min({kTrim, options_.keep / 4, options_.longest_load}));
       trim();
       clear_abandoned();
     });
@@ -118,12 +120,28 @@ void Trash::trim() {
   });
 }
 
-void Trash::clear_abandoned() {
+void Trash::remember_staging(const model::TrashOrder& order) {
   const std::lock_guard lock(mutex_);
-  while (!staged_.empty() && staged_.front().first < Clock::now()) {
-    const model::TrashOrder order = std::move(staged_.front().second);
-    staged_.pop_front();
-    std::ignore = returning_.unstage(order);
+  std::erase_if(staged_, [&](const auto& earlier) {
+    return earlier.second.topic == order.topic && earlier.second.partition == order.partition;
+  });
+  staged_.emplace_back(Clock::now() + options_.longest_load, order);
+}
+
+void Trash::clear_abandoned() {
+  std::unique_lock lock(mutex_);
+  const auto is_due = [this] { return !staged_.empty() && staged_.front().first < Clock::now(); };
+  while (is_due()) {
+    const std::string topic = staged_.front().second.topic;
+    lock.unlock();
+    // If the topic was made, Kafka may still be loading its logs.
+    const std::optional<model::TopicFate> fate =
+        holds_.logs_of(topic).empty() ? cluster_.read_fate(topic) : model::TopicFate();
+    lock.lock();
+    if (!fate) return;
+    for (; is_due() && staged_.front().second.topic == topic; staged_.pop_front()) {
+      if (fate->is_absent) attempt([this] { std::ignore = returning_.unstage(staged_.front().second); });
+    }
   }
 }
 
@@ -139,18 +157,14 @@ Result<void> Trash::carry_out(const model::TrashOrder& order) {
       holds_.erase_before({order.topic, order.partition}, order.offset, false);
       return {};
     case Kind::kEmpty:
+      // The broker may run a cut of which it has yet to tell.
+      for (const auto& [key, known] : holds_.logs_of(order.topic)) broker_.facts(key.first, key.second, true);
       holds_.empty(order.topic);
       log_.info("the trash has been emptied of {}", order.topic);
       return {};
-    case Kind::kStage: {
-      Result<void> staged = returning_.stage(order);
-      const std::lock_guard lock(mutex_);
-      std::erase_if(staged_, [&](const auto& earlier) {
-        return earlier.second.topic == order.topic && earlier.second.partition == order.partition;
-      });
-      staged_.emplace_back(Clock::now() + kLongestLoad, order);
-      return staged;
-    }
+    case Kind::kStage:
+      remember_staging(order);
+      return returning_.stage(order);
     case Kind::kUnstage:
       return returning_.unstage(order);
     case Kind::kPutBack:

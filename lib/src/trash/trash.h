@@ -53,6 +53,7 @@ class Trash {
 
   void run();
   void trim();
+  void remember_staging(const model::TrashOrder& order);
   void clear_abandoned();
   model::TopicFate find_fate(const std::string& topic);
   void attempt(const std::function<void()>& work) const;
@@ -66,7 +67,7 @@ class Trash {
   const Logger log_;
   Disks disks_{options_};
   Holds holds_{options_, disks_, log_};
-  Returning returning_{holds_, disks_, broker_};
+  Returning returning_{holds_, disks_, broker_, options_.longest_load};
 
   std::mutex fate_mutex_;  ///< For the next two.
   Clock::time_point next_read_{};

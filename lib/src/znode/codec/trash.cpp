@@ -37,8 +37,10 @@ void note_fields(Fields& f, model::TrashNote& note) {
   f("deletion", note.deletion, deletion_fields);
   f("floor", note.floor);
   f("floor_is_sure", note.floor_is_sure);
+  f("latest_floor", note.latest_floor);
   f("erased_to", note.erased_to);
   f("expired_to", note.expired_to);
+  f("moved_to", note.moved_to);
   f("dropped_bytes", note.dropped_bytes);
   f("transactional", note.transactional);
   const std::int32_t partitions = note.deletion ? note.deletion->partitions : 0;
