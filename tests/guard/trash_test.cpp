@@ -102,6 +102,15 @@ TEST_F(TrashTest, SurvivesARestartAndMeetsAChangeThatWasMadeMeanwhile) {
   EXPECT_EQ(held(), 0);
 }
 
+TEST_F(TrashTest, RemembersARaiseOverARestart) {
+  logs.create(disk / "raised-0", {{20, 2h}}, {});
+  logs.configure("raised", retention_of("-1"));
+  open();
+  logs.load(disk / "raised-0", {});
+  logs.delete_segments("raised", 1);
+  EXPECT_EQ(held(), 20);
+}
+
 TEST_F(TrashTest, PutsBackOnlyWhatTheConfigKeeps) {
   cut();
   EXPECT_EQ(ask({{Kind::kPutBack, "orders"}}).logs.at(0).start, 500);

@@ -62,6 +62,17 @@ Holds::Holds(const Options& options, Disks& disks, Logger log)
       log_(std::move(log)),
       holds_(load_holds(options.directories, log_)) {}
 
+void Holds::save_raises() {
+  while (true) {
+    const std::lock_guard lock(mutex_);
+    if (raised_.empty()) return;
+    const auto known = logs_.find(raised_.extract(raised_.begin()).value());
+    // Kafka may just have renamed its folder.
+    if (known != logs_.end())
+      std::ignore = try_to([&] { write_identity(known->second.folder, known->second.identity); });
+  }
+}
+
 void Holds::see(const LogFacts& log) {
   const std::optional<usage::LogName> name = usage::parse_log_name(log.folder.filename().native());
   const std::optional<fs::path> directory = disks_.directory_of(log.folder);
@@ -78,7 +89,8 @@ void Holds::see(const LogFacts& log) {
   const bool has_own_cause = !is_new && changes_own_limits(known.overrides, log.overrides);
   const Settings before = std::exchange(known.identity.limits, limits);
   known = {known.identity, log.folder, *directory, log.overrides, is_tiered(log.config)};
-  if (!before.empty() && keeps_less(before, limits)) {
+  const bool is_cut = !before.empty() && keeps_less(before, limits);
+  if (is_cut) {
     const auto hold = holds_.find(known.identity.id);
     if (hold != holds_.end() && log.leads && !hold->second.note.cuts.empty() &&
         !keeps_less(hold->second.note.cuts.back().limits, before))
@@ -87,7 +99,10 @@ void Holds::see(const LogFacts& log) {
     // Other brokers may not share a default, but delete all the same once they follow this one.
     if (!has_own_cause) to_watch_.insert(log.topic);
   }
-  if (stored != known.identity) write_identity(log.folder, known.identity);
+  if (stored == known.identity) return;
+  // Most changes keep as much as before, and a log must not wait for a disk over those.
+  if (stored && !is_cut && !before.empty()) return void(raised_.insert(entry->first));
+  write_identity(log.folder, known.identity);
 }
 
 void Holds::watch(const LogFacts& log) {

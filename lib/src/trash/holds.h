@@ -46,6 +46,9 @@ class Holds {
   /// What the other guards should be told, since the last call.
   std::vector<model::TrashOrder> take_news();
 
+  /// Until then, a restart would compare those logs' configs with what they ran before they kept more.
+  void save_raises();
+
   // These free files.
   void give_way();
   /// Frees what is past its time, or would have expired in any case. `live_bytes` is called with no lock
@@ -82,6 +85,7 @@ class Holds {
   std::map<LogKey, KnownLog> logs_;
   std::map<std::string, Hold> holds_;  ///< By log id.
   std::set<std::string> unsaved_;      ///< Holds that have missed a segment since their note was written.
+  std::set<LogKey> raised_;            ///< Logs whose files have earlier limits.
   std::set<std::string> to_watch_;
   std::map<LogKey, std::int64_t> to_erase_;
 };

@@ -33,6 +33,7 @@ Trash::~Trash() {
   }
   stop_.notify_all();
   thread_.join();
+  attempt([this] { holds_.save_raises(); });
 }
 
 void Trash::attempt(const std::function<void()>& work) const {
@@ -115,6 +116,7 @@ void Trash::run() {
 }
 
 void Trash::trim() {
+  holds_.save_raises();
   holds_.trim([this](const LogKey& key) {
     return broker_.facts(key.first, key.second, false).value_or(LogFacts()).bytes;
   });
