@@ -89,6 +89,10 @@ foreach(release 3.4 3.5 3.9)
   endforeach()
 endforeach()
 
+# CI has no time for these. It still takes each release through one client, and each client through each layer.
+set_tests_properties(governance-asio daemon-asio agent-3.5-asio admin-3.5-asio daemon-3.5-asio agent-3.9-c admin-3.9-c
+  daemon-3.9-c admin-3.4-c daemon-3.4-c PROPERTIES LABELS matrix)
+
 add_subdirectory(bench)
 add_subdirectory(fuzz)
 add_subdirectory(browser)

@@ -1,6 +1,7 @@
 // Each way of losing records, undone on three replicas of each release. A cluster takes long to start, so one
 // serves for all of them.
 #include <filesystem>
+#include <fstream>
 
 #include <fmt/core.h>
 
@@ -222,6 +223,29 @@ class Undo : public Replicated, public ::testing::WithParamInterface<const char*
     expect_done(cli({"rollback", "offline"}));
   }
 
+  /// After a crash, an old release starts afresh at its last high watermark, which may lie inside a held
+  /// segment.
+  void follower_began_afresh() {
+    fill("afresh", {"retention.ms=-1"});
+    replace("afresh", {"retention.ms=1000"});
+    await_deletion("afresh", kMany);
+    const std::filesystem::path folder = span(1, "afresh").folder;
+    broker(1).stop();
+    for (const std::filesystem::directory_entry& file : std::filesystem::directory_iterator(folder)) {
+      if (file.path().filename() != "topicconf.json") std::filesystem::remove(file);
+    }
+    std::ofstream(folder / "00000000000000000035.log").flush();
+    std::filesystem::remove(folder.parent_path() / "log-start-offset-checkpoint");
+    EXPECT_EQ(cli({"rollback", "afresh", "--config-only"}).exit, 0);
+    for (const int id : {0, 2}) ASSERT_EVENTUALLY(broker(id).runs("afresh") == "-1");
+    EXPECT_EQ(restore("afresh", {"--force"}).exit, 3);
+    ASSERT_TRUE(broker(1).start()) << broker(1).log();
+    await_guards();
+    ASSERT_EVENTUALLY(span(1, "afresh").end == kMany);
+    EXPECT_EQ(span(1, "afresh").start, 35);
+    expect_done(restore("afresh"));
+  }
+
   void erased_at_once() {
     fill("secret", {"retention.ms=-1"});
     EXPECT_EQ(cli({"topics", "--delete", "--topic", "secret"}).exit, 0);
@@ -258,6 +282,7 @@ TEST_P(Undo, EveryCauseIsUndoneOnEveryReplica) {
                 {{"log.retention.ms", "86400000"}, {"log.segment.delete.delay.ms", "1000"}});
   fetch_bytes = 700;  // So that a fetch ends inside a transaction.
   ASSERT_NO_FATAL_FAILURE(changed_while_down());
+  ASSERT_NO_FATAL_FAILURE(follower_began_afresh());
   ASSERT_NO_FATAL_FAILURE(lower_default());
   ASSERT_NO_FATAL_FAILURE(dropped_key());
   ASSERT_NO_FATAL_FAILURE(cut_by_size());

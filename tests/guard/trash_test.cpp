@@ -223,6 +223,15 @@ TEST_F(TrashTest, ASegmentThatWasHeldAlreadyStaysAsLongAsTheDeletedLog) {
   EXPECT_EQ(held(), 30);
 }
 
+TEST_F(TrashTest, ASegmentThatBeginsInsideAHeldOneLeavesNoGap) {
+  cut(2);
+  fs::rename(trash::live_stem(folder, 300) + ".log", trash::live_stem(folder, 250) + ".log");
+  logs.delete_segments("orders", 2);
+  EXPECT_EQ(put_back().logs.at(0).start, 100);
+  EXPECT_EQ(fs::hard_link_count(trash::live_stem(folder, 200) + ".log"), 1);
+  EXPECT_EQ(fs::hard_link_count(trash::live_stem(folder, 250) + ".log"), 2);
+}
+
 TEST_F(TrashTest, NotesWhereTheLogBeganAtACutThatFollowsAPurge) {
   cut(1);
   logs.configure("orders", retention_of("500"));

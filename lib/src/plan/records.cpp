@@ -96,15 +96,53 @@ std::string cite_other(const znode::Site& site, const std::string& topic, const 
 }
 
 Error nothing_held(const RecordsRequest& request, const ClusterTrash& trash) {
-  std::vector<std::string> gaps;
+  std::string gaps;
   for (const auto& [broker, reason] : trash.silent)
-    gaps.push_back(fmt::format(", but broker {} may hold some: {}", broker, reason));
+    gaps += fmt::format(", but broker {} may hold some: {}", broker, reason);
   return {ErrorCode::kNotFound,
           fmt::format("no guard's trash holds {}topic {}{}",
                       request.from.empty() || request.from == "cut" ? "records of "
                                                                     : "an entry " + request.from + " of ",
-                      request.topic, fmt::join(gaps, "")),
+                      request.topic, gaps),
           "see `topicconf trash`"};
+}
+
+/// `entries` are deleted topics whose name the live one has.
+void name_namesakes(const znode::Site& site, const Entries& entries, const LiveLogs& live,
+                    RecordsPlan& plan) {
+  const bool was_meant = plan.partitions.empty() && plan.request.from.empty() && live.made_from.empty();
+  for (const auto& [id, copies] : entries) {
+    plan.left_out.push_back(
+        {"name-in-use",
+         was_meant || live.made_from.contains(id) ? Problem::Level::kWarning : Problem::Level::kAdvice,
+         plan.target,
+         fmt::format("the trash holds {}, and the name is in use again", describe_entry(plan.target, copies)),
+         "to make a new topic of it, run " + cite_other(site, plan.target, id)});
+  }
+}
+
+/// A new topic from one of `entries`: that which the request names, or else the largest.
+Result<void> plan_from_entry(const znode::Site& site, Entries entries, const znode::Topic& source,
+                             const ClusterTrash& trash, Records& records) {
+  const RecordsRequest& request = records.plan.request;
+  // What was cut from a replica that then moved away is not the topic that was deleted.
+  if (records.plan.target == request.topic && request.from.empty() && entries.size() > 1)
+    entries.erase("cut");
+  const auto chosen =
+      request.from.empty()
+          ? std::ranges::max_element(entries, {}, [](const auto& entry) { return bytes_of(entry.second); })
+          : entries.find(request.from);
+  if (chosen == entries.end()) return nothing_held(request, trash);
+  if (Result<void> planned = plan_new_topic(site, chosen->second, source, trash, records); !planned)
+    return planned;
+  for (const auto& [id, copies] : entries) {
+    if (id != chosen->first)
+      advise(records.plan, "other-entry",
+             fmt::format("this takes {}, and not {}", describe_entry(request.topic, chosen->second),
+                         describe_entry(request.topic, copies)),
+             "for that, run " + cite_other(site, request.topic, id));
+  }
+  return {};
 }
 
 }  // namespace
@@ -131,47 +169,23 @@ Result<Records> plan_records(const znode::Site& site, const RecordsRequest& requ
     return Error(ErrorCode::kConflict, fmt::format("Kafka is still deleting topic {}", name),
                  "wait for that, which needs all of its brokers");
 
-  if (exists) {
-    const Error taken(ErrorCode::kAlreadyExists, fmt::format("topic {} exists, and is not overwritten", name),
-                      "give another name with --as");
-    if (!takes_own && !is_under_way) return taken;
-    plan_in_place(site, target.partitions(), trash, records);
-    const bool is_idle = records.plan.partitions.empty();
-    std::erase_if(entries, [&](const auto& entry) {
-      return entry.first == "cut"
-                 ? takes_own || lies_within(entry.second, name, trash)
-                 : live.made_from.contains(entry.first) && !has_rest(entry.second, name, trash);
-    });
-    if (!takes_own) return is_idle && !entries.empty() ? Result<Records>(taken) : records;
-    const bool was_meant = is_idle && request.from.empty() && live.made_from.empty();
-    for (const auto& [id, copies] : entries) {
-      records.plan.left_out.push_back(
-          {"name-in-use",
-           was_meant || live.made_from.contains(id) ? Problem::Level::kWarning : Problem::Level::kAdvice,
-           name,
-           fmt::format("the trash holds {}, and the name is in use again", describe_entry(name, copies)),
-           "to make a new topic of it, run " + cite_other(site, name, id)});
-    }
-    return records;
+  if (!exists) {
+    const Result<void> planned =
+        plan_from_entry(site, std::move(entries), topics.at(request.topic), trash, records);
+    return planned ? Result<Records>(std::move(records)) : planned.error();
   }
-  // What was cut from a replica that then moved away is not the topic that was deleted.
-  if (name == request.topic && request.from.empty() && entries.size() > 1) entries.erase("cut");
-  const auto chosen =
-      request.from.empty()
-          ? std::ranges::max_element(entries, {}, [](const auto& entry) { return bytes_of(entry.second); })
-          : entries.find(request.from);
-  if (chosen == entries.end()) return nothing_held(request, trash);
-  if (const Result<void> planned =
-          plan_new_topic(site, chosen->second, topics.at(request.topic), trash, records);
-      !planned)
-    return planned.error();
-  for (const auto& [id, copies] : entries) {
-    if (id != chosen->first)
-      advise(records.plan, "other-entry",
-             fmt::format("this takes {}, and not {}", describe_entry(request.topic, chosen->second),
-                         describe_entry(request.topic, copies)),
-             "for that, run " + cite_other(site, request.topic, id));
-  }
+
+  const Error taken(ErrorCode::kAlreadyExists, fmt::format("topic {} exists, and is not overwritten", name),
+                    "give another name with --as");
+  if (!takes_own && !is_under_way) return taken;
+  plan_in_place(site, target.partitions(), trash, records);
+  std::erase_if(entries, [&](const auto& entry) {
+    return entry.first == "cut"
+               ? takes_own || lies_within(entry.second, name, trash)
+               : live.made_from.contains(entry.first) && !has_rest(entry.second, name, trash);
+  });
+  if (!takes_own && records.plan.partitions.empty() && !entries.empty()) return taken;
+  if (takes_own) name_namesakes(site, entries, live, records.plan);
   return records;
 }
 

@@ -13,6 +13,7 @@
 
 #include "base/read_file.h"
 #include "base/text.h"
+#include "trash/fronts.h"
 #include "usage/segment_files.h"
 #include "znode/codec/trash.h"
 
@@ -70,8 +71,8 @@ std::vector<fs::path> list_trash(const std::vector<fs::path>& directories) {
 }  // namespace
 
 std::string Segment::stem() const {
-  return fs::path(directory) / fmt::format("{}{}.{:020}.{}.{}.{}.{}", kTrashPrefix, log_id, base, end,
-                                           newest_ms, since_ms, to_string(cause));
+  return fs::path(directory) / fmt::format("{}{}.{:020}.{}.{}.{}.{}", kTrashPrefix, log_id, base,
+                                           whole_end.value_or(end), newest_ms, since_ms, to_string(cause));
 }
 
 std::map<std::string, Hold> load_holds(const std::vector<fs::path>& directories, const Logger& log) {
@@ -134,18 +135,21 @@ void link_into_log(const Segment& segment, const fs::path& folder, std::string_v
   for (const std::string ending : kEndings) {
     const std::string source = from + ending;
     const std::string target = fmt::format("{}{}{}", to, ending, suffix);
-    if (link(source.c_str(), target.c_str()) == 0) continue;
-    const std::error_code failure(errno, std::generic_category());
-    if (failure == std::errc::cross_device_link) {
-      const std::string half = to + ending + ".deleted";
-      fs::copy_file(source, half);
-      fs::last_write_time(half, fs::last_write_time(source));
-      fs::rename(half, target);
-    } else if (failure != std::errc::no_such_file_or_directory || ending == ".log") {
-      throw fs::filesystem_error("cannot link", source, target, failure);
-    } else if (ending != ".txnindex") {
-      std::ofstream(target).flush();  // Kafka would fill a missing index with zeros.
+    if (ending != ".log" && !fs::exists(source)) {
+      if (ending != ".txnindex")
+        std::ofstream(target).flush();  // Kafka would fill a missing index with zeros.
+      continue;
     }
+    if (!segment.whole_end) {
+      if (link(source.c_str(), target.c_str()) == 0) continue;
+      if (errno != EXDEV)
+        throw fs::filesystem_error("cannot link", source, target,
+                                   std::error_code(errno, std::generic_category()));
+    }
+    const std::string half = to + ending + ".deleted";
+    segment.whole_end ? write_front(segment, ending, half) : void(fs::copy_file(source, half));
+    fs::last_write_time(half, fs::last_write_time(source));
+    fs::rename(half, target);
   }
 }
 

@@ -26,7 +26,9 @@ struct Segment {
   std::int64_t newest_ms = 0;
   std::int64_t since_ms = 0;  ///< The time of the cut or the deletion.
   TrashEntry::Cause cause = TrashEntry::Cause::kCut;
-  std::int64_t bytes = 0;  ///< All else is in its name.
+  std::int64_t bytes = 0;  ///< All that stands above is in its name.
+  /// Set if this stands for only the front of its files, which end there.
+  std::optional<std::int64_t> whole_end{};
 
   /// The path of its links, without their endings.
   [[nodiscard]] std::string stem() const;
@@ -51,7 +53,8 @@ void remove_note(const Hold& hold);
 std::string live_stem(const std::filesystem::path& folder, std::int64_t base);
 /// Links a segment of the log in `folder` into the trash, and finds its `bytes`.
 void link_into_trash(const std::filesystem::path& folder, Segment& segment);
-/// Gives a held segment its old names in `folder`, with `suffix` after them. From another disk, it copies.
+/// Gives a held segment its old names in `folder`, with `suffix` after them. It copies a front, and from
+/// another disk.
 void link_into_log(const Segment& segment, const std::filesystem::path& folder, std::string_view suffix);
 /// It does not throw.
 void unlink_segment(const std::string& stem, std::string_view suffix = {});

@@ -31,18 +31,21 @@ std::int64_t lowest_wanted(const model::TrashNote& note) { return std::max(note.
 
 Segment take_first(Hold& hold) { return std::move(hold.segments.extract(hold.segments.begin()).mapped()); }
 
-/// Those that lie between the two offsets, unless they leave no gap there.
-std::vector<Segment> take_fragments(Hold& hold, std::int64_t base, std::int64_t end) {
-  const auto first = hold.segments.lower_bound(base);
-  const auto last = hold.segments.lower_bound(std::max(base, end));
+/// Whether they leave no gap from `base` to `end`.
+bool covers(const Segments& held, std::int64_t base, std::int64_t end) {
+  auto next = held.upper_bound(base);
+  if (next == held.begin()) return false;
+  for (--next; next != held.end() && next->first <= base && base < end; ++next)
+    base = std::max(base, next->second.end);
+  return base >= end;
+}
+
+/// Those that lie within `whole`, which takes their place.
+std::vector<Segment> take_fragments(Hold& hold, const Segment& whole) {
   std::vector<Segment> fragments;
-  std::int64_t covered = 0;
-  for (auto held = first; held != last; ++held) {
+  for (auto held = hold.segments.lower_bound(whole.base);
+       held != hold.segments.end() && held->second.end <= whole.end; held = hold.segments.erase(held))
     fragments.push_back(held->second);
-    covered += held->second.end - held->first;
-  }
-  if (covered >= end - base) return {};
-  hold.segments.erase(first, last);
   return fragments;
 }
 
@@ -159,12 +162,16 @@ void Holds::keep(const LogKey& key, const LeavingSegment& leaving) {
 }
 
 void Holds::link(Hold& hold, const fs::path& folder, Segment segment) {
-  if (segment.end <= segment.base || overlaps(hold.segments, segment.base, segment.end)) return;
+  const auto is_held = segment.cause == Cause::kCompaction ? overlaps : covers;
+  if (segment.end <= segment.base || is_held(hold.segments, segment.base, segment.end)) return;
   // A gap would make all before it useless, so it is the front that gives way.
   std::string obstacle = hold.segments.empty() ? disks_.obstacle(segment.directory) : "";
   if (obstacle.empty()) {
     const Result<void> linked = try_to([&] { link_into_trash(folder, segment); });
-    if (linked) return void(hold.segments.emplace(segment.base, std::move(segment)));
+    if (linked) {
+      free_files(take_fragments(hold, segment));
+      return void(hold.segments.emplace(segment.base, std::move(segment)));
+    }
     obstacle = linked.error().cause();
   }
   std::error_code unknown;
@@ -222,14 +229,11 @@ void Holds::remove(const LogFacts& log, const std::optional<model::TopicFate>& f
   lock.unlock();  // Other logs must not wait for all of a long one.
   for (auto file = segments->begin(); file != segments->end(); ++file) {
     const std::int64_t next = file + 1 == segments->end() ? *end : file[1].base_offset;
-    std::unique_lock for_one(mutex_);
-    if (next <= lowest_wanted(note) || !note.deletion || !holds_.contains(note.log_id)) continue;
-    const Dropped fragments = take_fragments(holds_.at(note.log_id), file->base_offset, next);
-    link(holds_.at(note.log_id), log.folder,
-         {*directory, note.log_id, file->base_offset, next, file->newest, note.deletion->time_ms,
-          Cause::kDeletion});
-    for_one.unlock();
-    free_files(fragments);
+    const std::lock_guard for_one(mutex_);
+    if (next > lowest_wanted(note) && note.deletion && holds_.contains(note.log_id))
+      link(holds_.at(note.log_id), log.folder,
+           {*directory, note.log_id, file->base_offset, next, file->newest, note.deletion->time_ms,
+            Cause::kDeletion});
   }
 }
 

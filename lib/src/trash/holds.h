@@ -31,7 +31,8 @@ class Holds {
  public:
   Holds(const Options& options, Disks& disks, Logger log);
 
-  // The broker calls these with the log's lock held, so they never wait for a file to be freed.
+  // The broker calls these with the log's lock held, so they leave the freeing of files to others if they
+  // can.
   /// The log is new, has moved, or has another config, on which nothing has been deleted yet.
   void see(const LogFacts& log);
   void keep(const LogKey& key, const LeavingSegment& leaving);

@@ -9,6 +9,7 @@
 #include <topicconf/units.h>
 
 #include "base/guard.h"
+#include "trash/fronts.h"
 #include "trash/limits.h"
 #include "usage/segment_files.h"
 
@@ -63,8 +64,8 @@ bool is_staged_from(const fs::path& folder, const std::string& log_id) {
 Segments find_run(const Segments& segments, std::int64_t end) {
   Segments run;
   for (auto next = std::make_reverse_iterator(segments.lower_bound(end));
-       next != segments.rend() && next->second.end == end; ++next) {
-    run.insert(*next);
+       next != segments.rend() && next->second.end >= end; ++next) {
+    run.emplace(next->first, front_of(next->second, end));
     end = next->first;
   }
   return run;
@@ -127,9 +128,9 @@ std::optional<model::GuardedLog> Returning::survey(const LogKey& key) {
 Result<void> Returning::check_room(const Segments& segments, const fs::path& directory) const {
   std::int64_t copied = 0;
   for (const auto& [base, segment] : segments)
-    copied += segment.directory == directory.native() ? 0 : segment.bytes;
+    copied += segment.directory == directory.native() && !segment.whole_end ? 0 : segment.bytes;
   if (copied == 0 || copied < disks_.room(directory)) return {};
-  return Error(ErrorCode::kRefused, fmt::format("its log has moved to {}, which has no room for {} more",
+  return Error(ErrorCode::kRefused, fmt::format("some must be copied, and {} has no room for {} more",
                                                 directory.string(), approximate_size(copied)));
 }
 

@@ -47,7 +47,8 @@ class Returning {
   const std::chrono::milliseconds longest_load_;
 };
 
-/// The newest of `segments` that follow each other with no gap, and end at `end`.
+/// The newest of `segments` that follow each other with no gap, and end at `end`. Of one that reaches into
+/// the next, it has only the front.
 Segments find_run(const Segments& segments, std::int64_t end);
 /// Where the last of what is held of it ends.
 std::int64_t end_of(const Hold& hold);

@@ -8,6 +8,7 @@
 #include <boost/endian/conversion.hpp>
 
 #include "base/read_file.h"
+#include "trash/big_endian.h"
 #include "trash/files.h"
 #include "usage/segment_files.h"
 
@@ -19,17 +20,6 @@ using Part = usage::Batch::Part;
 
 /// A version, the producer, the first offset, the marker's, and the first that was still open then.
 constexpr std::size_t kIndexEntryBytes = 34;
-
-template <class... Numbers>
-std::string big_endian(Numbers... numbers) {
-  std::string bytes;
-  const auto append = [&](auto number) {
-    boost::endian::native_to_big_inplace(number);
-    bytes.append(reinterpret_cast<const char*>(&number), sizeof(number));
-  };
-  (append(numbers), ...);
-  return bytes;
-}
 
 /// Kafka stops its search at an entry whose last number is past what it reads, so ours must never stop it.
 constexpr std::int64_t kNeverStable = -1;

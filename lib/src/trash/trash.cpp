@@ -180,12 +180,10 @@ Result<void> Trash::carry_out(const model::TrashOrder& order) {
 model::HeldLog Trash::describe_hold(const Hold& hold, bool in_full) const {
   const model::TrashNote& note = hold.note;
   model::HeldLog held{.note = note};
-  std::vector<std::int64_t> times;
-  for (const model::TrashNote::Cut& cut : note.cuts) times.push_back(cut.since_ms);
-  if (note.deletion) times = {note.deletion->time_ms};
-  if (times.empty()) times = {now_ms()};
-  held.since_ms = times.front();
-  held.until_ms = times.back() + options_.keep.count();
+  const bool is_cut = !note.deletion && !note.cuts.empty();
+  const std::int64_t otherwise = note.deletion ? note.deletion->time_ms : now_ms();
+  held.since_ms = is_cut ? note.cuts.front().since_ms : otherwise;
+  held.until_ms = (is_cut ? note.cuts.back().since_ms : otherwise) + options_.keep.count();
   for (const auto& [base, segment] : hold.segments) held.bytes += segment.bytes;
 
   const Segments run = find_run(hold.segments, held.end = end_of(hold));
