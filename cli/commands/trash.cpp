@@ -84,13 +84,14 @@ class TrashCommand {
       named.insert(entry.topic);
       bytes += entry.bytes;
     }
-    const std::string what = fmt::format("{} of {}", approximate_size(bytes), counted(named.size(), "topic"));
+    const std::string topics = counted(named.size(), "topic");
+    const std::string held = fmt::format("{} of {}", approximate_size(bytes), topics);
     if (!dry_run_ && !allow_data_loss_ && !report.entries.empty()) {
       if (!can_ask(call_))
         return Error(ErrorCode::kPolicyViolation,
-                     fmt::format("nothing was freed, as erasing {} for good needs consent", what),
+                     fmt::format("nothing was freed, as erasing {} for good needs consent", held),
                      "if that is meant, add --allow-data-loss");
-      if (const Result<void> agreed = get_consent(call_, fmt::format("Erase {} for good?", what), false);
+      if (const Result<void> agreed = get_consent(call_, fmt::format("Erase {} for good?", held), false);
           !agreed)
         return agreed.error();
     }
@@ -111,7 +112,7 @@ class TrashCommand {
       if (!left->entries.empty()) warn("some is still held; see the brokers' logs, and run this again");
       return Exit::kNotConfirmed;
     }
-    if (!call_.json()) print(fmt::format("Emptied the trash of {}.", what));
+    if (!call_.json()) print(fmt::format("Emptied the trash of {}.", bytes > 0 ? held : topics));
     note(
         "Kafka keeps its own names for what it has just deleted, for a minute by default, and the space is "
         "free once those go");
