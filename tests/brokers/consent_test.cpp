@@ -80,7 +80,7 @@ TEST_F(OurOwnWrites, NoneCostsARecordWithoutConsent) {
   // An undo before the retention check saves them, as the command says. Without one, they go.
   const Words cut =
       altering("tmp.ledger", {"--add-config", "retention.ms=2592000", "--allow-data-loss", "--wait"});
-  EXPECT_TRUE(has(expect(0, cut), "only until the brokers' next retention check"));
+  EXPECT_TRUE(has(expect(0, cut), "returns the deleted records, once the config is back"));
   expect(0, {"rollback", "tmp.ledger", "--agent", daemon.socket()});
   EXPECT_EQ(records("tmp.ledger"), kRecords);
   expect(0, cut);
