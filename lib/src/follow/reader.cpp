@@ -73,7 +73,9 @@ bool Reader::take_topic(const std::string& topic, const ReadContext& why, const 
   // Then the assignment that was listed may be that of an earlier topic of this name.
   const bool past_listing = !known && why.notices != context_.assignment_notices && why.listed_at != 0 &&
                             config.stat.mzxid > why.listed_at;
-  if (!config.ok() || unexplained || past_listing || why.check_assignment) return false;
+  // Another read has come between the listing and this one, and did not look for the assignment.
+  const bool overtaken = known && known->assignment_zxid == 0 && why.listed_at != 0;
+  if (!config.ok() || unexplained || past_listing || overtaken || why.check_assignment) return false;
   model::Revision revision =
       known.value_or(model::Revision{.topic_epoch = config.stat.czxid, .assignment_zxid = why.listed_at});
   revision.config_czxid = config.stat.czxid;
