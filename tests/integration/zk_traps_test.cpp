@@ -156,7 +156,8 @@ TEST_F(Traps, WatchesStayFewHoweverManyTopicsAndChanges) {
           zk::create("/config/changes/config_change_", name, open_acl(), zk::Mode::kSequential));
   }
   tree.apply_all(topics);
-  const Agent agent = open_agent({.collect = false});
+  // Under a sanitizer, on a busy machine, so many take longer than the default.
+  const Agent agent = open_agent({.ready_timeout = std::chrono::minutes(3), .collect = false});
   tree.apply_all(entries);
   drain(agent);
   ASSERT_EVENTUALLY(server.metric("zk_watch_count") == (log.count("watching every config") == 0 ? 13 : 15));
