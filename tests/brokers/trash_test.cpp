@@ -294,11 +294,7 @@ TEST_P(Undo, EveryCauseIsUndoneOnEveryReplica) {
   ASSERT_NO_FATAL_FAILURE(moved_in_between());
   ASSERT_NO_FATAL_FAILURE(erased_at_once());
   expect_all_on_every_replica();
-  for (KafkaBroker& each : brokers) {
-    for (const char* complaint :
-         {"the trash cannot", "the trash has failed", "the trash may miss", "the trash drops"})
-      EXPECT_FALSE(has(each.log(), complaint)) << each.log();
-  }
+  for (KafkaBroker& each : brokers) EXPECT_FALSE(has(each.log(), "the trash")) << each.log();
 
   // The last comes back with no guard, and with trash in its directories.
   fill("left", {});
