@@ -43,6 +43,14 @@
       </dependencies>
     </profile>
     <profile>
+      <id>2.0.1</id>
+      <properties><release.line>2.0.1</release.line></properties>
+      <dependencies>
+        <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.12</artifactId><version>2.0.1</version></dependency>
+        <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.25</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>2.4.1</id>
       <properties><release.line>2.4.1</release.line></properties>
       <dependencies>
@@ -51,10 +59,42 @@
       </dependencies>
     </profile>
     <profile>
+      <id>2.6.3</id>
+      <properties><release.line>2.6.3</release.line></properties>
+      <dependencies>
+        <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>2.6.3</version></dependency>
+        <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.25</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>2.8.2</id>
       <properties><release.line>2.8.2</release.line></properties>
       <dependencies>
         <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>2.8.2</version></dependency>
+        <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.25</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>3.0.2</id>
+      <properties><release.line>3.0.2</release.line></properties>
+      <dependencies>
+        <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>3.0.2</version></dependency>
+        <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.25</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>3.3.2</id>
+      <properties><release.line>3.3.2</release.line></properties>
+      <dependencies>
+        <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>3.3.2</version></dependency>
+        <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.25</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>3.6.2</id>
+      <properties><release.line>3.6.2</release.line></properties>
+      <dependencies>
+        <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>3.6.2</version></dependency>
         <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.25</version></dependency>
       </dependencies>
     </profile>
