@@ -208,6 +208,17 @@ Result<void> Invocation::find_local_agent() {
   return {};
 }
 
+Result<bool> Invocation::finds_service() {
+  const Result<void> found = find_local_agent();
+  if (!found && found.error().code() != ErrorCode::kWrongCluster) return found.error();
+  if (has_agent() && !named_agent_) {
+    // A service that was killed leaves its socket behind.
+    const Result<RemoteAgent> agent = open_remote();
+    if (agent && !agent->status() && !connection_.zookeeper.empty()) agent_.clear();
+  }
+  return has_agent();
+}
+
 bool Invocation::goes_to(const std::string& ensemble) {
   const Result<AdminOptions> options = admin_options();
   return options && has_address(*options, ensemble);

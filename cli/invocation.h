@@ -68,6 +68,8 @@ class Invocation {
   [[nodiscard]] Result<RemoteAgent> open_remote() const;
   /// If a ZooKeeper is named and no agent, takes this host's, provided that it follows the same cluster.
   Result<void> find_local_agent();
+  /// The same, for a command that can also ask the agents through ZooKeeper. False if it must.
+  Result<bool> finds_service();
   /// Whether this command goes to that address, or to one of its servers.
   [[nodiscard]] bool goes_to(const std::string& ensemble);
 

@@ -100,11 +100,14 @@ void Writer::declare_checks(Flags& flags) {
               "Write even what the policy forbids; the reason is recorded");
 }
 
-void Writer::declare_entry(Flags& flags) {
+void Writer::declare_signature(Flags& flags) {
   flags.toggle("--dry-run", options_.dry_run, "Show the difference, and write nothing");
-
-  flags.text("--reason", "TEXT", options_.reason, "Why; it is recorded in the change entry");
+  flags.text("--reason", "TEXT", options_.reason, "Why; it is recorded in the history");
   flags.text("--author", "NAME", options_.author, "Who; it is recorded too (default: user@host)");
+}
+
+void Writer::declare_entry(Flags& flags) {
+  declare_signature(flags);
   flags.choice("--entry-format", {"auto", "v1", "quoted"}, entry_format_,
                "The change entry's form: v1 for Kafka 0.9 on, quoted for 0.8");
 }

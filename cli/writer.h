@@ -24,6 +24,8 @@ class Writer {
   void declare_checks(Flags& flags);
   /// Only --dry-run, and those that go into a change entry.
   void declare_entry(Flags& flags);
+  /// Only --dry-run, --author and --reason.
+  void declare_signature(Flags& flags);
   [[nodiscard]] WriteOptions options() const;
   [[nodiscard]] std::chrono::milliseconds wait_timeout() const { return wait_timeout_; }
 

@@ -141,17 +141,21 @@ Response get_history(const Agent& agent, const Request& request) {
   HistoryQuery query{.topic = std::string(request.parameter("topic")),
                      .before_id = *before,
                      .limit = *limit + 1,
-                     .key = std::string(request.parameter("key"))};
+                     .key = std::string(request.parameter("key")),
+                     .author = std::string(request.parameter("author"))};
   for (const auto& [name, target] : {std::pair("since", &query.since), std::pair("until", &query.until)}) {
     if (request.parameter(name).empty()) continue;
     const auto time = moment(request, name);
     if (!time) return error_response(400, time.error().message());
     *target = *time;
   }
-  const std::string_view everything = request.parameter("everything");
-  query.everything = everything == "true";
-  if (!query.everything && !everything.empty() && everything != "false")
-    return error_response(400, "everything: use true or false");
+  for (const auto& [name, target] :
+       {std::pair("everything", &query.everything), std::pair("keeps_less", &query.keeps_less)}) {
+    const std::string_view given = request.parameter(name);
+    *target = given == "true";
+    if (!*target && !given.empty() && given != "false")
+      return error_response(400, std::string(name) + ": use true or false");
+  }
   return json_response(api::history_json(agent.history(query), *limit));
 }
 

@@ -67,7 +67,7 @@ void PendingRuns::merge(Lines& lines, ChangeReport change) {
     if (last->kind == ChangeKind::kCreated && change.kind == ChangeKind::kChanged)
       change.kind = ChangeKind::kCreated;
     change.differences = chain(last->differences, std::move(change.differences));
-    if (last->origin.author != change.origin.author) change.origin = {change.origin.cause};
+    if (!last->origin.is_by_same(change.origin)) change.origin = {change.origin.cause};
     waiting.pop_back();
   }
   std::get<std::string>(waiting.emplace_back(to_json(change))).shrink_to_fit();

@@ -198,7 +198,7 @@ class DoctorCommand {
         !admin.undo_repairs(saved, {.dry_run = true, .allow_data_loss = true}))
       return done;
     warn(done.error().cause());
-    done = get_consent(call_, "Let those records be deleted for good?", false);
+    done = get_consent(call_, "Let those records be deleted?", false);
     options.allow_data_loss = true;
     return done ? admin.undo_repairs(saved, options) : done;
   }
@@ -262,10 +262,11 @@ class DoctorCommand {
     return Exit::kDone;
   }
 
-  Flags flags_{"topicconf doctor",
-               "Find what will hurt, worst first, and exit 2 if there is anything. By itself it only reads.",
-               "  topicconf doctor --server-properties /etc/kafka/server.properties\n  topicconf doctor "
-               "--repair\n  topicconf doctor --kraft"};
+  Flags flags_{
+      "topicconf doctor",
+      "Find what will hurt, worst first, and exit 2 if there is anything. By itself it changes nothing.",
+      "  topicconf doctor --server-properties /etc/kafka/server.properties\n  topicconf doctor "
+      "--repair\n  topicconf doctor --kraft"};
   Invocation call_;
   Writer writer_{call_};
   ExamineOptions examine_;

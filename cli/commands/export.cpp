@@ -9,6 +9,7 @@
 
 #include "cli/command.h"
 #include "cli/output/reverts.h"
+#include "cli/recall.h"
 
 namespace topicconf::cli {
 namespace {
@@ -18,7 +19,7 @@ class ExportCommand {
   Result<Exit> run(Arguments arguments) {
     declare();
     if (const auto ended = call_.parse(flags_, arguments)) return *ended;
-    const bool from_agent = call_.named_agent() && !flags_.given("--zookeeper");
+    const bool from_agent = last_good_ || (call_.named_agent() && !flags_.given("--zookeeper"));
     if (from_agent && format_name_ != "topicconf")
       return flags_.misuse("an agent knows no partitions, so only --format topicconf can hold what it has");
     if (call_.json() && format_name_ != "topicconf")
@@ -56,6 +57,8 @@ class ExportCommand {
     flags_.texts("--topic", "NAME", terms_,
                  "Only this topic, or those that match a pattern; may be repeated");
     flags_.toggle("--exclude-internal", exclude_internal_, "Leave out Kafka's internal topics");
+    flags_.toggle("--last-good", last_good_,
+                  "Take the last good overrides from a guard or a service, even if ZooKeeper has lost them");
     flags_.toggle("--with-cluster-id", with_id_,
                   "Write a cluster-id, so that the file is refused on any other cluster");
     flags_.text("--cluster", "NAME", names_.cluster, "The cluster's name in Strimzi's or topicctl's files");
@@ -91,22 +94,28 @@ class ExportCommand {
   }
 
   Result<Export> read_agent() {
-    const Result<RemoteAgent> agent = call_.open_remote();
-    Result<std::vector<TopicReport>> all = agent ? agent->topics() : agent.error();
-    if (!all) return all.error();
-    warn_of_migration(*agent);
-    cluster_id_ = agent->status().value_or({}).cluster.value_or(ClusterIdentity()).cluster_id;
-    warn_of_temporary(agent->status().value_or({}).reverts.next);
-    if (std::ranges::any_of(*all, &TopicReport::stale))
+    std::optional<Result<Admin>> admin;
+    Result<Recovery> memory = recall(call_, admin);
+    if (!memory) return memory.error();
+    cluster_id_ = memory->cluster.value_or(ClusterIdentity()).cluster_id;
+    if (const Result<RemoteAgent> agent = call_.open_remote()) {
+      warn_of_migration(*agent);
+      warn_of_temporary(agent->status().value_or({}).reverts.next);
+    } else {
+      for (const auto& [topic, record] : memory->remains.reverts) {
+        if (selector_.matches(topic))
+          warn(fmt::format(
+              "topic {} may be exported with a temporary value, which a later apply would set for good",
+              topic));
+      }
+    }
+    if (memory->stale_since)
       warn(
           comments_.emplace_back("the agent is not in sync with ZooKeeper, so these are its last good "
                                  "configs, and may be incomplete"));
-    std::erase_if(*all, [this](const TopicReport& topic) { return !is_chosen(topic.topic); });
-    Export exported = Export::of(*all);
-    const Result<AgentMemory> remains = agent->remains();
-    remains ? take_remains(*remains, exported)
-            : warn("whether topics have vanished is not known, and the defaults are left out: " +
-                   remains.error().message());
+    std::erase_if(memory->cached, [this](const TopicReport& topic) { return !is_chosen(topic.topic); });
+    Export exported = Export::of(memory->cached);
+    take_remains(memory->remains, exported);
     return exported;
   }
 
@@ -160,16 +169,17 @@ class ExportCommand {
     print_lines(format_manifest(topics_, ManifestFormat::kTopicctl, names_));
   }
 
-  Flags flags_{
-      "topicconf export",
-      "Write the cluster's topics as a file for `apply`; with --agent, the overrides in that agent's cache.",
-      "  topicconf export > topics.yaml\n  topicconf export --format strimzi --cluster my-cluster\n"
-      "  topicconf export --agent /run/topicconf/agent.sock > saved.yaml"};
+  Flags flags_{"topicconf export",
+               "Write the cluster's topics as a file for `apply`; with --last-good or --agent, the overrides "
+               "in an agent's cache.",
+               "  topicconf export > topics.yaml\n  topicconf export --format strimzi --cluster my-cluster\n"
+               "  topicconf export --last-good > saved.yaml"};
   Invocation call_;
   std::string format_name_ = "topicconf";
   std::vector<std::string> terms_;
   TopicSelector selector_;
   bool exclude_internal_ = false;
+  bool last_good_ = false;
   bool with_id_ = false;
   std::string cluster_id_;
   ManifestNames names_;

@@ -5,6 +5,7 @@
 #include <topicconf/manifest.h>
 
 #include "cli/command.h"
+#include "cli/writer.h"
 
 namespace topicconf::cli {
 namespace {
@@ -22,9 +23,12 @@ Result<Exit> show_policy(Invocation& call, std::optional<Policy> policy) {
   return Exit::kDone;
 }
 
-Result<Exit> store_policy(Invocation& call, const std::optional<Policy>& policy, bool dry_run) {
+Result<Exit> store_policy(Invocation& call, const std::optional<Policy>& policy,
+                          const WriteOptions& options) {
+  const bool dry_run = options.dry_run;
   Result<Admin> admin = call.open_admin();
-  const Result<PolicyChange> change = admin ? admin->set_policy(policy, dry_run) : admin.error();
+  const Result<PolicyChange> change =
+      admin ? admin->set_policy(policy, dry_run, options.author, options.reason) : admin.error();
   if (!change) return change.error();
 
   call.name_cluster();
@@ -56,12 +60,13 @@ Result<Exit> run_policy(Arguments arguments) {
       "  topicconf policy show > policy.yaml\n  topicconf policy set policy.yaml\n  topicconf policy unset");
   std::string action;
   std::string file;
-  bool dry_run = false;
+
   flags.text("ACTION", "ACTION", action, "set, show or unset");
   flags.text("FILE", "FILE", file, "The policy to set, in YAML; or one to show in full, with no cluster");
   flags.text("--file,-f,--policy", "FILE", file, "");
-  flags.toggle("--dry-run", dry_run, "Check, and write nothing");
   Invocation call;
+  Writer writer(call);
+  writer.declare_signature(flags);
   if (const auto ended = call.parse(flags, arguments)) return *ended;
   if (action != "set" && action != "show" && action != "unset")
     return flags.misuse("give one of set, show and unset");
@@ -74,7 +79,7 @@ Result<Exit> run_policy(Arguments arguments) {
     if (!read) return read.error();
     policy = *read;
   }
-  return action == "show" ? show_policy(call, policy) : store_policy(call, policy, dry_run);
+  return action == "show" ? show_policy(call, policy) : store_policy(call, policy, writer.options());
 }
 
 }  // namespace topicconf::cli

@@ -1,76 +1,23 @@
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include <fmt/format.h>
 
 #include <topicconf/text.h>
 #include <topicconf/topic_name.h>
-#include <topicconf/units.h>
 
 #include "cli/command.h"
 #include "cli/consent.h"
 #include "cli/output/outcome.h"
 #include "cli/output/records.h"
-#include "cli/output/table.h"
+#include "cli/output/recovery.h"
+#include "cli/recall.h"
 #include "cli/restore_records.h"
 #include "cli/writer.h"
 
 namespace topicconf::cli {
 namespace {
-
-void print_deleted(const AgentMemory& remains) {
-  std::vector<Row> rows = {{"TOPIC", "TIME", "DELETION", "AUTHOR", "NOW", "OVERRIDES"}};
-  for (const DeletedTopic& gone : remains.topics) {
-    rows.push_back({gone.topic, format_time(gone.time), std::string(to_string(gone.deletion)),
-                    gone.author.empty() ? "-" : gone.author, gone.replaced ? "exists" : "gone",
-                    gone.overrides ? api::to_line(*gone.overrides) : "-"});
-  }
-  remains.topics.empty() ? print("The agent remembers no deleted topic.") : print_table(rows);
-  note("it remembers each for " + format_duration(remains.kept_for));
-}
-
-void print_recovery(const RecoveryPlan::Topic& topic) {
-  const TopicOutcome& change = topic.change;
-  std::string what = "its config";
-  if (change.action == Action::kCreated)
-    what += " and " + counted(change.assignment_after.size(), "partition");
-  if (!topic.partitions.empty()) what += ", from the brokers' logs";
-  if (!topic.topic_id.empty()) what += ", with the id " + topic.topic_id;
-  print(printable(fmt::format("+ {}: {}{}", change.topic, what,
-                              change.may_delete_data || change.deletes_data ? "  MAY DELETE DATA" : "")));
-  print_config_diff(change);
-  for (std::size_t i = 0; i < change.assignment_after.size(); ++i) {
-    print(fmt::format("  + partition {} on {}{}", i, fmt::join(change.assignment_after[i], ","),
-                      topic.partitions.empty() ? ""
-                                               : fmt::format("; the newest records are on {}",
-                                                             fmt::join(topic.partitions[i].state.isr, ","))));
-  }
-  for (const Problem& problem : change.problems) print("  ! " + printable(problem.message()));
-}
-
-std::string count_topics(const RecoveryPlan& plan) {
-  const auto whole = std::ranges::count(plan.topics, Action::kCreated,
-                                        [](const RecoveryPlan::Topic& topic) { return topic.change.action; });
-  return fmt::format("{} with partitions, and {} with only a config",
-                     counted(static_cast<std::size_t>(whole), "topic"), std::ssize(plan.topics) - whole);
-}
-
-void print_recovery(const ClusterInfo& cluster, const RecoveryPlan& plan) {
-  print(printable("For " + cluster.name() + ":"));
-  for (const RecoveryPlan::Counter& counter : plan.counters)
-    print(fmt::format("+ {}: Kafka's counter resumes at {}", counter.path, counter.value));
-  for (const RecoveryPlan::Defaults& layer : plan.defaults) {
-    print("+ " + layer.path + ": its topic defaults; an agent keeps none of its other settings");
-    print_config_diff({.config_after = layer.values});
-  }
-  for (const RecoveryPlan::Topic& topic : plan.topics) print_recovery(topic);
-  if (!plan.searched_brokers.empty())
-    print(fmt::format("Logs were looked for on broker {}, and on no other.",
-                      fmt::join(plan.searched_brokers, ", ")));
-  if (!plan.not_kept.empty()) print("It cannot bring back:");
-  for (const std::string& lost : plan.not_kept) print("  - " + lost);
-  print("Plan: " + count_topics(plan) + ".");
-}
 
 bool brings_logs_back(const RecoveryPlan& plan) {
   return !plan.topics.empty() && !plan.topics.back().partitions.empty();
@@ -83,8 +30,9 @@ class RestoreCommand {
     flags_.text("--as", "NAME", from_trash_.as, "Make a new topic of that one's records in the trash");
     flags_.text("--from", "ID", from_trash_.from,
                 "Take this entry of `topicconf trash`, where a topic has several");
-    flags_.toggle("--all", all_,
-                  "Every topic that has lost a znode, but not those that were deleted on purpose");
+    flags_.toggle(
+        "--all", all_,
+        "All that has lost its znodes, up to the whole tree, but no topic that was deleted on purpose");
     flags_.toggle("--list", list_, "Only show the deleted topics that the agent remembers");
     flags_.toggle("--yes", yes_, "Do not ask first");
     flags_.toggle("--force", force_,
@@ -104,7 +52,7 @@ class RestoreCommand {
     const Result<TopicSelector> selector = TopicSelector::parse(terms_);
     if (!selector) return selector.error().at("--topic");
 
-    const Result<void> found = call_.find_local_agent();
+    if (const Result<bool> found = call_.finds_service(); !found && terms_.empty()) return found.error();
     // On another host, the agent's address may lead to another ensemble.
     if (call_.has_local_agent() || flags_.given("--zookeeper")) call_.allow_new_tree();
     std::optional<Result<Admin>> opened;
@@ -117,48 +65,76 @@ class RestoreCommand {
               admin ? restore_from_trash(call_, *admin, writer_, terms_, from_trash_, yes_) : std::nullopt)
         return *ended;
     }
-    const Result<Recovery> recovery = found ? ask_agent(*selector) : found.error();
+    Result<Recovery> recovery = ask_agents(opened, *selector);
     if (!recovery) return recovery.error();
     if (list_) {
+      recovery->remains.layouts.clear();
       call_.json() ? print_json(api::json_of(recovery->remains)) : print_deleted(recovery->remains);
       return Exit::kDone;
     }
     Result<Admin> admin = opened ? std::move(*opened) : call_.open_admin();
     if (!admin) return admin.error();
-    lacks_policy_ = stale_ && !admin->policy().value_or(Policy());
-    WriteOptions options = writer_.options();
-    options.force = force_;
-    options.allow_data_loss = allow_data_loss_;
-    const Result<RecoveryPlan> plan = admin->plan_recovery(*recovery, options);
-    if (!plan) return plan.error();
-    if (!call_.json()) print_recovery(call_.cluster(), *plan);
-    report_left_out(plan->left_out);
-    if (const Result<void> clear = mind_the_trash(*admin, *plan); !clear) return clear.error();
-    api::Json json = api::recovery_json(*plan);
-    Result<Exit> exit = carry_out(*admin, *plan, options, json);
-    if (call_.json()) call_.print_write(json);
-    return exit;
+    if (const auto ended = all_ ? make_lost_tree(*admin, *recovery) : std::nullopt) return *ended;
+    return restore_znodes(*admin, *recovery);
   }
 
  private:
-  Result<Recovery> ask_agent(const TopicSelector& selector) {
-    const Result<RemoteAgent> agent = call_.open_remote();
-    const Result<AgentStatus> status = agent ? agent->status() : agent.error();
-    if (!status) return status.error();
-    stale_ = !status->in_sync;
-    if (stale_) {
+  Result<Recovery> ask_agents(std::optional<Result<Admin>>& admin, const TopicSelector& selector) {
+    const std::set<std::string> named = selector.literals();
+    Result<Recovery> recovery = recall(call_, admin, {named.begin(), named.end()});
+    if (!recovery) return recovery;
+    if (recovery->stale_since) {
       warn(fmt::format(
           "the agent has been out of sync since {}, and knows of no later change{}",
-          format_time(status->stale_since.value_or(std::chrono::system_clock::now())),
+          format_time(*recovery->stale_since),
           list_ ? "; `topicconf restore --all --dry-run` also shows the topics that it still serves" : ""));
     }
-    if (list_) {
-      Result<AgentMemory> remains = agent->remains(RemoteAgent::kEveryTopic, false);
-      return remains ? Result<Recovery>(Recovery{.remains = std::move(*remains)}) : remains.error();
-    }
-    Result<Recovery> recovery = agent->recovery();
-    if (recovery && !terms_.empty()) recovery->topics = selector;
+    if (!terms_.empty()) recovery->topics = selector;
     return recovery;
+  }
+
+  /// The brokers' logs can be searched only once there is a tree, so this asks by itself. Gives the command's
+  /// result if it ends here.
+  std::optional<Result<Exit>> make_lost_tree(Admin& admin, const Recovery& recovery) const {
+    InitOptions options{.dry_run = true,
+                        .agents_cluster_id = recovery.cluster.value_or(ClusterIdentity()).cluster_id,
+                        .counts = recovery.remains.counts,
+                        .was_closed = recovery.remains.is_closed};
+    const Result<std::vector<TopicListing>> listed = admin.list_topics();
+    if (!recovery.stale_since && listed) return std::nullopt;
+    const Result<InitReport> missing = admin.init(options);
+    if (!missing) return missing.error();
+    if (missing->created.empty()) return std::nullopt;
+    if (!call_.json()) print_lost_tree(recovery, missing->created);
+    if (writer_.options().dry_run) {
+      call_.json() ? call_.print_write({{"dry_run", true}, {"written", false}, {"created", missing->created}})
+                   : print("Would make the tree, and then plan the rest from the brokers' logs.");
+      return Exit::kDone;
+    }
+    if (const Result<void> agreed = get_consent(call_, "Make the empty tree, and plan the rest?", yes_);
+        !agreed)
+      return agreed.error();
+    options.dry_run = false;
+    const Result<InitReport> made = admin.init(options);
+    if (!made) return made.error();
+    if (!call_.json())
+      print("Made the tree, and raised " + counted(made->counters.size(), "counter") + " of Kafka's.");
+    return std::nullopt;
+  }
+
+  Result<Exit> restore_znodes(Admin& admin, const Recovery& recovery) {
+    WriteOptions options = writer_.options();
+    options.force = force_;
+    options.allow_data_loss = allow_data_loss_;
+    const Result<RecoveryPlan> plan = admin.plan_recovery(recovery, options);
+    if (!plan) return plan.error();
+    if (!call_.json()) print_recovery(call_.cluster(), *plan);
+    report_left_out(plan->left_out);
+    if (const Result<void> clear = mind_the_trash(admin, *plan); !clear) return clear.error();
+    api::Json json = api::recovery_json(*plan);
+    Result<Exit> exit = carry_out(admin, *plan, options, json);
+    if (call_.json()) call_.print_write(json);
+    return exit;
   }
 
   /// An empty topic would take the name from the records that a guard holds.
@@ -184,7 +160,7 @@ class RestoreCommand {
     json.update({{"dry_run", options.dry_run}, {"written", false}});
     const bool incomplete = std::ranges::any_of(
         plan.left_out, [](const Problem& problem) { return problem.level > Problem::Level::kAdvice; });
-    if (plan.topics.empty() && plan.defaults.empty() && plan.counters.empty()) {
+    if (plan.topics.empty() && !plan.has_more_than_topics()) {
       if (incomplete) return Error(ErrorCode::kRefused, "nothing was restored");
       if (!call_.json())
         print(leaves_records_ ? "There is no znode to restore." : "There is nothing to restore.");
@@ -194,13 +170,12 @@ class RestoreCommand {
       note("Kafka will then elect a controller anew, which is what makes it read the partitions' states");
     if (const Result<void> agreed = agree_to(plan, options); !agreed) return agreed.error();
     // Counters and defaults go first, and a failure does not tell how far they got.
-    if (!options.dry_run && !(plan.defaults.empty() && plan.counters.empty()))
-      json.set("written", std::optional<bool>());
+    if (!options.dry_run && plan.has_more_than_topics()) json.set("written", std::optional<bool>());
     const Result<WriteReport> report = admin.recover(plan, options, show_progress(options.dry_run, json));
     if (!report) return report.error();
     json.set("written", report->written);
     std::ranges::for_each(report->warnings, warn);
-    if (report->written) say_what_is_next(plan, incomplete);
+    if (report->written) say_what_is_left(admin, plan, incomplete, json);
     const Exit waited = writer_.wait(admin, *report, json);
     return waited == Exit::kDone && incomplete ? Exit::kFindings : waited;
   }
@@ -218,28 +193,33 @@ class RestoreCommand {
     return {};
   }
 
-  void say_what_is_next(const RecoveryPlan& plan, bool incomplete) const {
-    if (!call_.json()) print("Restored " + count_topics(plan) + ".");
+  void say_what_is_left(Admin& admin, const RecoveryPlan& plan, bool incomplete, api::Json& json) const {
+    std::vector<std::string> left;
     if (incomplete) {
-      warn(
-          "something is still missing. Keep those topics' clients stopped until it is back: one that has a "
-          "topic made anew "
-          "cuts it off from its records");
+      left.emplace_back(
+          "Bring back what is still missing, as the warnings say, and run this again. Until then keep those "
+          "topics' "
+          "clients stopped: one that has a topic made anew cuts it off from its records.");
     }
-    if (brings_logs_back(plan)) {
-      note(
-          "whether the brokers serve them is not known. Restart any that is not registered, or whose "
-          "partitions "
-          "stay out of sync, one at a time");
+    for (const std::string& lost : plan.not_kept)
+      left.push_back("Put back what no agent keeps: " + lost + ".");
+    std::vector<BrokerId> unregistered = plan.searched_brokers;
+    for (const BrokerInfo& broker : admin.brokers().value_or({})) std::erase(unregistered, broker.id);
+    // Until the tree is whole, a restart helps nothing.
+    if (!unregistered.empty() && (plan.hands_over || (brings_logs_back(plan) && !incomplete))) {
+      left.push_back(
+          fmt::format("Restart broker {}, one at a time: none of them is registered, and a partition is "
+                      "offline until its leader is.",
+                      fmt::join(unregistered, ", ")));
+    } else if (brings_logs_back(plan)) {
+      left.emplace_back(
+          "Check that the brokers serve the topics, and restart any whose partitions stay out of sync.");
     }
-    if (stale_)
-      note(
-          "if `topicconf status` shows an agent that does not follow the new tree, start it once with "
-          "--accept-cluster");
-    if (lacks_policy_)
-      note(
-          "ZooKeeper holds no policy. If you had one, it was lost too: run `topicconf policy set FILE` "
-          "again");
+    json.set("left", left);
+    if (call_.json()) return;
+    print("Restored " + count_topics(plan) + ".");
+    if (!left.empty()) print("What is left to do:");
+    for (std::size_t i = 0; i < left.size(); ++i) print(fmt::format("  {}. {}", i + 1, left[i]));
   }
 
   Flags flags_{"topicconf restore",
@@ -256,9 +236,8 @@ class RestoreCommand {
   bool yes_ = false;
   bool force_ = false;
   bool allow_data_loss_ = false;
-  bool stale_ = false;
+
   bool leaves_records_ = false;
-  bool lacks_policy_ = false;
 };
 
 }  // namespace

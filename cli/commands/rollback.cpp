@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/change_id.h"
 #include "cli/command.h"
 #include "cli/output/records.h"
 #include "cli/writer.h"
@@ -19,25 +20,28 @@ void explain_nothing(const Rollback& rollback, const RollbackPlan& plan) {
             : "To go further back: " + plan.further_back);
 }
 
-/// That of the service if there is one, and else of a guard.
-Result<std::vector<HistoryEntry>> read_history(Invocation& call, std::optional<Result<Admin>>& admin,
-                                               const Rollback& rollback) {
+/// Gives `rollback` the history that its ID is of. `admin` is opened if that is needed.
+Result<void> read_history(Invocation& call, const std::optional<ChangeId>& id,
+                          std::optional<Result<Admin>>& admin, Rollback& rollback) {
   const HistoryQuery query{.topic = rollback.topic, .limit = std::numeric_limits<std::size_t>::max()};
-  const Result<void> found = call.find_local_agent();
-  const Result<RemoteAgent> agent = found ? call.open_remote() : found.error();
-  // So that the history has an edit that nobody announced. If this fails, the plan finds the agent behind.
-  if (agent) std::ignore = agent->refresh(rollback.topic);
-  Result<std::vector<HistoryEntry>> entries = agent ? agent->history(query) : agent.error();
-  if (entries || call.has_agent()) return entries;
+  const Result<bool> from_service = reads_service(call, id);
+  if (!from_service) return from_service.error();
+  if (*from_service) {
+    const Result<RemoteAgent> agent = call.open_remote();
+    // So that the history has an edit that nobody announced. If this fails, the plan finds the agent behind.
+    if (agent) std::ignore = agent->refresh(rollback.topic);
+    Result<std::vector<HistoryEntry>> entries = agent ? agent->history(query) : agent.error();
+    if (!entries) return entries.error();
+    rollback.history = std::move(*entries);
+    return {};
+  }
   Result<Admin>& opened = admin.emplace(call.open_admin());
-  Result<ClusterHistory> history = opened ? opened->guard_history(query) : opened.error();
-  if (history && (rollback.to || rollback.before))
-    note(fmt::format(
-        "the ID is looked up in the history of {}; if it came from a service, name that with --agent",
-        history->agents.front()));
-  if (history) return std::move(history->entries);
-  return history.error().code() == ErrorCode::kNotFound || !call.named_zookeeper() ? entries.error()
-                                                                                   : history.error();
+  Result<ClusterHistory> history =
+      opened ? opened->agent_history(query, id.value_or(ChangeId()).agent) : opened.error();
+  if (!history) return history.error();
+  rollback.history = std::move(history->entries);
+  rollback.agent = history->agents.front();
+  return {};
 }
 
 /// The records' share of a rollback, whose config has been written unless this is a dry run.
@@ -81,11 +85,12 @@ Result<Exit> run_rollback(Arguments arguments) {
               "the guards' trash holds.",
               "  topicconf rollback orders --dry-run\n  topicconf rollback orders --to 42 --wait");
   Rollback rollback;
-  std::optional<std::int64_t> to;
-  std::optional<std::int64_t> before;
+  std::optional<ChangeId> to;
+  std::optional<ChangeId> before;
   flags.text("TOPIC", "TOPIC", rollback.topic, "The topic");
-  flags.number("--to", to, "Restore the overrides as this change, from `topicconf history`, left them");
-  flags.number("--before", before, "Restore them as they were before this change");
+  declare_change_id(flags, "--to", to,
+                    "Restore the overrides as this change, from `topicconf history`, left them");
+  declare_change_id(flags, "--before", before, "Restore them as they were before this change");
   bool config_only = false;
   flags.toggle("--config-only", config_only, "Leave the deleted records in the trash, as after a purge");
   Invocation call;
@@ -94,14 +99,13 @@ Result<Exit> run_rollback(Arguments arguments) {
   if (const auto ended = call.parse(flags, arguments)) return *ended;
   if (rollback.topic.empty()) return flags.misuse("a topic must be named");
   if (to && before) return flags.misuse("--to excludes --before");
-  if (to.value_or(before.value_or(0)) < 0) return flags.misuse("the ID of a change is never negative");
-  if (to) rollback.to = static_cast<std::uint64_t>(*to);
-  if (before) rollback.before = static_cast<std::uint64_t>(*before);
+
+  if (to) rollback.to = to->number;
+  if (before) rollback.before = before->number;
 
   std::optional<Result<Admin>> opened;
-  Result<std::vector<HistoryEntry>> history = read_history(call, opened, rollback);
-  if (!history) return history.error();
-  rollback.history = std::move(*history);
+  if (const Result<void> read = read_history(call, to ? to : before, opened, rollback); !read)
+    return read.error();
   Result<Admin> admin = opened ? std::move(*opened) : call.open_admin();
   const Result<RollbackPlan> plan = admin ? admin->plan_rollback(rollback, writer.options()) : admin.error();
   if (!plan) return plan.error();

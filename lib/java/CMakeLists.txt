@@ -8,7 +8,8 @@ if(NOT TOPICCONF_JNI_INCLUDE_DIR)
   return()
 endif()
 
-add_library(topicconf-jni MODULE native/guard_methods.cpp native/java_broker.cpp native/jvm.cpp native/methods.cpp)
+add_library(topicconf-jni MODULE native/guard_methods.cpp native/java_broker.cpp native/jvm.cpp native/methods.cpp
+                                 native/request_methods.cpp)
 target_include_directories(topicconf-jni PRIVATE ../src)
 target_include_directories(topicconf-jni SYSTEM PRIVATE
   "${TOPICCONF_JNI_INCLUDE_DIR}" "${TOPICCONF_JNI_INCLUDE_DIR}/linux")

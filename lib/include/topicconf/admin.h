@@ -68,6 +68,7 @@ struct InitOptions {
   // What an agent of this ensemble remembers.
   std::string agents_cluster_id{};
   ZnodeCounts counts{};
+  bool was_closed = false;  ///< Then new znodes get Kafka's ACLs, as with `set_acl`.
 };
 
 struct InitReport {
@@ -155,11 +156,15 @@ class Admin {
   /// Asks every agent for its history, and merges the answers. `before_id` has no meaning here, and the limit
   /// may be 10,000 at most. Whoever does not answer within the timeout is named.
   Result<ClusterHistory> history(const HistoryQuery& query);
-  /// The history of one guard, for where no service runs: the first, by id, that has an entry to show, and
-  /// lacks none. `agents` names it. It fails with kNotFound if no guard is running.
-  Result<ClusterHistory> guard_history(const HistoryQuery& query);
+  /// The history of that agent, or else of the one that has most to show. `agents` names it. It fails with
+  /// kNotFound if no such agent is running.
+  Result<ClusterHistory> agent_history(const HistoryQuery& query, const std::string& agent = {});
   /// As `history`, and `own` is asked directly if it gave no answer, as to a caller that may not write.
   Result<ClusterHistory> history(const HistoryQuery& query, const RemoteAgent& own);
+  /// Asks the agents what they remember of `topics`, or with none of all, and gives the newest memory. If the
+  /// tree is gone, it makes the few znodes that the asking takes, and removes them again. It fails with
+  /// kNotFound if no agent answers.
+  Result<Recovery> recall(const std::vector<std::string>& topics = {});
   /// Works out how to bring deleted topics back, and writes nothing. It asks every agent which logs its
   /// broker holds. Unless `options.force` is set, no assignment comes back while a broker gives no answer.
   Result<RecoveryPlan> plan_recovery(const Recovery& recovery, const WriteOptions& options = {});
@@ -207,6 +212,7 @@ class Admin {
   /// Removes a topic's revert, damaged or not, and returns it. The temporary values stay for good.
   Result<Revert> cancel_revert(const std::string& topic, bool dry_run = false);
 
+  /// It writes only to ask an agent that holds a damaged config for the last good one.
   Result<Examination> examine(const ExamineOptions& options = {});
   /// The same, with the last good configs that `agent` holds, and with what it misses in this tree.
   Result<Examination> examine(const ExamineOptions& options, const RemoteAgent& agent);
@@ -244,8 +250,9 @@ class Admin {
 
   /// Nothing if the cluster has none. One that cannot be read is an error.
   Result<std::optional<Policy>> policy();
-  /// Stores the cluster's policy, or with nothing removes it.
-  Result<PolicyChange> set_policy(const std::optional<Policy>& policy, bool dry_run = false);
+  /// Stores the cluster's policy, or with nothing removes it. The history names `author` and `reason`.
+  Result<PolicyChange> set_policy(const std::optional<Policy>& policy, bool dry_run = false,
+                                  const std::string& author = {}, const std::string& reason = {});
   /// Judges every topic, by `policy` or else by the cluster's.
   Result<LintReport> lint(const std::optional<Policy>& policy = std::nullopt);
 

@@ -178,8 +178,8 @@ class Agent {
   /// with kBadData if what it read may have been damaged. It asks ZooKeeper only while the agent is in sync.
   Result<void> check_undamaged(std::string_view name, std::chrono::milliseconds timeout);
 
-  /// For a host that is asked to change the defaults under /config/brokers: judges that by the policy's rules
-  /// on losing data, with this broker's server.properties.
+  /// For a host that is asked to change the defaults under /config/brokers: judges that as a guard
+  /// does, with this broker's server.properties.
   [[nodiscard]] Result<void> check_defaults(const DefaultsEdit& edit) const;
 
   /// Calls `callback` with each change to any topic.

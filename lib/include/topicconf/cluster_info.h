@@ -24,7 +24,8 @@ struct BrokerTraits {
   std::optional<bool> deletes_topics{};  ///< `delete.topic.enable`, whose default is true from Kafka 1.0.
   bool constrains_placement = false;     ///< Whether it has `confluent.log.placement.constraints`.
   bool loads_plugin = false;             ///< Whether it names our guard or our policy classes.
-  bool judges_alters = false;            ///< Whether our policy class sees every alter through its Admin API.
+  bool judges_alters = false;  ///< Whether our guard or policy class sees every alter through its Admin API.
+  bool opens_without_acls = true;  ///< `allow.everyone.if.no.acl.found`; true too if that is not known.
   bool operator==(const BrokerTraits&) const = default;
 };
 

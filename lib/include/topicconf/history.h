@@ -57,11 +57,13 @@ struct HistoryEntry {
   std::optional<BrokerId> broker{};        ///< Whose defaults they are.
   /// Of defaults: the changed keys that a higher layer hid on the agent's broker.
   std::vector<std::string> shadowed{};
-  std::vector<std::string> agents{};  ///< In a merged history: those that have this entry.
+  std::vector<std::string> agents{};  ///< If it was asked for through ZooKeeper: those that have this entry.
+  /// Whether it deleted the topic, or made it keep less on the agent's broker. Absent if that is not known.
+  std::optional<bool> keeps_less{};
 };
 
 struct HistoryQuery {
-  /// Whether the entry passes `since`, `until` and `key`. A gap may hide a change of any key.
+  /// Whether the entry passes the times and the filters. A gap may hide any change, so it passes each filter.
   [[nodiscard]] bool admits(const HistoryEntry& entry) const;
 
   std::string topic{};  ///< Empty for all.
@@ -72,6 +74,9 @@ struct HistoryQuery {
   std::string key{};  ///< Only entries that change this key.
   /// With gaps, defaults and the policy. For one topic, these are the changes that reached it.
   bool everything = false;
+  std::string
+      author{};  ///< Only entries with this author or principal; `ana` finds `ana@host` and `User:ana`.
+  bool keeps_less = false;  ///< Only entries that kept less, or may have.
 };
 
 /// What every agent has seen; see Admin::history.

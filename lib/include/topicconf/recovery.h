@@ -33,6 +33,7 @@ struct DeletedTopic {
   /// The overrides of an earlier topic of this name, which vanished and was never restored.
   std::optional<Settings> earlier{};
   std::string cluster_id{};
+  std::optional<Requester> requester{};  ///< As in Origin.
 };
 
 /// Where a topic's partitions lay, and who led them, when an agent last looked.
@@ -65,8 +66,12 @@ struct AgentMemory {
   Settings cluster_defaults{};
   Settings broker_defaults{};
   std::optional<BrokerId> broker{};
-  std::vector<BrokerId> brokers_seen{};  ///< Those that were registered at any time within `kept_for`.
-  // These two need AgentOptions::remember_layouts.
+  std::vector<BrokerId> brokers_seen{};     ///< Those that were registered at any time within `kept_for`.
+  std::vector<BrokerId> guarded_brokers{};  ///< Those that had a guard when they were last seen.
+  std::string policy{};  ///< As it was last stored. Empty if there was none, or it was removed on purpose.
+  Settings reverts{};    ///< The records of the pending ones, by topic; with any that have just vanished.
+  // These three need AgentOptions::remember_layouts.
+  bool is_closed = false;  ///< Whether an ACL kept strangers from writing configs.
   /// Of live topics too. A name has several, the oldest first, if a topic that vanished was made anew.
   std::map<std::string, std::vector<TopicLayout>> layouts{};
   ZnodeCounts counts{};  ///< The highest within `kept_for`.
@@ -79,10 +84,20 @@ struct Recovery {
   std::vector<TopicReport> cached{};
   AgentMemory remains{};
   std::vector<HistoryEntry> history{};  ///< Newest first. It shows which values were temporary.
-  std::string cluster_id{};             ///< If set, the plan fails on a tree that lacks this id.
+  /// The agent's. If the tree has lost that id, a recovery of all puts it back, and any other fails.
+  std::optional<ClusterIdentity> cluster{};
+  std::string agent{};
+  std::optional<std::chrono::system_clock::time_point> stale_since{};  ///< Absent if it is in sync.
+  std::vector<BrokerId> witnesses{};  ///< The brokers whose agents are known to remember the same cluster.
 };
 
 struct RecoveryPlan {
+  /// Whether it writes anything but topics.
+  [[nodiscard]] bool has_more_than_topics() const {
+    return !defaults.empty() || !counters.empty() || !policy.empty() || !reverts.empty() ||
+           !cluster_id.empty() || hands_over;
+  }
+
   struct Partition {
     PartitionState state{};
     std::int32_t leader_epoch = 0;
@@ -114,6 +129,12 @@ struct RecoveryPlan {
   std::vector<Problem> left_out{};
   std::vector<BrokerId> searched_brokers{};  ///< Those whose log directories were read whole.
   std::vector<Counter> counters{};
+  std::string policy{};  ///< If it is to be put back, like the next two.
+  Settings reverts{};    ///< Their records, by topic.
+  std::string cluster_id{};
+  std::string made_up_id{};  ///< What a broker has put in the place of that.
+  /// Whether it ends by having the agents follow this tree, in place of the one that was lost.
+  bool hands_over = false;
   std::vector<std::string> not_kept{};  ///< What else was lost, and no agent can bring back, in words.
   /// What it was planned from, so that the brokers can be asked again before it is carried out.
   std::shared_ptr<const Recovery> source{};

@@ -17,6 +17,8 @@ struct Rollback {
   std::vector<HistoryEntry> history{};    ///< All of the topic's, newest first, from one agent.
   std::optional<std::uint64_t> to{};      ///< Go to what this change left.
   std::optional<std::uint64_t> before{};  ///< Go to what this change found.
+  std::string
+      agent{};  ///< Whose history it is, if it came through ZooKeeper. Ids are then shown as `AGENT:7`.
 };
 
 /// Give `edit` and `options` to Admin::alter_topics.

@@ -11,11 +11,13 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <topicconf/cluster.h>
 #include <topicconf/settings.h>
 #include <topicconf/snapshot.h>
 
@@ -46,10 +48,28 @@ enum class Cause {
 std::string_view to_string(ChangeKind kind) noexcept;
 std::string_view to_string(Cause cause) noexcept;
 
+/// Who asked a guarded broker for a change, in that broker's word. Before Kafka 3.6 only `broker` is known.
+struct Requester {
+  BrokerId broker = 0;
+  std::string principal{};  ///< Such as `User:ana`.
+  std::string client_id{};  ///< The client's own choice.
+  std::string address{};
+  bool operator==(const Requester&) const = default;
+};
+/// One printable line: `User:ana from 10.0.0.7 with client 'terraform', through broker 1`.
+std::string to_text(const Requester& requester);
+
 struct Origin {
+  /// Whether the two name the same person, or both name nobody.
+  [[nodiscard]] bool is_by_same(const Origin& other) const {
+    return author == other.author && requester == other.requester;
+  }
+  [[nodiscard]] bool names_anybody() const { return !author.empty() || requester; }
+
   Cause cause = Cause::kLoad;
   std::string author{};  ///< As the writer stated it; empty if it did not.
   std::string reason{};
+  std::optional<Requester> requester{};  ///< Of a change through Kafka's Admin API, which has no author.
   /// From a newer agent, through RemoteAgent: the name of a cause that this version lacks. `cause` is then
   /// kResync.
   std::string unknown_cause{};

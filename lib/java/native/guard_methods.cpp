@@ -54,10 +54,6 @@ jbyteArray topics_on_disk(JNIEnv* env, jlong agent) {
   return to_bytes(env, names);
 }
 
-void check_undamaged(JNIEnv* env, jlong agent, jbyteArray topic) {
-  check(env, c::check_undamaged(from_java<topicconf_agent>(agent)->agent, to_text(env, topic)));
-}
-
 /// In the order that GuardFigures.java reads them.
 jlongArray figures(JNIEnv* env, jlong agent) {
   const topicconf_agent& host = *from_java<topicconf_agent>(agent);
@@ -93,17 +89,14 @@ void feed(JNIEnv* env, jlong guard, jbyteArray topic) {
   from_java<Attached>(guard)->guard.feeder().feed(to_text(env, topic));
 }
 
-/// `data` is null if the broker may not read the znode. `stat` has the fields of a Stamp, in order.
+/// `data` is null if the broker may not read the znode.
 jbyteArray vet(JNIEnv* env, jlong guard, jbyteArray path, jbyteArray data, jlongArray stat) {
   using Found = follow::ConfigRead::Found;
-  std::array<jlong, 4> stamp{};
-  env->GetLongArrayRegion(stat, 0, stamp.size(), stamp.data());
+  const model::Stamp stamp = to_stamp(env, stat);
   const std::string bytes = data == nullptr ? "" : to_text(env, data);
-  const Found found = stamp[0] == 0 ? Found::kMissing : Found::kData;
+  const Found found = stamp.czxid == 0 ? Found::kMissing : Found::kData;
   const std::optional<std::string> better = from_java<Attached>(guard)->guard.feeder().vet(
-      to_text(env, path), {.found = data == nullptr ? Found::kDenied : found,
-                           .data = bytes,
-                           .stamp = {stamp[0], stamp[1], stamp[2], static_cast<std::int32_t>(stamp[3])}});
+      to_text(env, path), {.found = data == nullptr ? Found::kDenied : found, .data = bytes, .stamp = stamp});
   return better ? to_bytes(env, *better) : nullptr;
 }
 
@@ -141,7 +134,7 @@ std::vector<JNINativeMethod> guard_methods() {
   return {
       method<open_guarded>("openGuarded", "([[BLjava/lang/Object;)J"),
       method<topics_on_disk>("topicsOnDisk", "(J)[B"),
-      method<check_undamaged>("checkUndamaged", "(J[B)V"),
+
       method<figures>("figures", "(J)[J"),
       method<attach>("attach", "(JLjava/lang/Object;Ljava/lang/Object;[BZ)J"),
       method<detach>("detach", "(J)V"),

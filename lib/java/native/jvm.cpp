@@ -1,5 +1,6 @@
 #include "jvm.h"
 
+#include <array>
 #include <cstddef>
 #include <new>
 
@@ -167,6 +168,12 @@ std::vector<topicconf_property> Arguments::properties(jobjectArray pairs) {
   std::vector<topicconf_property> properties;
   for (std::size_t i = 0; i + 1 < texts.size(); i += 2) properties.push_back({texts[i], texts[i + 1]});
   return properties;
+}
+
+model::Stamp to_stamp(JNIEnv* env, jlongArray fields) {
+  std::array<jlong, 4> stamp{};
+  env->GetLongArrayRegion(fields, 0, stamp.size(), stamp.data());
+  return {stamp[0], stamp[1], stamp[2], static_cast<std::int32_t>(stamp[3])};
 }
 
 jbyteArray to_bytes(JNIEnv* env, std::string_view text) {

@@ -21,6 +21,7 @@
 #include <topicconf/topicconf.h>
 
 #include "c/boundary.h"
+#include "model/observation.h"
 
 namespace topicconf::jni {
 
@@ -96,8 +97,9 @@ JNINativeMethod method(const char* name, const char* signature) {
   return {const_cast<char*>(name), const_cast<char*>(signature),
           reinterpret_cast<void*>(&Entry<Function>::enter)};
 }
-/// Those of guard_methods.cpp.
+// Each is in the file of its name.
 std::vector<JNINativeMethod> guard_methods();
+std::vector<JNINativeMethod> request_methods();
 
 /// For what JNI returns: null means that it has thrown.
 template <class Pointer>
@@ -132,6 +134,8 @@ std::string to_text(JNIEnv* env, jbyteArray bytes);
 /// From keys and values in turn, of which none is null; and back.
 Settings to_settings(JNIEnv* env, jobjectArray pairs);
 jobjectArray to_pairs(JNIEnv* env, const Settings& settings);
+/// From its fields, in order.
+model::Stamp to_stamp(JNIEnv* env, jlongArray fields);
 jbyteArray to_bytes(JNIEnv* env, std::string_view text);
 jobject to_snapshot(JNIEnv* env, const topicconf_snapshot* snapshot);
 

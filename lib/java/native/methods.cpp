@@ -104,7 +104,8 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
       method<check_defaults>("checkDefaults", "(J[B[[BZ)V"),
   };
   const bool bound = at_edge(env, [&] {
-    for (const JNINativeMethod& more : guard_methods()) methods.push_back(more);
+    for (const auto& more : {guard_methods(), request_methods()})
+      methods.insert(methods.end(), more.begin(), more.end());
     return env->RegisterNatives(bind(vm, env), methods.data(), static_cast<jint>(methods.size())) == JNI_OK;
   });
   return bound ? JNI_VERSION_1_8 : JNI_ERR;

@@ -9,6 +9,7 @@
 #include "admin/impl.h"
 #include "admin/init.h"
 #include "admin/policy.h"
+#include "admin/recall.h"
 #include "admin/recover.h"
 #include "admin/recovery_plan.h"
 #include "admin/reverts.h"
@@ -26,6 +27,7 @@
 #include "tree/identity.h"
 #include "tree/roster.h"
 #include "zk/connect.h"
+#include "znode/codec/change_entry.h"
 
 namespace topicconf {
 namespace {
@@ -57,8 +59,7 @@ Error tree_was_remade() {
   return {ErrorCode::kWrongCluster,
           "the tree of topics was deleted and made anew, and a topic that is created now could take the "
           "place of a lost one",
-          "follow runbook-znodes.md in the manual: restore the topics, and start the agent once with "
-          "--accept-cluster"};
+          "first run `topicconf restore --all`; see runbook-znodes.md in the manual"};
 }
 
 }  // namespace
@@ -93,7 +94,9 @@ Result<Admin> Admin::connect(const AdminOptions& options) {
 }
 
 Result<InitReport> Admin::init(const InitOptions& options) {
-  return impl_->run(admin::init(impl_->context(), options));
+  tree::Context context = impl_->context();
+  if (options.was_closed) context.new_tree_acl = context.closed_tree_acl;
+  return impl_->run(admin::init(context, options));
 }
 
 Result<bool> Admin::is_open() {
@@ -159,8 +162,15 @@ Result<ClusterHistory> Admin::history(const HistoryQuery& query) {
   return impl_->repeat([&] { return fleet::gather_history(impl_->context(), query); });
 }
 
-Result<ClusterHistory> Admin::guard_history(const HistoryQuery& query) {
-  return impl_->repeat([&] { return fleet::ask_for_guard_history(impl_->context(), query); });
+Result<ClusterHistory> Admin::agent_history(const HistoryQuery& query, const std::string& agent) {
+  return impl_->repeat([&] { return fleet::ask_for_one_history(impl_->context(), query, agent); });
+}
+
+Result<Recovery> Admin::recall(const std::vector<std::string>& topics) {
+  for (const std::string& topic : topics) {
+    if (const Result<void> legal = check_topic_name(topic); !legal) return legal.error();
+  }
+  return impl_->repeat([&] { return admin::recall(impl_->context(), topics); });
 }
 
 Result<RecoveryPlan> Admin::plan_recovery(const Recovery& recovery, const WriteOptions& options) {
@@ -225,8 +235,11 @@ Result<std::optional<Policy>> Admin::policy() {
   return impl_->repeat([&] { return admin::read_policy(impl_->context().client); });
 }
 
-Result<PolicyChange> Admin::set_policy(const std::optional<Policy>& policy, bool dry_run) {
-  return impl_->repeat([&] { return admin::set_policy(impl_->context(), policy, dry_run); });
+Result<PolicyChange> Admin::set_policy(const std::optional<Policy>& policy, bool dry_run,
+                                       const std::string& author, const std::string& reason) {
+  if (const Result<void> sound = znode::check_remarks(author, reason); !sound) return sound.error();
+  const model::PolicyAuthor writer{author, reason};
+  return impl_->repeat([&] { return admin::set_policy(impl_->context(), policy, dry_run, writer); });
 }
 
 Result<LintReport> Admin::lint(const std::optional<Policy>& policy) {

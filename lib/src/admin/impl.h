@@ -21,8 +21,9 @@ class Admin::Impl {
             .setup = setup_,
             .timeout = async::bounded(options.timeout),
             .site = {setup_.ensemble.chroot, options.command_flags},
-            .new_tree_acl = new_tree_acl(options, credentials),
-
+            .new_tree_acl = options.set_acl.value_or(setup_.server.set_acl) ? closed_tree_acl(credentials)
+                                                                            : tree::NewTreeAcl::kInherited,
+            .closed_tree_acl = closed_tree_acl(credentials),
             .local_usage = options.local_usage,
             .connect_own_client = [this, timeout = session_timeout(options), own = credentials]() mutable {
               own.client = ZooKeeperClient::kAsio;
@@ -53,9 +54,7 @@ class Admin::Impl {
                     setup_.server.session_timeout.value_or(std::chrono::hours(1)));
   }
 
-  [[nodiscard]] tree::NewTreeAcl new_tree_acl(const AdminOptions& options,
-                                              const Credentials& credentials) const {
-    if (!options.set_acl.value_or(setup_.server.set_acl)) return tree::NewTreeAcl::kInherited;
+  static tree::NewTreeAcl closed_tree_acl(const Credentials& credentials) {
     // A digest is no identity that a broker can have.
     const bool has_identity =
         credentials.sasl ||

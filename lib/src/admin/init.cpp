@@ -1,7 +1,6 @@
 #include "admin/init.h"
 
 #include <map>
-#include <set>
 
 #include <fmt/core.h>
 
@@ -45,47 +44,12 @@ async::Task<Result<void>> check_cluster_id(zk::Client& client, const std::string
 
 async::Task<Result<std::vector<std::string>>> make_tree(const tree::Context& context,
                                                         const std::string& cluster_id, bool dry_run) {
-  zk::Client& client = context.client;
-  std::set<std::string> wanted;  // Sorted, so parents come first.
-  const std::string id_path = client.full_path(znode::kClusterId);
-  if (!cluster_id.empty()) wanted = {std::string(znode::parent_of(id_path)), id_path};
-  for (const char* leaf : {znode::kConfigTopics, znode::kConfigBrokers, znode::kChanges, znode::kBrokerIds,
-                           znode::kBrokerTopics, znode::kDeleteTopics}) {
-    for (std::string path = client.full_path(leaf); wanted.insert(path).second;)
-      path = std::string(znode::parent_of(path));
-  }
-
-  std::map<std::string, zk::Reply, std::less<>> acls;
-  std::vector<std::string> missing;
-  std::vector<tree::NewZnode> znodes;
-  for (const std::string& path : wanted) {
-    zk::Reply& acl = acls[path];
-    acl = co_await client.send_unrooted(zk::get_acl(path));
-    if (!acl.answered()) co_return client.unreachable();
-    if (!acl.missing()) continue;
-
-    const std::string parent(znode::parent_of(path));
-    acl = acls[parent];
-    if (!acl.ok() || znode::is_masked(acl.acl)) co_return znode::denied("create and admin", parent);
-    missing.push_back(path);
-    if (context.new_tree_acl == tree::NewTreeAcl::kImpossible) {
-      co_return Error(ErrorCode::kRefused,
-                      "the brokers have zookeeper.set.acl=true, and without their login this would leave " +
-                          path + " open to all, or closed to them",
-                      "give the broker's JAAS file with --jaas-file, or its client certificate");
-    }
-    const std::size_t chroot = client.ensemble().chroot.size();
-    if (context.new_tree_acl == tree::NewTreeAcl::kKafkas)
-      acl.acl = znode::kafkas_acl(path.substr(std::min(chroot, path.size())));
-    znodes.push_back({path,
-                      path == id_path ? std::optional(znode::encode_cluster_id(cluster_id)) : std::nullopt,
-                      acl.acl});
-  }
-  if (missing.empty()) co_return missing;
-
-  const Result<void> made = co_await tree::commit_tree(client, znodes, tree::run_of(dry_run));
-  if (!made) co_return made.error();
-  co_return missing;
+  Leaves leaves;
+  for (const char* path : {znode::kConfigTopics, znode::kConfigBrokers, znode::kChanges, znode::kBrokerIds,
+                           znode::kBrokerTopics, znode::kDeleteTopics})
+    leaves[path] = std::nullopt;
+  if (!cluster_id.empty()) leaves[znode::kClusterId] = znode::encode_cluster_id(cluster_id);
+  co_return co_await make_paths(context, leaves, dry_run);
 }
 
 /// Creates the chroot and Kafka's tree in one multi, so that no agent sees half of it. Returns the full paths
@@ -131,6 +95,48 @@ async::Task<Result<ClusterIdentity>> read_identity(zk::Client& client) {
 
 }  // namespace
 
+async::Task<Result<std::vector<std::string>>> make_paths(const tree::Context& context, const Leaves& leaves,
+                                                         bool dry_run) {
+  zk::Client& client = context.client;
+  Leaves wanted;  // Sorted, so parents come first.
+  for (const auto& [leaf, data] : leaves) {
+    std::string path = client.full_path(leaf);
+    wanted[path] = data;
+    do path = std::string(znode::parent_of(path));
+    while (wanted.try_emplace(path).second);
+  }
+
+  std::map<std::string, zk::Reply, std::less<>> acls;
+  std::vector<std::string> missing;
+  std::vector<tree::NewZnode> znodes;
+  for (const auto& [path, data] : wanted) {
+    zk::Reply& acl = acls[path];
+    acl = co_await client.send_unrooted(zk::get_acl(path));
+    if (!acl.answered()) co_return client.unreachable();
+    if (!acl.missing()) continue;
+
+    const std::string parent(znode::parent_of(path));
+    acl = acls[parent];
+    if (!acl.ok() || znode::is_masked(acl.acl)) co_return znode::denied("create and admin", parent);
+    missing.push_back(path);
+    if (context.new_tree_acl == tree::NewTreeAcl::kImpossible) {
+      co_return Error(ErrorCode::kRefused,
+                      "the brokers have zookeeper.set.acl=true, and without their login this would leave " +
+                          path + " open to all, or closed to them",
+                      "give the broker's JAAS file with --jaas-file, or its client certificate");
+    }
+    const std::size_t chroot = client.ensemble().chroot.size();
+    if (context.new_tree_acl == tree::NewTreeAcl::kKafkas)
+      acl.acl = znode::kafkas_acl(path.substr(std::min(chroot, path.size())));
+    znodes.push_back({path, data, acl.acl});
+  }
+  if (missing.empty()) co_return missing;
+
+  const Result<void> made = co_await tree::commit_tree(client, znodes, tree::run_of(dry_run));
+  if (!made) co_return made.error();
+  co_return missing;
+}
+
 async::Task<Result<InitReport>> init(const tree::Context& context, const InitOptions& options) {
   const std::string& logs_id = context.setup.server.cluster_id;
   const std::string& known = logs_id.empty() ? options.agents_cluster_id : logs_id;
@@ -152,12 +158,14 @@ async::Task<Result<InitReport>> init(const tree::Context& context, const InitOpt
   const std::string& stored = before->cluster_id;
   // It is never put back unasked: without it a recent Kafka refuses to start, and so keeps its logs.
   if (options.cluster_id.empty() && !known.empty() && known != stored) {
-    report.lost_id = {.code = "lost-cluster-id",
-                      .cause = fmt::format(
-                          "/cluster/id {}, but {} has {}. If znodes were deleted, follow runbook-znodes.md "
-                          "in the manual, which puts the id back with {}",
-                          stored.empty() ? "is missing" : "holds " + quote(stored), witness, quote(known),
-                          context.site.cite(ShellCommand("topicconf init").option("--cluster-id", known)))};
+    report.lost_id = {
+        .code = "lost-cluster-id",
+        .cause = fmt::format(
+            "/cluster/id {}, but {} has {}. If znodes were deleted, run {}, which ends by putting "
+            "the id back; to put back only that, run {}",
+            stored.empty() ? "is missing" : "holds " + quote(stored), witness, quote(known),
+            context.site.cite(ShellCommand("topicconf restore --all")),
+            context.site.cite(ShellCommand("topicconf init").option("--cluster-id", known)))};
   }
   if (options.counts.empty() || (!stored.empty() && stored != options.agents_cluster_id)) co_return report;
   // This cannot wait for the restore: a broker whose session ends joins the new tree without a restart.

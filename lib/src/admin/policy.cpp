@@ -62,16 +62,18 @@ std::vector<std::string> find_protection_gaps(const Policy& policy, const Cluste
     if (broker.id && std::ranges::none_of(cluster.defaults, is_hooked)) unhooked.push_back(*broker.id);
   }
   if (policy.guards_data() && !unhooked.empty()) {
-    gaps.push_back(fmt::format(
-        "the Admin API may still cut what the policy guards, as the plug-in is not known to see every alter "
-        "on broker {}; see jvm.md in the manual for how to install it, and for its limits",
-        fmt::join(unhooked, ", broker ")));
+    gaps.push_back(
+        fmt::format("the Admin API may still cut what the policy guards, as neither the guard nor the "
+                    "plug-in is known to "
+                    "see every alter on broker {}; see guard.md in the manual for how to install the guard",
+                    fmt::join(unhooked, ", broker ")));
   }
   return gaps;
 }
 
 async::Task<Result<PolicyChange>> set_policy(const tree::Context& context,
-                                             const std::optional<Policy>& policy, bool dry_run) {
+                                             const std::optional<Policy>& policy, bool dry_run,
+                                             const model::PolicyAuthor& author) {
   std::vector<std::string> gaps;
   if (policy && policy->guards_data()) {
     const Result<void> begun = co_await tree::begin_read(context.client);
@@ -82,9 +84,9 @@ async::Task<Result<PolicyChange>> set_policy(const tree::Context& context,
     if (!topics.ok()) co_return tree::failure(context.client, topics, "read", znode::kConfigTopics);
     gaps = find_protection_gaps(*policy, known->info, topics.names);
   }
-  std::optional<std::string> wanted;
-  if (policy) wanted = policy->to_json();
-  Result<PolicyChange> change = co_await replace_own_znode(context, znode::kPolicy, wanted, dry_run);
+  OwnZnode wanted{znode::kPolicy, std::nullopt, author};
+  if (policy) wanted.data = policy->to_json();
+  Result<PolicyChange> change = co_await replace_own_znode(context, wanted, dry_run);
   if (change) change->warnings = std::move(gaps);
   co_return change;
 }

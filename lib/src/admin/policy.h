@@ -13,7 +13,8 @@ std::vector<std::string> find_protection_gaps(const Policy& policy, const Cluste
                                               const std::vector<std::string>& topics);
 /// Those gaps are its warnings.
 async::Task<Result<PolicyChange>> set_policy(const tree::Context& context,
-                                             const std::optional<Policy>& policy, bool dry_run);
+                                             const std::optional<Policy>& policy, bool dry_run,
+                                             const model::PolicyAuthor& author);
 async::Task<Result<LintReport>> lint(const tree::Context& context, const std::optional<Policy>& local);
 
 }  // namespace topicconf::admin

@@ -6,6 +6,7 @@
 
 #include "admin/batches.h"
 #include "admin/counters.h"
+#include "admin/handover.h"
 #include "admin/recovery_plan.h"
 #include "admin/write.h"
 #include "judge/losses.h"
@@ -144,21 +145,13 @@ async::Task<Result<void>> prepare_recovery(const tree::Context& context, const R
   co_return done;
 }
 
-}  // namespace
-
-async::Task<Result<WriteReport>> recover(const tree::Context& context, const RecoveryPlan& plan,
-                                         const WriteOptions& options, const Progress& progress) {
-  if (const Result<void> agreed = check_consent(plan, options); !agreed) co_return agreed.error();
-  const auto prepare = [&] { return prepare_recovery(context, plan, options.dry_run); };
-  const Result<void> prepared = co_await tree::retry(context.client, context.timeout, prepare);
-  if (!prepared) co_return prepared.error();
+async::Task<Result<WriteReport>> recover_topics(const tree::Context& context, const RecoveryPlan& plan,
+                                                const WriteOptions& options, const Progress& progress) {
   const bool elects_later = !options.dry_run && std::ranges::any_of(plan.topics, plan::has_versions_left);
-  WriteOptions signed_options = options;
-  signed_options.reason = options.reason.empty() ? "restored" : "restored: " + options.reason;
   const auto weigh = [&](std::size_t i) { return plan::weigh_recovery(plan.topics[i]); };
   const auto write = [&](std::size_t first, std::size_t count) {
     return recover_batch(context, std::span(plan.topics).subspan(first, count),
-                         !elects_later && first + count == plan.topics.size(), signed_options);
+                         !elects_later && first + count == plan.topics.size(), options);
   };
   bool has_states = false;
   const Progress follow = [&](std::size_t done, std::size_t total) {
@@ -166,8 +159,7 @@ async::Task<Result<WriteReport>> recover(const tree::Context& context, const Rec
     if (progress) progress(done, total);
   };
   const Batching batching{.total = plan.topics.size(), .weigh = weigh, .write = write, .progress = follow};
-  Result<WriteReport> report = co_await commit_batches(signed_options, batching);
-  if (report && !(plan.defaults.empty() && plan.counters.empty())) report->written = !options.dry_run;
+  Result<WriteReport> report = co_await commit_batches(options, batching);
   if (!has_states || (report && !elects_later)) co_return report;
   const Result<void> finished = co_await finish_versions(context, plan);
   if (report && !finished) report = finished.error();
@@ -178,6 +170,25 @@ async::Task<Result<WriteReport>> recover(const tree::Context& context, const Rec
   co_return Error(report.error().code(), report.error().cause(),
                   report.error().remedy() + (elected ? "; then restart the brokers, one at a time"
                                                      : "; then restart the brokers, the controller first"));
+}
+
+}  // namespace
+
+async::Task<Result<WriteReport>> recover(const tree::Context& context, const RecoveryPlan& plan,
+                                         const WriteOptions& options, const Progress& progress) {
+  if (const Result<void> agreed = check_consent(plan, options); !agreed) co_return agreed.error();
+  const auto prepare = [&] { return prepare_recovery(context, plan, options.dry_run); };
+  const Result<void> prepared = co_await tree::retry(context.client, context.timeout, prepare);
+  if (!prepared) co_return prepared.error();
+  WriteOptions signed_options = options;
+  signed_options.reason = options.reason.empty() ? "restored" : "restored: " + options.reason;
+  Result<WriteReport> report = co_await recover_topics(context, plan, signed_options, progress);
+  if (!report || options.dry_run || !plan.has_more_than_topics()) co_return report;
+  const auto finish = [&] { return hand_over(context, plan, signed_options); };
+  const Result<void> finished = co_await tree::retry(context.client, context.timeout, finish);
+  if (!finished) co_return finished.error().at("the topics are back, and the same command takes up the rest");
+  report->written = true;
+  co_return report;
 }
 
 }  // namespace topicconf::admin

@@ -5,8 +5,12 @@
 
 #include <fmt/core.h>
 
+#include <topicconf/topic_name.h>
+
 #include "fleet/asking.h"
+#include "plan/handover.h"
 #include "plan/recovery.h"
+#include "tree/brokers.h"
 #include "tree/counts.h"
 #include "tree/failure.h"
 #include "tree/identity.h"
@@ -18,23 +22,33 @@ namespace {
 /// A longer list of topics costs more to send than every broker's whole answer.
 constexpr std::size_t kMostNamedInQuestion = 100;
 
-/// Without its old id, brokers that hold logs do not start, and their agents do not answer.
-async::Task<Result<void>> check_agents_cluster(const tree::Context& context, const std::string& agents_id) {
-  const std::optional<tree::TreeStat> found = co_await tree::look_at_tree(context.client);
-  if (!found) co_return context.client.unreachable();
-  const std::string& id = found->identity.cluster_id;
-  if (agents_id.empty() || id == agents_id) co_return Result<void>();
-  const std::string init =
-      context.site.cite(ShellCommand("topicconf init").option("--cluster-id", agents_id));
-  if (id.empty())
-    co_return Error(ErrorCode::kRefused, "/cluster/id is missing, and the brokers would not start without it",
-                    "first run " + init);
-  co_return Error(
-      ErrorCode::kWrongCluster,
-      fmt::format("ZooKeeper holds cluster {}, but the agent's topics are from {}", id, agents_id),
-      "check the address, and cluster.id in the brokers' meta.properties. Only if those have the agent's id, "
-      "delete /cluster/id with a ZooKeeper client, and run " +
-          init);
+async::Task<Result<plan::FoundTree>> find_tree(zk::Client& client, const Recovery& recovery) {
+  const std::optional<tree::TreeStat> seen = co_await tree::look_at_tree(client);
+  if (!seen) co_return client.unreachable();
+  plan::FoundTree found{seen->identity};
+  if (!recovery.cluster || recovery.cluster->cluster_id == found.identity.cluster_id) co_return found;
+  const Result<std::vector<BrokerInfo>> brokers = co_await tree::read_brokers(client);
+  if (!brokers) co_return brokers.error();
+  for (const BrokerInfo& broker : *brokers) found.registered.push_back(broker.id);
+  zk::Reply topics = co_await client.send(zk::list(znode::kBrokerTopics));
+  if (!topics.ok()) co_return tree::failure(client, topics, "read", znode::kBrokerTopics);
+  found.topics = std::move(topics.names);
+  co_return found;
+}
+
+/// The reverts of topics that have lost nothing else. An agent that was merely cut off may have missed their
+/// cancellation.
+async::Task<Result<void>> add_missing_reverts(zk::Client& client, const Recovery& recovery,
+                                              RecoveryPlan& plan) {
+  if (recovery.stale_since && !plan.hands_over) co_return Result<void>();
+  for (const auto& [topic, record] : recovery.remains.reverts) {
+    if (!is_topic_name(topic)) continue;
+    const zk::Reply stored = co_await client.send(zk::stat(znode::child_path(znode::kReverts, topic)));
+    const zk::Reply assignment = co_await client.send(zk::stat(znode::assignment_path(topic)));
+    if (!stored.answered() || !assignment.answered()) co_return client.unreachable();
+    if (stored.missing() && assignment.ok()) plan.reverts.emplace(topic, record);
+  }
+  co_return Result<void>();
 }
 
 async::Task<Result<void>> add_missing_defaults(zk::Client& client, const Recovery& recovery,
@@ -86,11 +100,13 @@ async::Task<Result<void>> drop_whole_topics(zk::Client& client,
 async::Task<Result<RecoveryPlan>> plan_recovery(const tree::Context& context, const Recovery& recovery,
                                                 const WriteOptions& options) {
   zk::Client& client = context.client;
-  const Result<void> ours = co_await check_agents_cluster(context, recovery.cluster_id);
+  const Result<plan::FoundTree> found = co_await find_tree(client, recovery);
+  const Result<void> ours = found ? plan::check_cluster(context.site, recovery, *found) : found.error();
   if (!ours) co_return ours.error();
-  const Result<plan::CounterEvidence> counters =
+  Result<plan::CounterEvidence> counters =
       co_await tree::read_counter_evidence(client, recovery.remains.counts);
   if (!counters) co_return counters.error();
+  if (recovery.cluster && !recovery.cluster->cluster_id.empty()) counters->kafka_has_run = true;
   const Result<void> begun = co_await tree::begin_read(client);
   if (!begun) co_return begun.error();
   std::map<std::string, plan::Candidate> candidates = plan::find_candidates(recovery);
@@ -120,9 +136,13 @@ async::Task<Result<RecoveryPlan>> plan_recovery(const tree::Context& context, co
 
   RecoveryPlan plan = plan::plan_recovery(*view, candidates, *replicas, *counters,
                                           recovery.topics.has_value(), options.force);
-  if (!recovery.topics) done = co_await add_missing_defaults(client, recovery, *replicas, plan);
-  if (!done) co_return done.error();
   plan.source = std::make_shared<const Recovery>(recovery);
+  if (recovery.topics) co_return plan;
+  if (view->policy_znode.missing()) plan.policy = recovery.remains.policy;
+  done = co_await add_missing_defaults(client, recovery, *replicas, plan);
+  plan::plan_handover(context.site, recovery, *found, plan);
+  if (done) done = co_await add_missing_reverts(client, recovery, plan);
+  if (!done) co_return done.error();
   co_return plan;
 }
 

@@ -81,7 +81,7 @@ async::Task<Result<Revert>> cancel_revert(const tree::Context& context, const st
     if (!found.answered()) co_return client.unreachable();
     if (found.missing()) co_return no_revert(context, topic);
     znode::Transaction transaction;
-    transaction.remove(path, found.ok() ? found.stat.version : zk::kAnyVersion);
+    znode::put_revert(transaction, {topic, found}, {});
     const Result<void> removed = co_await tree::commit_upkeep(client, transaction, tree::run_of(dry_run));
     if (removed) co_return znode::StoredRevert::decode(topic, found).describe(time_here());
     if (removed.error().code() != ErrorCode::kUnavailable) co_return removed.error();

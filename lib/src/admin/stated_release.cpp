@@ -39,7 +39,8 @@ async::Task<Result<bool>> state_release(const tree::Context& context, std::optio
     co_return fits.error();
   std::optional<std::string> wanted;
   if (release) wanted = znode::encode_stated_release(*release);
-  const Result<PolicyChange> change = co_await replace_own_znode(context, znode::kCluster, wanted, dry_run);
+  const OwnZnode stated{znode::kCluster, wanted};
+  const Result<PolicyChange> change = co_await replace_own_znode(context, stated, dry_run);
   if (!change) co_return change.error();
   co_return change->changed;
 }

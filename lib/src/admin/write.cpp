@@ -36,12 +36,7 @@ Result<void> check_request(const Write& write) {
                  "a temporary change must last more than 0, and at most 365 days",
                  "give --for a time such as 6h");
   }
-  if (std::max(options.author.size(), tree::recorded_reason(options.override_policy, options).size()) >
-      znode::kLongestRemark) {
-    return Error(ErrorCode::kInvalidArgument, "the author or the reason is too long",
-                 fmt::format("use at most {} bytes", znode::kLongestRemark));
-  }
-  return {};
+  return znode::check_remarks(options.author, tree::recorded_reason(options.override_policy, options));
 }
 
 async::Task<Result<WriteReport>> try_once(const tree::Context& context, const Write& write,

@@ -205,6 +205,14 @@ void Agent::Impl::run_on_loop(const std::function<void()>& work) {
   });
 }
 
+AgentMemory Agent::Impl::remains(bool with_layouts) {
+  publisher.records().catch_up(kRecordPatience);
+  AgentMemory remains = publisher.remains();
+  remains.broker = tracker.status().broker_id;
+  if (with_layouts) remains.layouts = publisher.records().layouts();
+  return remains;
+}
+
 Result<void> Agent::Impl::check_name(std::string_view name) const {
   if (only_topics.empty() || only_topics.contains(name)) return check_topic_name(name);
   return Error(ErrorCode::kInvalidArgument, "this agent does not follow that topic", "add it to only_topics");
@@ -304,14 +312,7 @@ std::vector<HistoryEntry> Agent::history(const HistoryQuery& query) const {
   return impl_->publisher.history(query);
 }
 
-AgentMemory Agent::remains(bool with_layouts) const {
-  impl_->publisher.records().catch_up(kRecordPatience);
-  AgentMemory remains = impl_->publisher.remains();
-  remains.broker = impl_->tracker.status().broker_id;
-  remains.counts = impl_->publisher.records().counts();
-  if (with_layouts) remains.layouts = impl_->publisher.records().layouts();
-  return remains;
-}
+AgentMemory Agent::remains(bool with_layouts) const { return impl_->remains(with_layouts); }
 
 std::shared_ptr<Output> Agent::add_output(std::string name) {
   return impl_->publisher.add_output(std::move(name));

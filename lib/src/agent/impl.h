@@ -41,6 +41,7 @@ class Agent::Impl {
   /// It does not wait for the log directories, which may hang: what they say follows when they have answered.
   Result<void> reload(const AgentOptions& wanted);
 
+  [[nodiscard]] AgentMemory remains(bool with_layouts);
   [[nodiscard]] Result<void> check_name(std::string_view name) const;
   [[nodiscard]] Error timed_out() const;
 
@@ -58,6 +59,8 @@ class Agent::Impl {
 
  private:
   async::Future<std::string> answer(const znode::Question& question);
+  /// Not on the loop, as it may be slow.
+  znode::MemoryAnswer recall(const znode::Question& question);
 
   /// As `reload`, for the thread that reads the files.
   void reload_in_background(const std::optional<std::string>& logs_cluster_id);

@@ -22,8 +22,7 @@ using model::BrokerLayer;
 using SteadyClock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kJustNow{1};
-constexpr const char* kRestoreAll =
-    "restart no broker, and run `topicconf init` and then `topicconf restore --all`";
+constexpr const char* kRestoreAll = "restart no broker, and run `topicconf restore --all`";
 constexpr std::size_t kMostDescribed = 100;
 constexpr std::size_t kMostDamageKept = std::size_t{64} << 10U;
 
@@ -123,12 +122,11 @@ std::vector<HistoryEntry> Publisher::history(const HistoryQuery& query) const {
 }
 
 AgentMemory Publisher::remains() const {
-  return {.topics = records_.deleted().list(),
-          .kept_for = records_.deleted().lifetime(),
-          .cluster_defaults =
-              model::to_broker_settings(*cache_->table().defaults()->catalogue, layers().cluster.values),
-          .broker_defaults = broker_defaults(),
-          .brokers_seen = records_.brokers_seen()};
+  AgentMemory remains = records_.remains();
+  remains.cluster_defaults =
+      model::to_broker_settings(*cache_->table().defaults()->catalogue, layers().cluster.values);
+  remains.broker_defaults = broker_defaults();
+  return remains;
 }
 
 Settings Publisher::broker_defaults() const {
@@ -332,7 +330,7 @@ void Publisher::apply_layer(Source layer, std::string_view path, const follow::C
   if (current->known && reading.found != follow::ConfigRead::Found::kDenied)
     observe_layer(
         layer == Source::kBroker ? HistorySubject::kBrokerDefaults : HistorySubject::kClusterDefaults,
-        reading.stamp);
+        reading.stamp, reading.origin);
   if (differs) records_.set_layers(or_unread(cluster_), or_unread(broker_));
 }
 
@@ -341,28 +339,42 @@ BrokerLayer Publisher::layer(Source layer) const {
   return layer == Source::kBroker ? all.broker : all.cluster;
 }
 
-void Publisher::observe_layer(HistorySubject subject, const model::Stamp& stamp) {
+void Publisher::observe_layer(HistorySubject subject, const model::Stamp& stamp, const Origin& origin) {
   const bool is_file = subject == HistorySubject::kServerProperties;
   if (is_file && !(setup_.has_defaults() && setup_.server.defaults_known)) return;
   SourceRead source{subject, {.stamp = stamp}};
+  source.origin.requester = origin.requester;
   if (subject != HistorySubject::kClusterDefaults) source.broker = setup_.server.broker_id;
-  // From the highest layer down to this one.
+  bool is_higher = true;
   for (const auto& [name, layer] : {std::pair(HistorySubject::kBrokerDefaults, or_unread(broker_).values),
                                     std::pair(HistorySubject::kClusterDefaults, or_unread(cluster_).values),
                                     std::pair(HistorySubject::kServerProperties, setup_.file)}) {
-    source.now.values = model::to_settings(*catalogue_, layer);
-    if (name == subject) break;
-    for (const auto& [key, value] : source.now.values) source.shadowed.push_back(key);
+    Settings values = model::to_settings(*catalogue_, layer);
+    if (name == subject) {
+      source.now.values = std::move(values);
+      is_higher = false;
+    } else if (is_higher) {
+      for (const auto& [key, value] : values) source.shadowed.push_back(key);
+    } else {
+      source.below.merge(values);
+    }
   }
   records_.observe(std::move(source));
 }
 
-void Publisher::apply_policy(const Result<Policy>& policy, const model::Stamp& stamp) {
+void Publisher::apply_policy(const Result<Policy>& policy, const model::Stamp& stamp,
+                             const model::PolicyAuthor& last_writer) {
   policy_tracker_.set_policy(policy, stamp.czxid != 0);
   if (!policy) return;
   Settings values;
   flatten(policy::to_document(*policy), "", values);
-  records_.observe({HistorySubject::kPolicy, {std::move(values), stamp}});
+  SourceRead source{
+      .now = {std::move(values), stamp}, .origin = {Cause::kRefresh}, .removed = last_writer.removed};
+  if (stamp.czxid == 0 ? last_writer.removed != 0 : last_writer.zxid == stamp.mzxid)
+    source.origin = {Cause::kRefresh, last_writer.author, last_writer.reason};
+  records_.observe(std::move(source));
+  records_.note_policy(stamp.czxid == 0 ? std::nullopt : std::optional(policy->to_json()),
+                       last_writer.removed != 0);
 }
 
 void Publisher::reload(const files::Setup& setup) {
@@ -394,6 +406,7 @@ bool Publisher::apply_cluster(const ClusterInfo& cluster) {
       cluster.migration == Migration::kDualWrite && known_.migration != cluster.migration && news)
     log_.warn("{}", news->message());
   known_ = cluster;
+  records_.note_guards(cluster);
   known_.given = setup_.origin;
   if (judges_otherwise) {
     catalogue_ = catalogue_->for_releases(cluster.releases);

@@ -71,7 +71,8 @@ class Publisher final : public follow::Mirror, public upkeep::Knowledge, public 
   void apply_layer(Source layer, std::string_view path, const follow::ConfigRead& reading) override;
   /// For any thread.
   [[nodiscard]] model::BrokerLayer layer(Source layer) const override;
-  void apply_policy(const Result<Policy>& policy, const model::Stamp& stamp) override;
+  void apply_policy(const Result<Policy>& policy, const model::Stamp& stamp,
+                    const model::PolicyAuthor& last_writer) override;
   [[nodiscard]] znode::BrokerRecord own_record(const std::string& cluster_id) const override;
   bool apply_cluster(const ClusterInfo& cluster) override;
   void set_loaded() override { loaded_ = true; }
@@ -91,7 +92,7 @@ class Publisher final : public follow::Mirror, public upkeep::Knowledge, public 
   [[nodiscard]] model::Layer running_defaults() const;
   [[nodiscard]] std::shared_ptr<const model::Defaults> current_defaults() const;
   void publish_defaults();
-  void observe_layer(HistorySubject subject, const model::Stamp& stamp);
+  void observe_layer(HistorySubject subject, const model::Stamp& stamp, const Origin& origin = {});
   [[nodiscard]] std::vector<OutputFailure> failures() const;
 
   std::shared_ptr<const model::Catalogue> catalogue_;

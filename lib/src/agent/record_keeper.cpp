@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "judge/losses.h"
 #include "store/tree_notes.h"
 #include "znode/paths.h"
 
@@ -20,6 +21,36 @@ constexpr std::chrono::minutes kExpiryInterval{10};
 store::Record to_record(std::string bytes) { return std::make_shared<const std::string>(std::move(bytes)); }
 
 std::int64_t now_in_ms() { return WallClock::now().time_since_epoch() / std::chrono::milliseconds(1); }
+
+std::optional<bool> judge_topic_entry(const HistoryEntry& entry,
+                                      const std::shared_ptr<const model::Defaults>& defaults) {
+  if (entry.subject != HistorySubject::kTopic || entry.kind == ChangeKind::kCreated) return false;
+  if (entry.kind == ChangeKind::kDeleted) return true;
+  // What a broker makes of damage depends on its guard.
+  if (entry.kind == ChangeKind::kInvalid || !entry.restorable) return std::nullopt;
+  return judge::keeps_less(model::layered(entry.topic, entry.before, true, defaults),
+                           model::layered(entry.topic, entry.after, true, defaults));
+}
+
+/// For a topic that follows every default, and for one that has only a cleanup policy of its own.
+std::optional<bool> judge_defaults(const Settings& before, const SourceRead& source,
+                                   const model::Defaults& now) {
+  const model::BrokerLayer none{.known = true};
+  const std::shared_ptr<model::Defaults> lower =
+      model::make_defaults(now.catalogue, model::to_layer(*now.catalogue, source.below), none, none);
+  lower->assumed = now.assumed;
+  std::optional<bool> verdict = false;
+  for (const Settings& own : {Settings(), Settings{{"cleanup.policy", "compact,delete"}}}) {
+    const auto on = [&](Settings layer) {
+      for (const auto& [key, value] : own) layer[key] = value;
+      return model::layered("", layer, true, lower);
+    };
+    const std::optional<bool> found = judge::keeps_less(on(before), on(source.now.values));
+    if (found == true) return true;
+    if (!found) verdict.reset();
+  }
+  return verdict;
+}
 
 }  // namespace
 
@@ -176,7 +207,10 @@ void RecordKeeper::record(const store::TopicStep& step, store::Update& update) {
     const bool needs_uids = before.exists ? before.revision.config_czxid == 0 : !entries.empty();
     store::Narration account = store::narrate(
         step, std::move(entries), needs_uids ? history_.uids(after.name) : std::vector<std::string>());
-    for (HistoryEntry& entry : account.entries) add(std::move(entry), update);
+    for (HistoryEntry& entry : account.entries) {
+      if (entry.subject != HistorySubject::kGap) entry.keeps_less = judge_topic_entry(entry, after.defaults);
+      add(std::move(entry), update);
+    }
     const auto retire = [](std::vector<TopicLayout>& layouts) {
       if (!layouts.empty()) layouts.back().czxid = 0;
     };
@@ -263,14 +297,17 @@ void RecordKeeper::record(const SourceRead& source, store::Update& update) {
       .version = now.stamp.version,
       .skipped =
           std::max(now.stamp.version - (was.stamp.czxid == now.stamp.czxid ? was.stamp.version : -1) - 1, 0),
-      .origin = {Cause::kDefaults},
+      .origin = {source.origin.cause},
       .uid = is_written ? store::make_uid(now.stamp.mzxid, name)
                         : store::make_uid(was.stamp.czxid, name, "deleted"),
       .subject = source.subject,
       .broker = source.broker};
   if (source.subject == HistorySubject::kServerProperties)
     entry.uid = fmt::format("t{}:{}", now_in_ms(), name);
-  if (source.subject == HistorySubject::kPolicy) entry.origin.cause = Cause::kRefresh;
+  if (is_written ? entry.skipped == 0 : source.removed == was.stamp.czxid) entry.origin = source.origin;
+  entry.keeps_less = source.subject == HistorySubject::kPolicy
+                         ? false
+                         : judge_defaults(was.values, source, *cache_->table().defaults());
   for (const Difference& step : differences(was.values, now.values)) {
     if (step.before) entry.before.emplace(step.key, *step.before);
     if (step.after) entry.after.emplace(step.key, *step.after);
@@ -279,6 +316,7 @@ void RecordKeeper::record(const SourceRead& source, store::Update& update) {
   if (entry.before == entry.after) {
     if (entry.skipped == 0) return;
     entry.subject = HistorySubject::kGap;
+    entry.keeps_less.reset();
     entry.uid += ":gap";
     entry.problem =
         fmt::format("the agent read only the last of {} writes of the {}, which left it as it was",

@@ -36,6 +36,10 @@ struct SourceRead {
   store::SourceNote now{};
   std::optional<BrokerId> broker{};
   std::vector<std::string> shadowed{};  ///< The keys that higher layers set.
+  Settings below{};                     ///< What the lower layers set.
+  Origin origin{Cause::kDefaults};
+  /// If the znode is missing: the czxid of the one whose removal `origin` speaks for.
+  std::int64_t removed = 0;
 };
 
 /// Everything goes through one queue, in order, so the file never holds a topic or a position without the
@@ -57,7 +61,8 @@ class RecordKeeper final : public follow::Journal {
   /// Those that were registered at any time for which deleted topics are kept.
   [[nodiscard]] std::vector<BrokerId> brokers_seen() const;
   [[nodiscard]] std::map<std::string, std::vector<TopicLayout>> layouts() const;
-  [[nodiscard]] ZnodeCounts counts() const;
+  /// All of it but the defaults, the broker and the layouts.
+  [[nodiscard]] AgentMemory remains() const;
   /// Waits until all that has been published is recorded, but no longer than `limit`.
   void catch_up(std::chrono::milliseconds limit) const;
   /// From now on, no change is written before the subscribers have heard of it.
@@ -76,6 +81,11 @@ class RecordKeeper final : public follow::Journal {
   void note_layout(const std::string& topic, TopicLayout layout) override;
   [[nodiscard]] bool has_layout(const std::string& topic) const override;
   void note_counts(const ZnodeCounts& counts) override;
+  void note_acl(bool is_closed) override;
+  void note_reverts(Settings reverts) override;
+  /// With nothing, its znode is missing: by accident, unless it `was_removed`.
+  void note_policy(std::optional<std::string> stored, bool was_removed);
+  void note_guards(const ClusterInfo& cluster);
 
   void note_entry(const std::string& topic, model::EntryRead entry) override;
   void entries_applied() override;
@@ -111,6 +121,7 @@ class RecordKeeper final : public follow::Journal {
   void add(HistoryEntry entry, store::Update& update);
   void keep_note(const std::string& name, const store::SourceNote& note, store::Update& update);
   [[nodiscard]] store::SourceNote find_note(const std::string& name) const;
+  void edit_note(const char* name, std::function<void(Settings&)> edit);
   void edit_layouts(const std::string& topic, const std::function<void(std::vector<TopicLayout>&)>& edit,
                     store::Update& update);
   void keep_counts(const ZnodeCounts& counts, store::Update& update);

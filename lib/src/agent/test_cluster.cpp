@@ -41,7 +41,7 @@ class TestCluster::Impl {
     if (stored)
       stamp = {1, ++zxid_, std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1),
                0};
-    agent.impl_->run_on_loop([&] { agent.impl_->publisher.apply_policy(policy, stamp); });
+    agent.impl_->run_on_loop([&] { agent.impl_->publisher.apply_policy(policy, stamp, {}); });
   }
 
   void set_outage(bool outage) {

@@ -1,8 +1,23 @@
-// The part of the record keeper that keeps the topics' layouts and the tree's counts.
+// The part of the record keeper that keeps what only a restore needs.
+#include <algorithm>
+
 #include "agent/record_keeper.h"
+#include "base/text.h"
 #include "store/tree_notes.h"
 
 namespace topicconf::agent {
+namespace {
+
+// The values of the tree's note.
+constexpr const char* kClosed = "closed";
+constexpr const char* kPolicy = "policy";
+constexpr const char* kPolicyMissed = "policy-missed";
+
+std::chrono::milliseconds since_1970() {
+  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now().time_since_epoch());
+}
+
+}  // namespace
 
 store::SourceNote RecordKeeper::find_note(const std::string& name) const {
   const std::lock_guard lock(mutex_);
@@ -69,11 +84,73 @@ void RecordKeeper::keep_counts(const ZnodeCounts& counts, store::Update& update)
   if (note.values != last.values) keep_note(store::kCountsNote, note, update);
 }
 
-ZnodeCounts RecordKeeper::counts() const { return store::to_counts(find_note(store::kCountsNote)); }
+void RecordKeeper::edit_note(const char* name, std::function<void(Settings&)> edit) {
+  if (!tells_) return;
+  then([this, name, edit = std::move(edit)](store::Update& update) {
+    const store::SourceNote last = find_note(name);
+    store::SourceNote note = last;
+    edit(note.values);
+    if (note.values != last.values) keep_note(name, note, update);
+  });
+}
+
+void RecordKeeper::note_acl(bool is_closed) {
+  edit_note(store::kTreeNote, [is_closed](Settings& tree) { tree[kClosed] = is_closed ? "true" : ""; });
+}
+
+void RecordKeeper::note_reverts(Settings reverts) {
+  edit_note(store::kRevertsNote, [reverts = std::move(reverts)](Settings& noted) { noted = reverts; });
+}
+
+void RecordKeeper::note_policy(std::optional<std::string> stored, bool was_removed) {
+  edit_note(store::kTreeNote, [stored = std::move(stored), was_removed](Settings& tree) {
+    if (!stored && !was_removed) {
+      if (tree.contains(kPolicy)) tree.try_emplace(kPolicyMissed, std::to_string(since_1970().count()));
+      return;
+    }
+    tree.erase(kPolicyMissed);
+    stored ? void(tree[kPolicy] = *stored) : void(tree.erase(kPolicy));
+  });
+}
+
+void RecordKeeper::note_guards(const ClusterInfo& cluster) {
+  edit_note(store::kGuardsNote, [brokers = cluster.brokers, told = cluster.defaults](Settings& guarded) {
+    for (const KnownBroker& broker : brokers) {
+      if (broker.id && broker.registered) guarded.erase(std::to_string(*broker.id));
+    }
+    for (const BrokerDefaults& word : told) {
+      if (word.broker && word.origin == DefaultsOrigin::kGuard && word.traits && word.traits->judges_alters)
+        guarded[std::to_string(*word.broker)] = "";
+    }
+  });
+}
+
+AgentMemory RecordKeeper::remains() const {
+  Settings tree = find_note(store::kTreeNote).values;
+  const std::int64_t now = since_1970().count();
+  const bool is_recent =
+      now - to_integer<std::int64_t>(tree[kPolicyMissed]).value_or(now) <= deleted_.lifetime().count();
+  AgentMemory remains{.topics = deleted_.list(),
+                      .kept_for = deleted_.lifetime(),
+                      .brokers_seen = brokers_seen(),
+                      .policy = is_recent ? tree[kPolicy] : "",
+                      .reverts = find_note(store::kRevertsNote).values,
+                      .is_closed = !tree[kClosed].empty(),
+                      .counts = store::to_counts(find_note(store::kCountsNote))};
+  for (const auto& [id, nothing] : find_note(store::kGuardsNote).values)
+    remains.guarded_brokers.push_back(to_integer<BrokerId>(id).value_or(-1));
+  return remains;
+}
 
 void RecordKeeper::forget_tree(store::Update& update) {
+  // The new tree's own policy has been noted by now.
+  if (store::SourceNote tree = find_note(store::kTreeNote); tree.values.erase(kPolicyMissed) > 0) {
+    tree.values.erase(kPolicy);
+    keep_note(store::kTreeNote, tree, update);
+  }
   for (const auto& [name, note] : notes_.sources) {
-    if (name == store::kCountsNote || name.starts_with(store::kLayoutsNote)) keep_note(name, {}, update);
+    if (name == store::kCountsNote || name == store::kGuardsNote || name.starts_with(store::kLayoutsNote))
+      keep_note(name, {}, update);
   }
 }
 

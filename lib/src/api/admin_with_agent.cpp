@@ -77,8 +77,11 @@ Result<Recovery> RemoteAgent::recovery() const {
   Result<std::vector<HistoryEntry>> entries =
       left ? history({.limit = AgentOptions().history_limit}) : left.error();
   if (!entries) return entries.error();
-  return Recovery{std::nullopt, std::move(*cached), std::move(*left), std::move(*entries),
-                  now->cluster.value_or(ClusterIdentity()).cluster_id};
+  Recovery recovery{std::nullopt,        std::move(*cached), std::move(*left),
+                    std::move(*entries), now->cluster,       now->id};
+  if (!now->in_sync) recovery.stale_since = now->stale_since.value_or(std::chrono::system_clock::now());
+  if (now->broker_id) recovery.witnesses = {*now->broker_id};
+  return recovery;
 }
 
 Result<Examination> Admin::examine(const ExamineOptions& options, const RemoteAgent& agent) {

@@ -1,49 +1,17 @@
 #include "api/json.h"
 
 #include "znode/codec/agent_record.h"
+#include "znode/codec/memory.h"
 #include "znode/codec/question.h"
 
 namespace topicconf::api {
 namespace {
 
-/// An enumerator up to `last`, by the name that to_string gives it. A newer agent may send a name that we
-/// lack, which is read as `fallback`: the one that claims least.
-template <class Enum>
-struct Named {
-  static json::Value write(Enum value) { return json::write(to_string(value)); }
-  [[nodiscard]] std::optional<Enum> find(std::string_view name) const {
-    for (int value = 0; value <= static_cast<int>(last); ++value) {
-      if (to_string(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
-    }
-    return std::nullopt;
-  }
-  void read(const json::Value& name, Enum& value) const {
-    value = find(name.as_string().subview()).value_or(fallback);
-  }
-  /// For a member whose name is passed on even if it is not known.
-  void keep(Fields& f, std::string_view member, Enum& value, std::string& unknown) const {
-    std::string name = unknown.empty() ? std::string(to_string(value)) : unknown;
-    f(member, name);
-    if (f.reading()) value = find(name).value_or(fallback);
-    if (f.reading() && !find(name)) unknown = name;
-  }
-
-  Enum last;
-  Enum fallback = last;
-};
+using json::Named;
+using znode::AsTime;
 
 constexpr Named<TopicState> kStateNames{TopicState::kUntrusted};
 constexpr Named<ChangeKind> kKindNames{ChangeKind::kInvalid, ChangeKind::kChanged};
-constexpr Named<Deletion> kDeletionNames{Deletion::kVanished, Deletion::kUnknown};
-
-struct AsTime {
-  static json::Value write(std::chrono::system_clock::time_point time) {
-    return json::write(format_time(time));
-  }
-  static void read(const json::Value& text, std::chrono::system_clock::time_point& time) {
-    time = *parse_time(text.as_string().subview());
-  }
-};
 
 /// `2.4 to 2.6`, or one release.
 struct AsRange {
@@ -70,30 +38,7 @@ void origin_fields(Fields& f, Origin& origin) {
   if (f.reading()) origin.cause = watched ? Cause::kWatch : cause;
   f.sparse("author", origin.author);
   f.sparse("reason", origin.reason);
-}
-
-void deleted_fields(Fields& f, DeletedTopic& gone) {
-  f("topic", gone.topic);
-  f("time", gone.time, AsTime());
-  f("deletion", gone.deletion, kDeletionNames);
-  f("author", gone.author);
-  f("reason", gone.reason);
-  f("overrides", gone.overrides);
-  f("may_be_outdated", gone.may_be_outdated);
-  f("assignment", gone.assignment);
-  f("replaced", gone.replaced);
-  f("earlier", gone.earlier);
-}
-
-void layout_fields(Fields& f, TopicLayout& layout) {
-  f("czxid", layout.czxid);
-  f("topic_id", layout.topic_id);
-  f("partitions", layout.partitions, [](Fields& each, TopicLayout::Partition& partition) {
-    each("replicas", partition.replicas);
-    each("leader", partition.leader);
-    each("leader_epoch", partition.leader_epoch);
-    each("version", partition.version);
-  });
+  f.sparse("requester", origin.requester, znode::requester_fields);
 }
 
 void agent_fields(Fields& f, RosterAgent& agent) {
@@ -124,17 +69,6 @@ void policy_fields(Fields& f, PolicyStatus& policy) {
     each("findings", count.findings);
   });
   f("findings", policy.findings, finding_fields);
-}
-
-void identity_fields(Fields& f, std::optional<ClusterIdentity>& cluster) {
-  std::string id = cluster.value_or(ClusterIdentity()).cluster_id;
-  f("cluster_id", id, json::NullIfEmpty());
-  f("tree", cluster, [](Fields& tree, ClusterIdentity& identity) {
-    tree("czxid", identity.czxid, json::Quoted());
-    tree("ctime", identity.ctime);
-    tree("assignments_czxid", identity.assignments_czxid, json::Quoted());
-  });
-  if (f.reading() && cluster) cluster->cluster_id = id;
 }
 
 void resync_fields(Fields& f, std::map<ResyncCause, std::uint64_t>& resyncs) {
@@ -212,34 +146,15 @@ void fields(Fields& f, HistoryEntry& entry) {
   f.sparse("problem", entry.problem);
   f("uid", entry.uid);
   f("subject", entry.subject, Named<HistorySubject>{HistorySubject::kAssignment, HistorySubject::kGap});
-  if (f.has("deletion", entry.kind == ChangeKind::kDeleted)) f("deletion", entry.deletion, kDeletionNames);
+  if (f.has("deletion", entry.kind == ChangeKind::kDeleted))
+    f("deletion", entry.deletion, znode::kDeletionNames);
   f.sparse("broker_id", entry.broker);
   f.sparse("shadowed", entry.shadowed);
   f.sparse("agents", entry.agents);
+  f.added("keeps_less", entry.keeps_less);
 }
 
-void fields(Fields& f, AgentMemory& remains) {
-  f("topics", remains.topics, deleted_fields);
-  f("kept_for_ms", remains.kept_for);
-  f("cluster_defaults", remains.cluster_defaults);
-  f("broker_defaults", remains.broker_defaults);
-  f("broker_id", remains.broker);
-  f("brokers_seen", remains.brokers_seen);
-  if (f.has("counts", !remains.counts.empty())) {
-    f.keyed("counts", "path", remains.counts, [](Fields& each, ZnodeCount& count) {
-      each("czxid", count.czxid);
-      each("value", count.value);
-    });
-  }
-  std::multimap<std::string, TopicLayout> layouts;
-  for (const auto& [topic, all] : remains.layouts) {
-    for (const TopicLayout& layout : all) layouts.emplace(topic, layout);
-  }
-  if (f.has("layouts", !layouts.empty())) f.keyed("layouts", "topic", layouts, layout_fields);
-  for (auto& [topic, layout] : layouts) {
-    if (f.reading()) remains.layouts[topic].push_back(std::move(layout));
-  }
-}
+void fields(Fields& f, AgentMemory& remains) { znode::memory_fields(f, remains); }
 
 void fields(Fields& f, RecoveryPlan::Counter& counter) {
   f("path", counter.path);
@@ -282,7 +197,7 @@ void fields(Fields& f, AgentStatus& status) {
   f("id", status.id);
   f("broker_id", status.broker_id);
   f("ensemble", status.ensemble);
-  identity_fields(f, status.cluster);
+  znode::identity_fields(f, status.cluster);
   f("connected", status.connected);
   f("loaded", status.loaded);
   f("in_sync", status.in_sync);

@@ -101,6 +101,9 @@ Result<std::vector<HistoryEntry>> RemoteAgent::history(const HistoryQuery& query
           "&{}={}", name, std::max<std::int64_t>(time->time_since_epoch() / std::chrono::milliseconds(1), 0));
   }
   if (!query.key.empty()) filter += "&key=" + boost::urls::encode(query.key, boost::urls::unreserved_chars);
+  if (!query.author.empty())
+    filter += "&author=" + boost::urls::encode(query.author, boost::urls::unreserved_chars);
+  if (query.keeps_less) filter += "&keeps_less=true";
   if (query.everything) filter += "&everything=true";
 
   std::vector<HistoryEntry> entries;

@@ -91,6 +91,9 @@ class Fields {
     return reading() ? in_->as_object().contains(name) : wanted;
   }
 
+  /// Whether an array has an item left, for those that an older writer lacks.
+  [[nodiscard]] bool has_more() const { return !reading() || next_ < in_->as_array().size(); }
+
   template <class T, class Form = Plain>
   void operator()(std::string_view name, T& value, Form form = {}) {
     reading() ? read(in_->is_array() ? in_->at(next_++) : in_->at(name), value, form)
@@ -136,6 +139,32 @@ class Fields {
   Value* out_ = nullptr;
   const Value* in_ = nullptr;
   std::size_t next_ = 0;
+};
+
+/// An enumerator up to `last`, by the name that to_string gives it. A newer agent may send a name that we
+/// lack, which is read as `fallback`: the one that claims least.
+template <class Enum>
+struct Named {
+  static Value write(Enum value) { return Plain::write(to_string(value)); }
+  [[nodiscard]] std::optional<Enum> find(std::string_view name) const {
+    for (int value = 0; value <= static_cast<int>(last); ++value) {
+      if (to_string(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
+    }
+    return std::nullopt;
+  }
+  void read(const Value& name, Enum& value) const {
+    value = find(name.as_string().subview()).value_or(fallback);
+  }
+  /// For a member whose name is passed on even if it is not known.
+  void keep(Fields& f, std::string_view member, Enum& value, std::string& unknown) const {
+    std::string name = unknown.empty() ? std::string(to_string(value)) : unknown;
+    f(member, name);
+    if (f.reading()) value = find(name).value_or(fallback);
+    if (f.reading() && !find(name)) unknown = name;
+  }
+
+  Enum last;
+  Enum fallback = last;
 };
 
 /// A struct as an array of its members, where their names would take most of the room.

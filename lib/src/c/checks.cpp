@@ -6,15 +6,13 @@
 #include "c/boundary.h"
 #include "c/inside_kafka.h"
 #include "c/objects.h"
-#include "judge/losses.h"
+#include "guard/feeder.h"
+#include "guard/requests.h"
 #include "model/image.h"
 #include "model/value.h"
 
 namespace topicconf::c {
 namespace {
-
-/// It holds one of the broker's request threads, so it is short.
-constexpr std::chrono::seconds kRefreshPatience{2};
 
 Result<Policy> policy_in_force(const Agent& agent) {
   Result<Policy> policy = agent.policy();
@@ -44,21 +42,13 @@ Settings laid_over(const model::Catalogue& catalogue, Settings overrides, const 
   return overrides;
 }
 
-/// A snapshot that has the defaults by which to judge a request.
 Result<TopicSnapshot> defaults_for(const Agent& agent, const Policy& policy,
                                    const Settings& brokers_defaults) {
-  TopicSnapshot own = agent.defaults();
-  const model::Defaults& layers = *own.image()->defaults;
-  if (layers.known && (brokers_defaults.empty() || (layers.problems.empty() && agent.in_sync()))) return own;
-  if (brokers_defaults.empty()) {
-    if (!policy.enforces()) return own;
-    return Error(ErrorCode::kUnavailable,
-                 "topicconf cannot check this request, as it cannot read the defaults under /config/brokers",
-                 "give it credentials for those znodes, or run `topicconf doctor`");
-  }
-  const model::Layer real = model::to_layer(*layers.catalogue, brokers_defaults);
-  const model::BrokerLayer none{.known = true};
-  return model::layered("", {}, false, model::make_defaults(layers.catalogue, real, none, none));
+  TopicSnapshot defaults = guard::defaults_for_request(agent, brokers_defaults);
+  if (defaults.defaults_known() || !policy.enforces()) return defaults;
+  return Error(ErrorCode::kUnavailable,
+               "topicconf cannot check this request, as it cannot read the defaults under /config/brokers",
+               "give it credentials for those znodes, or run `topicconf doctor`");
 }
 
 }  // namespace
@@ -88,17 +78,13 @@ Result<void> check_create(const Agent& agent, std::string_view name, std::int32_
       policy->judge(TopicFacts{defaults->suppose(name, overrides), partitions, std::nullopt, replicas}));
 }
 
-Result<void> check_undamaged(Agent& agent, std::string_view name) {
-  return agent.check_undamaged(name, kRefreshPatience);
-}
-
 Result<void> check_alter(Agent& agent, std::string_view name, const Properties& carried, bool replaces,
                          const Settings& brokers_defaults) {
   const Result<TopicHandle> topic = agent.topic(name);
   if (!topic) return topic.error();
   // This reads the topic again, as a request may follow its creation, or another alter, sooner than the news
   // does.
-  if (const Result<void> sound = check_undamaged(agent, name); !sound) return sound;
+  if (const Result<void> sound = agent.check_undamaged(name, guard::kReadPatience); !sound) return sound;
   const Result<Policy> policy = policy_in_force(agent);
   if (is_internal_topic(name) && !(policy && policy->guards_data(name))) return {};
   if (!policy) return policy.error();
@@ -106,13 +92,14 @@ Result<void> check_alter(Agent& agent, std::string_view name, const Properties& 
   if (!defaults) return defaults.error();
 
   const Settings overrides = topic->snapshot().overrides();
-  const TopicSnapshot before = defaults->suppose(name, overrides);
-  const TopicSnapshot after = defaults->suppose(
-      name, laid_over(defaults->image()->catalogue(), replaces ? Settings() : overrides, carried));
-  std::vector<Problem> findings = policy->judge(TopicFacts{before}, TopicFacts{after});
-  if (const std::optional<Problem> refusal = judge::judge_request(*policy, before, after))
-    findings.insert(findings.begin(), *refusal);
-  return check_findings(findings);
+  const Settings after =
+      laid_over(defaults->image()->catalogue(), replaces ? Settings() : overrides, carried);
+  if (Result<void> kept =
+          guard::check_losses(*policy, *defaults, {std::string(name), overrides, after, replaces});
+      !kept)
+    return kept;
+  return check_findings(policy->judge(TopicFacts{defaults->suppose(name, overrides)},
+                                      TopicFacts{defaults->suppose(name, after)}));
 }
 
 Result<void> check_defaults(const Agent& agent, std::string_view name, const Properties& carried,

@@ -28,7 +28,5 @@ Result<void> check_alter(Agent& agent, std::string_view name, const Properties& 
 /// The same, for a broker's defaults; `name` is empty for the whole cluster's.
 Result<void> check_defaults(const Agent& agent, std::string_view name, const Properties& carried,
                             bool replaces);
-/// The part of check_alter that needs no policy.
-Result<void> check_undamaged(Agent& agent, std::string_view name);
 
 }  // namespace topicconf::c

@@ -22,7 +22,7 @@ bool PendingChanges::is_news(const Step& step) const {
 }
 
 PendingChanges::Waiting PendingChanges::pack(const Step& step) {
-  const bool is_signed = !step.origin.author.empty() || !step.origin.reason.empty();
+  const bool is_signed = step.origin.names_anybody() || !step.origin.reason.empty();
   return {step.before, step.after, is_signed ? std::make_unique<Origin>(step.origin) : nullptr,
           step.origin.cause, step.initial};
 }
@@ -41,7 +41,7 @@ void PendingChanges::add(const Step& step) {
   const auto place = *waiting;
   Step merged = unpack(*place);
   merged.after = step.after;
-  merged.origin = step.origin.author == merged.origin.author ? step.origin : Origin{step.origin.cause};
+  merged.origin = step.origin.is_by_same(merged.origin) ? step.origin : Origin{step.origin.cause};
   if (is_news(merged)) {
     *place = pack(merged);
   } else {

@@ -35,7 +35,7 @@ class PendingChanges {
   struct Waiting {
     model::ImagePtr before;
     model::ImagePtr after;
-    std::unique_ptr<Origin> signature;  ///< Null if it has neither an author nor a reason.
+    std::unique_ptr<Origin> signature;  ///< Null if it names nobody, and has no reason.
     Cause cause;
     bool initial;
   };

@@ -5,7 +5,7 @@
 namespace topicconf {
 
 Result<Examination> Admin::examine(const ExamineOptions& options) {
-  return impl_->repeat([&] { return doctor::examine(impl_->context(), options); });
+  return impl_->repeat([&] { return doctor::examine_with_agents(impl_->context(), options); });
 }
 
 Result<void> Admin::repair(const Repairs& repairs, const WriteOptions& options, const Progress& progress) {

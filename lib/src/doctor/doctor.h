@@ -78,4 +78,7 @@ async::Task<Result<WriteReport>> reannounce(const Context& context, const std::v
                                             std::size_t per_second, const WriteOptions& options,
                                             const Progress& progress);
 
+/// As `examine`, with the last good configs of the agents that hold some of them for damaged.
+async::Task<Result<Examination>> examine_with_agents(const Context& context, const ExamineOptions& options);
+
 }  // namespace topicconf::doctor

@@ -78,6 +78,7 @@ async::Task<> Answerer::answer(std::string name, std::vector<std::string>& pages
   const zk::Reply asked = co_await client.send(zk::get(znode::child_path(znode::kQuestions, name)));
   if (!asked.ok()) co_return;
   const znode::Question question = znode::decode_question(asked.data).value_or(znode::Question());
+  if (!question.agent.empty() && question.agent != context_.options.id) co_return;
   const bool is_news = question.kind == znode::Question::kTrashNews;
   if ((is_news || question.kind == znode::Question::kTrash) && !options_.guard) co_return;
   std::string text = co_await work_out(question);
@@ -105,7 +106,7 @@ async::Task<std::string> Answerer::work_out(const znode::Question& question) {
   const bool is_for_host =
       question.kind == znode::Question::kUsage || question.kind == znode::Question::kReplicas ||
       question.kind == znode::Question::kTrash || question.kind == znode::Question::kTrashNews ||
-      question.kind == znode::Question::kHistory;
+      question.kind == znode::Question::kHistory || question.kind == znode::Question::kMemory;
   if (is_for_host && options_.answer) {
     if (question.kind == znode::Question::kHistory)
       co_await follow::wait_until_recorded(context_, context_.loop().now() + follow::kPollInterval);

@@ -8,6 +8,7 @@
 #include <topicconf/topic_name.h>
 #include <topicconf/units.h>
 
+#include "base/text.h"
 #include "fleet/questions.h"
 #include "tree/roster.h"
 #include "tree/upkeep.h"
@@ -30,9 +31,15 @@ std::string excuse(const RosterAgent& agent, const std::string& silence) {
   return agent.is_running() ? silence : fmt::format("it is {}", to_string(agent.state));
 }
 
-void take_history(const std::string& agent, const std::string& text, ClusterHistory& history) {
+void take_history(const std::string& agent, const std::string& text, const HistoryQuery& query,
+                  ClusterHistory& history) {
   Result<znode::HistoryAnswer> answer = znode::decode_entries(text);
   if (!answer) return history.silent.push_back({agent, answer.error().cause()});
+  const auto is_unwanted = [&](const HistoryEntry& entry) {
+    return !query.admits(entry) || (query.before_id && entry.id >= *query.before_id);
+  };
+  if (std::erase_if(answer->entries, is_unwanted) > 0)
+    history.partial.push_back({agent, "it does not know this filter; upgrade it"});
   history.add(agent, std::move(answer->entries));
   if (!answer->in_sync) history.partial.push_back({agent, "it is not in sync"});
   if (answer->dropped > 0)
@@ -112,7 +119,7 @@ async::Task<Result<ClusterHistory>> gather_history(const tree::Context& context,
   std::vector<RosterAgent> unheard = roster->agents;
   const OnAnswer take = [&](const std::string& agent, const std::string& text) {
     std::erase_if(unheard, [&](const RosterAgent& one) { return one.id == agent; });
-    take_history(agent, text, history);
+    take_history(agent, text, query, history);
     return std::ranges::none_of(unheard, &RosterAgent::is_running);
   };
   const znode::Question question{znode::Question::kHistory, {}, query};
@@ -125,35 +132,43 @@ async::Task<Result<ClusterHistory>> gather_history(const tree::Context& context,
   co_return history;
 }
 
-async::Task<Result<ClusterHistory>> ask_for_guard_history(const tree::Context& context, HistoryQuery query) {
+async::Task<Result<ClusterHistory>> ask_for_one_history(const tree::Context& context, HistoryQuery query,
+                                                        const std::string& wanted) {
   if (const Result<void> legal = query.topic.empty() ? Result<void>() : check_topic_name(query.topic); !legal)
     co_return legal.error();
   const Result<Roster> roster = co_await tree::read_roster(context.client);
   if (!roster) co_return roster.error();
-  std::map<std::string, ClusterHistory> by_guard;
+  std::map<std::string, ClusterHistory> by_agent;
   for (const RosterAgent& agent : roster->agents) {
-    if (agent.guard) by_guard.try_emplace(agent.id);
+    if (agent.is_running() && (wanted.empty() || agent.id == wanted)) by_agent.try_emplace(agent.id);
   }
-  if (by_guard.empty()) co_return Error(ErrorCode::kNotFound, "no guard is running");
-  std::size_t unheard = by_guard.size();
+  if (by_agent.empty())
+    co_return Error(ErrorCode::kNotFound,
+                    wanted.empty() ? "this needs a running agent, and no guard or service is running"
+                                   : fmt::format("no agent {} is running", quote(wanted)),
+                    "see `topicconf status`, or name a service with --agent");
+  std::size_t unheard = by_agent.size();
+  query.limit = std::min(query.limit, znode::Question::kMostEntries);
   const OnAnswer take = [&](const std::string& agent, const std::string& text) {
-    if (!by_guard.contains(agent)) return false;
-    ClusterHistory& history = by_guard.at(agent);
-    take_history(agent, text, history);
+    if (!by_agent.contains(agent)) return false;
+    ClusterHistory& history = by_agent.at(agent);
+    take_history(agent, text, query, history);
     std::ranges::sort(history.entries, std::greater(), &HistoryEntry::id);
     return --unheard == 0;
   };
-  query.limit = std::min(query.limit, znode::Question::kMostEntries);
-  const znode::Question question{znode::Question::kHistory, {}, query};
+  const znode::Question question{.kind = znode::Question::kHistory, .history = query, .agent = wanted};
   const Result<std::string> silence = co_await poll_agents(context, question, take);
   if (!silence) co_return silence.error();
-  const auto best = std::ranges::max_element(by_guard, {}, [](const auto& guard) {
-    const ClusterHistory& history = guard.second;
-    return std::tuple(!history.agents.empty(), !history.entries.empty(), history.partial.empty());
+  const auto best = std::ranges::max_element(by_agent, {}, [](const auto& agent) {
+    const ClusterHistory& history = agent.second;
+    const std::vector<HistoryEntry>& entries = history.entries;
+    return std::tuple(!history.agents.empty(), !entries.empty(), history.partial.empty(),
+                      std::ranges::count(entries, HistorySubject::kTopic, &HistoryEntry::subject),
+                      std::ranges::count_if(entries, &Origin::names_anybody, &HistoryEntry::origin));
   });
   if (best->second.agents.empty())
     co_return Error(ErrorCode::kRefused,
-                    fmt::format("no guard gave its history; for {}, {}", best->first,
+                    fmt::format("no agent gave its history; for {}, {}", best->first,
                                 best->second.silent.empty() ? *silence : best->second.silent.front().reason),
                     "see `topicconf status`");
   co_return std::move(best->second);

@@ -16,7 +16,9 @@ namespace topicconf::fleet {
 
 async::Task<Result<ClusterHistory>> gather_history(const tree::Context& context, const HistoryQuery& query);
 
-async::Task<Result<ClusterHistory>> ask_for_guard_history(const tree::Context& context, HistoryQuery query);
+/// As Admin::agent_history.
+async::Task<Result<ClusterHistory>> ask_for_one_history(const tree::Context& context, HistoryQuery query,
+                                                        const std::string& wanted);
 
 /// Of `topics`, or with none of all.
 async::Task<Result<plan::ClusterReplicas>> gather_replicas(const tree::Context& context,

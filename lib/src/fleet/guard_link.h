@@ -61,10 +61,17 @@ class GuardLink {
   /// Gives the trash's state once it has carried out the orders. It may be slow.
   using TrashDesk = std::function<model::BrokerTrash(const std::vector<std::string>& topics,
                                                      const std::vector<model::TrashOrder>& orders)>;
+  /// Whether the broker leads that partition now; nothing if that cannot be told.
+  using Leads = std::function<std::optional<bool>(const std::string& topic, std::int32_t partition)>;
   /// With nothing, it waits for the call that is running, and takes no more.
-  void set_trash(TrashDesk desk) {
+  void set_logs(TrashDesk desk, Leads leads) {
     const std::lock_guard lock(trash_mutex_);
     trash_ = std::move(desk);
+    leads_ = std::move(leads);
+  }
+  std::optional<bool> leads(const std::string& topic, std::int32_t partition) {
+    const std::lock_guard lock(trash_mutex_);
+    return leads_ ? leads_(topic, partition) : std::nullopt;
   }
   std::optional<model::BrokerTrash> ask_trash(const std::vector<std::string>& topics,
                                               const std::vector<model::TrashOrder>& orders) {
@@ -100,6 +107,7 @@ class GuardLink {
   std::optional<GuardRecord> latest_;
   std::mutex trash_mutex_;
   TrashDesk trash_;
+  Leads leads_;
 };
 
 }  // namespace topicconf::detail

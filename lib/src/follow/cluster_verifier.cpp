@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "tree/identity.h"
 #include "znode/codec/agent_record.h"
+#include "znode/codec/memory.h"
 #include "znode/paths.h"
 
 namespace topicconf::follow {
@@ -25,7 +25,7 @@ async::Task<bool> ClusterVerifier::verify() {
   if (!seen) co_return false;
   ClusterIdentity& found = seen->identity;
   const zk::Reply& configs = seen->configs;
-  found_own_id_ = identity_ && !found.cluster_id.empty() && found.cluster_id == identity_->cluster_id;
+
   std::optional<Error> obstacle;
   if (configs.missing()) {
     obstacle = missing(znode::kConfigTopics);
@@ -33,8 +33,12 @@ async::Task<bool> ClusterVerifier::verify() {
     obstacle = context_.client.denied("read", znode::kConfigTopics);
   } else {
     obstacle = objection(found);
-    if (std::exchange(accept_, false) && obstacle) {
-      context_.log.warn("following {} from now on, as asked", label(found));
+    bool is_rebuilt = false;
+    if (obstacle) is_rebuilt = co_await is_rebuilt_for_us(found);
+    if ((std::exchange(accept_, false) || is_rebuilt) && obstacle) {
+      context_.log.warn("following {} from now on, as {}", label(found),
+                        is_rebuilt ? "`topicconf restore` has rebuilt its tree" : "asked");
+      is_rebuilt_ = is_rebuilt;
       obstacle.reset();
       context_.tracker.clear_obstacle();
       newly_accepted_ = true;
@@ -42,12 +46,8 @@ async::Task<bool> ClusterVerifier::verify() {
       configs_pzxid_ = 0;
     }
   }
-  if (obstacle && identity_ && (identity_->cluster_id.empty() || found.cluster_id.empty()) &&
-      !context_.options.id.empty()) {
-    const zk::Reply record =
-        co_await context_.client.send(zk::stat(znode::child_path(znode::kAgents, context_.options.id)));
-    found_own_id_ = record.ok();
-  }
+  may_be_ours_ = identity_ && !found.cluster_id.empty() && found.cluster_id == identity_->cluster_id;
+  if (obstacle && identity_ && !may_be_ours_) may_be_ours_ = co_await may_be_lost_tree(*seen);
   if (obstacle) {
     refuses_ = true;
     context_.tracker.report_obstacle(*obstacle);
@@ -60,6 +60,28 @@ async::Task<bool> ClusterVerifier::verify() {
   context_.tracker.update([&](AgentStatus& status) { status.cluster = found; });
   identity_ = std::move(found);
   co_return confirm(configs, seen->assignments);
+}
+
+async::Task<bool> ClusterVerifier::is_rebuilt_for_us(const ClusterIdentity& found) {
+  const zk::Reply mark = co_await context_.client.send(zk::get(znode::kRestored));
+  const std::optional<znode::Handover> handover = znode::decode_handover(mark.data);
+  if (!identity_ || !handover || !handover->lost || !handover->rebuilt) co_return false;
+  co_return identity_->compare(*handover->lost) != ClusterIdentity::Match::kOtherCluster &&
+      (identity_->cluster_id.empty() || identity_->cluster_id == found.cluster_id) &&
+      handover->rebuilt->compare(found) == ClusterIdentity::Match::kSame;
+}
+
+/// For a tree that lacks our id. A broker that starts on a lost one makes up another, and no topic.
+async::Task<bool> ClusterVerifier::may_be_lost_tree(const tree::TreeStat& seen) {
+  const zk::Stat& topics = seen.assignments.stat;
+  if (topics.children == 0) empty_tree_ = topics.czxid;
+  // A guard's broker is a member of this tree, whichever it is.
+  if (context_.options.in_guard || topics.czxid == empty_tree_) co_return true;
+  if (context_.options.id.empty() || (!identity_->cluster_id.empty() && !seen.identity.cluster_id.empty()))
+    co_return false;
+  const zk::Reply record =
+      co_await context_.client.send(zk::stat(znode::child_path(znode::kAgents, context_.options.id)));
+  co_return record.ok();
 }
 
 std::optional<Error> ClusterVerifier::objection(const ClusterIdentity& found) const {
@@ -81,9 +103,9 @@ std::optional<Error> ClusterVerifier::objection(const ClusterIdentity& found) co
 std::string ClusterVerifier::kept_remedy() const {
   return std::string(
              "the last good configs stay in force. Check the address and the chroot. If znodes were deleted, "
-             "put them back before restarting any broker, from a backup or with `topicconf restore --all`; "
-             "to "
-             "follow the tree that is there now, ") +
+             "run `topicconf restore --all` before restarting any broker; only to give up the old tree for "
+             "the "
+             "one that is there now, ") +
          (context_.options.in_guard ? "stop the broker, and move the guard's cache.db away"
                                     : "start with --accept-cluster");
 }

@@ -8,6 +8,7 @@
 
 #include "async/task.h"
 #include "follow/context.h"
+#include "tree/identity.h"
 
 namespace topicconf::follow {
 
@@ -21,9 +22,8 @@ class ClusterVerifier {
   async::Task<bool> verify();
   /// Only after a `verify` has succeeded.
   [[nodiscard]] const ClusterIdentity& identity() const { return identity_.value(); }
-  /// Whether the last `verify` found this cluster's id, or this agent's record, whatever has become of its
-  /// tree.
-  [[nodiscard]] bool found_own_id() const { return found_own_id_; }
+  /// Whether what the last `verify` found may be this cluster's tree, however damaged, or all that is left.
+  [[nodiscard]] bool may_be_ours() const { return may_be_ours_; }
   /// Whether the last `verify` was answered, and found no tree or another's.
   [[nodiscard]] bool refuses() const { return refuses_; }
   /// Makes the next `verify` take whatever tree it finds.
@@ -35,10 +35,14 @@ class ClusterVerifier {
 
   /// True from the acceptance of another tree until it is loaded: meanwhile zxids cannot be compared.
   [[nodiscard]] bool newly_accepted() const { return newly_accepted_; }
+  /// The same, if the host has accepted it. What a rebuilt tree lacks was lost, and is not believed.
+  [[nodiscard]] bool is_taken_as_it_is() const { return newly_accepted_ && !is_rebuilt_; }
   void finish_load() { newly_accepted_ = false; }
 
  private:
   [[nodiscard]] std::optional<Error> objection(const ClusterIdentity& found) const;
+  async::Task<bool> is_rebuilt_for_us(const ClusterIdentity& found);
+  async::Task<bool> may_be_lost_tree(const tree::TreeStat& seen);
   [[nodiscard]] std::string kept_remedy() const;
   [[nodiscard]] Error missing(std::string_view path) const;
 
@@ -47,7 +51,9 @@ class ClusterVerifier {
   std::optional<ClusterIdentity> identity_;
   std::int64_t configs_pzxid_ = 0;
   bool newly_accepted_ = false;
-  bool found_own_id_ = false;
+  bool is_rebuilt_ = false;
+  bool may_be_ours_ = false;
+  std::int64_t empty_tree_ = 0;  ///< The czxid of the last /brokers/topics that was found with no topic.
   bool refuses_ = false;
 };
 

@@ -118,6 +118,8 @@ inline async::Task<> wait_until_recorded(Context& context, async::Instant deadli
   return context.mirror.journal().wait_until_recorded(context.loop(), deadline);
 }
 
+/// How long an entry has to follow its write, before that counts as unannounced.
+inline constexpr async::Duration kEntryGrace = std::chrono::milliseconds(200);
 /// How often the change log's Stat is read, and how long to wait before repeating a failed request.
 inline constexpr async::Duration kPollInterval = std::chrono::seconds(1);
 

@@ -141,7 +141,8 @@ model::Removal DeletionWatch::explain(const std::string& topic, const model::Rev
     // Until a new marker has been inspected, the request may be an earlier one.
     const bool is_current = marker.request.zxid > known.topic_epoch;
     if (is_current)
-      return {Deletion::kRequested, false, marker.request.author, marker.request.reason, marker.assignment};
+      return {Deletion::kRequested,    false, marker.request.author, marker.request.reason, marker.assignment,
+              marker.request.requester};
     if (marker.listed) return {.deletion = Deletion::kRequested, .assignment = marker.assignment};
   }
   if (behind_) return {};

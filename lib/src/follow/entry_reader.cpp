@@ -12,7 +12,6 @@ namespace {
 using Entity = znode::ChangeEntry::Entity;
 
 constexpr const char* kEntriesSubject = "entries";
-constexpr async::Duration kEntryGrace = std::chrono::milliseconds(200);
 
 void observe(LatencyHistogram& histogram, std::chrono::duration<double> took) {
   const auto& bounds = LatencyHistogram::kBoundsSeconds;
@@ -158,18 +157,20 @@ void EntryReader::take(znode::ChangeEntry entry, const zk::Stat& stat, Named& na
   Journal& journal = context_.mirror.journal();
   for (const auto& [topic, config_czxid] : entry.deletes) {
     if (!context_.follows(topic)) continue;
-    deletions_.note_request(topic, {stat.czxid, entry.author, entry.reason});
-    journal.note_entry(topic,
-                       {stat.czxid, stat.ctime, entry.author, entry.reason, std::nullopt, config_czxid});
+    deletions_.note_request(topic, {stat.czxid, entry.author, entry.reason, entry.requester});
+    journal.note_entry(topic, {stat.czxid, stat.ctime, entry.author, entry.reason, std::nullopt, config_czxid,
+                               entry.requester});
     named[{Entity::kTopic, topic}].origin.cause = Cause::kEntry;
   }
   if (entry.entity == Entity::kTopic && !context_.follows(entry.name)) return;
+  const std::int64_t write_zxid = entry.written > 0 ? std::min(entry.written, stat.czxid) : stat.czxid;
   if (entry.entity == Entity::kTopic && !entry.deletes.contains(entry.name))
-    journal.note_entry(entry.name,
-                       {stat.czxid, stat.ctime, entry.author, entry.reason, std::move(entry.write)});
+    journal.note_entry(entry.name, {write_zxid, stat.ctime, entry.author, entry.reason,
+                                    std::move(entry.write), std::nullopt, entry.requester});
   ReadContext& why = named[{entry.entity, entry.name}];
-  why.origin = {.cause = Cause::kEntry, .author = std::move(entry.author), .reason = std::move(entry.reason)};
+  why.origin = {Cause::kEntry, std::move(entry.author), std::move(entry.reason), std::move(entry.requester)};
   why.entry_zxid = stat.czxid;
+  why.write_zxid = write_zxid;
 }
 
 void EntryReader::note_unreadable(const std::string& path, const zk::Reply& reply) {

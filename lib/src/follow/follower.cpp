@@ -199,7 +199,7 @@ async::Task<> Follower::follow() {
   for (bool found = false; !found;) {
     co_await context_.client.wait_connected(async::kForever);
     found = co_await find_our_place();
-    if (!found && !verifier_.found_own_id()) {
+    if (!found && !verifier_.may_be_ours()) {
       answering.clear();
     } else if (answering.empty()) {
       spawn_all(context_.duties.in_own_cluster(), answering);

@@ -8,6 +8,7 @@ async::Task<> LayerWatch::run() {
   const ReadContext why{.origin = {.cause = Cause::kRefresh}};
   for (bool read = true;;) {
     co_await wake_.wait(read ? async::kForever : kPollInterval);
+    co_await async::sleep(context_.loop(), kEntryGrace);  // The entry says who it was.
     read = co_await reader_.read_layers(why);
   }
 }

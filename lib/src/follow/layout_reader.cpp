@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tree/counts.h"
+#include "znode/acl.h"
 #include "znode/codec/cluster_payloads.h"
 #include "znode/counts.h"
 #include "znode/paths.h"
@@ -67,6 +68,8 @@ async::Task<bool> LayoutReader::pass() {
   const std::optional<ZnodeCounts> counts = co_await tree::read_counts(context_.client);
   if (!counts) co_return false;
   journal.note_counts(*counts);
+  const zk::Reply configs = co_await context_.client.send(zk::get_acl(znode::kConfigTopics));
+  if (configs.ok()) journal.note_acl((znode::rights_of_anybody(configs.acl) & znode::kWritingRights) == 0);
   std::vector<std::string> topics;
   context_.mirror.for_each_topic([&](std::string_view topic) { topics.emplace_back(topic); });
   const auto known =

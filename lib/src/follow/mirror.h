@@ -63,6 +63,9 @@ class Journal {
   virtual void note_layout(const std::string& topic, TopicLayout layout) = 0;
   [[nodiscard]] virtual bool has_layout(const std::string& topic) const = 0;
   virtual void note_counts(const ZnodeCounts& counts) = 0;
+  virtual void note_acl(bool is_closed) = 0;
+  /// Their records, by topic.
+  virtual void note_reverts(Settings reverts) = 0;
 
   // These count the changes.
   [[nodiscard]] virtual std::uint64_t observed() const = 0;
@@ -95,7 +98,8 @@ class Mirror {
   [[nodiscard]] virtual model::BrokerLayer layer(Source layer) const = 0;
 
   /// `stamp` is that of a missing znode if the cluster has none.
-  virtual void apply_policy(const Result<Policy>& policy, const model::Stamp& stamp) = 0;
+  virtual void apply_policy(const Result<Policy>& policy, const model::Stamp& stamp,
+                            const model::PolicyAuthor& last_writer) = 0;
   /// True if configs are judged otherwise from now on, so that they must be read again.
   virtual bool apply_cluster(const ClusterInfo& cluster) = 0;
   /// Every topic has been read.

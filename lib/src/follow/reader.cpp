@@ -25,11 +25,10 @@ ConfigRead to_reading(const zk::Reply& config, const ReadContext& why, std::int6
   return reading;
 }
 
-/// An entry speaks for a change only if one transaction wrote both, and no other write is part of that
-/// change.
+/// An entry speaks for a change only if it is known to be of that write, and no other is part of the change.
 bool is_work_of_entry(const ReadContext& why, const std::optional<model::Revision>& known,
                       const model::Revision& now) {
-  if (why.entry_zxid != now.config_mzxid) return false;
+  if (why.write_zxid != now.config_mzxid) return false;
   if (known && known->config_czxid == now.config_czxid) return now.version == known->version + 1;
   return now.version == 0 && (!known || known->config_czxid == 0 || known->topic_epoch != now.topic_epoch);
 }
@@ -203,7 +202,7 @@ void Reader::remove(const std::string& topic, Cause cause, std::int64_t gone_by)
   ConfigRead reading{.found = ConfigRead::Found::kMissing, .origin = {cause}, .zxid = gone_by};
   if (const std::optional<model::Revision> known = context_.mirror.revision(topic))
     reading.removal = deletions_.explain(topic, *known);
-  reading.origin = {cause, reading.removal.author, reading.removal.reason};
+  reading.origin = {cause, reading.removal.author, reading.removal.reason, reading.removal.requester};
   context_.mirror.remove_topic(topic, reading);
   ask_for_entries(cause);
 }
@@ -234,7 +233,8 @@ async::Task<bool> Reader::read_layer(const std::string& entity, const ReadContex
     // Another read may have published something newer meanwhile.
     if (context_.mirror.layer(source).stamp != last) co_return co_await read_layer(entity, why);
   }
-  reading.accepted = verifier_.newly_accepted();
+  reading.accepted = verifier_.is_taken_as_it_is();
+  if (config.ok() && why.write_zxid == config.stat.mzxid) reading.origin = why.origin;
   context_.mirror.apply_layer(source, context_.client.full_path(path), reading);
   context_.duties.on_layer(path);
   co_return true;

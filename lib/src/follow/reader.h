@@ -23,6 +23,7 @@ struct ReadContext {
   std::int64_t listed_at = 0;
   bool check_assignment = false;  ///< The listing disagreed with what is known of the topic's assignment.
   std::uint64_t notices = 0;      ///< Context::assignment_notices before that listing.
+  std::int64_t write_zxid = 0;    ///< Of the write for which that entry speaks.
 };
 
 /// Each read returns false if it must be repeated later. References must outlive the read.

@@ -8,6 +8,7 @@
 
 #include <topicconf/keys.h>
 
+#include "base/guard.h"
 #include "guard/holds.h"
 
 namespace topicconf::guard {
@@ -55,7 +56,12 @@ Guard::Guard(Agent& agent, std::shared_ptr<detail::GuardLink> link, LiveBroker& 
              {[this](const std::string& topic) { return link_->read_fate(topic, kReadPatience); },
               link_->tell_guards},
              log) {
-  link_->set_trash(std::bind_front(&trash::Trash::answer, &trash_));
+  const auto leads = [&logs](const std::string& topic, std::int32_t partition) {
+    std::optional<trash::LogFacts> found;
+    std::ignore = try_to([&] { found = logs.facts(topic, partition, false); });
+    return found ? std::optional(found->leads) : std::nullopt;
+  };
+  link_->set_logs(std::bind_front(&trash::Trash::answer, &trash_), leads);
   if (!link_->enforces) return;
   const auto on_change = [this](const Change& change) {
     // A new topic's logs read its config by themselves.
@@ -68,7 +74,7 @@ Guard::Guard(Agent& agent, std::shared_ptr<detail::GuardLink> link, LiveBroker& 
 
 Guard::~Guard() {
   link_->answer(answered_, std::nullopt);
-  link_->set_trash(nullptr);
+  link_->set_logs(nullptr, nullptr);
 }
 
 /// A tiered log that loads without its settings takes its first local segment for its start. Once it has them

@@ -109,6 +109,8 @@ Result<Agent> open_agent(AgentOptions& options, const Settings& properties,
   if (!options.broker_id) return Error(ErrorCode::kNotFound, "the broker has no id yet", "set broker.id");
   if (options.id.empty()) options.id = "kafka-" + std::to_string(*options.broker_id);
   options.restore_invalid = options.revert = mode == "enforce";
+  options.remember_layouts = true;
+  if (options.traits && mode == "enforce") options.traits->judges_alters = true;
   options.guard = std::make_shared<detail::GuardLink>(
       options.restore_invalid, model::Strictness{.for_kafka = true, .broker_refusal = broker_refusal});
 

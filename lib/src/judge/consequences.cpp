@@ -158,12 +158,9 @@ Problem possible_deletion(const std::vector<std::string>& keys, const TopicSnaps
 
 /// Tries the defaults that keep the least and the most, under each cleanup policy.
 std::optional<Problem> find_possible_deletion(const TopicSnapshot& before, const TopicSnapshot& after) {
-  constexpr std::array kDeleting = {keys::kRetentionTime.name,    keys::kRetentionBytes.name,
-                                    keys::kMinCompactionLag.name, keys::kDeleteRetentionTime.name,
-                                    keys::kCleanupPolicy.name,    keys::kUncleanLeaderElection.name};
   std::vector<std::string> changed;
   for (const Difference& step : differences(before.overrides(), after.overrides())) {
-    if (std::ranges::count(kDeleting, step.key) > 0) changed.push_back(step.key);
+    if (std::ranges::count(kDeletingKeys, step.key) > 0) changed.push_back(step.key);
   }
   if (changed.empty()) return std::nullopt;
   for (const auto& [amount, unclean] : {std::pair("1", "true"), {"9223372036854775807", "false"}}) {
@@ -171,7 +168,7 @@ std::optional<Problem> find_possible_deletion(const TopicSnapshot& before, const
       Settings guess;
       guess.emplace(keys::kCleanupPolicy.name, policy);
       guess.emplace(keys::kUncleanLeaderElection.name, unclean);
-      for (const std::string_view key : kDeleting) guess.emplace(key, amount);
+      for (const std::string_view key : kDeletingKeys) guess.emplace(key, amount);
       if (std::ranges::none_of(find_consequences(supposing(before, guess), supposing(after, guess), 0),
                                &Problem::deletes_data))
         continue;

@@ -1,16 +1,23 @@
 // What a legal change will do that its author may not expect.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <topicconf/kafka_release.h>
+#include <topicconf/keys.h>
 #include <topicconf/problem.h>
 #include <topicconf/snapshot.h>
 
 namespace topicconf::judge {
+
+/// Those whose values decide what a broker deletes.
+inline constexpr std::array kDeletingKeys = {keys::kRetentionTime.name,    keys::kRetentionBytes.name,
+                                             keys::kMinCompactionLag.name, keys::kDeleteRetentionTime.name,
+                                             keys::kCleanupPolicy.name,    keys::kUncleanLeaderElection.name};
 
 /// Compares effective configs. For a new topic, `before` does not exist. `replicas` is 0 if unknown.
 std::vector<Problem> find_consequences(const TopicSnapshot& before, const TopicSnapshot& after,

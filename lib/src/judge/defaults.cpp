@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
-#include "judge/losses.h"
+#include "judge/requests.h"
 #include "model/image.h"
 
 namespace topicconf::judge {
 namespace {
-
-constexpr std::size_t kMostLossesFound = 100;
 
 model::Layer edited(const model::Catalogue& catalogue, model::Layer layer, const DefaultsEdit& edit) {
   if (edit.replace) layer.clear();
@@ -30,25 +28,25 @@ bool may_touch_topics(const model::Catalogue& catalogue, const DefaultsEdit& edi
          std::ranges::any_of(edit.set, [&](const auto& setting) { return is_default(setting.first); });
 }
 
-std::vector<Problem> find_refusals(const Policy& policy, const std::vector<model::ImagePtr>& topics,
-                                   const std::shared_ptr<const model::Defaults>& before,
-                                   const std::shared_ptr<const model::Defaults>& after) {
-  std::vector<Problem> findings;
-  if (*before == *after) return findings;
+using SharedDefaults = std::shared_ptr<const model::Defaults>;
+
+/// `with_omitted` is as in Request.
+Result<void> judge_topics(const Policy& policy, const std::vector<model::ImagePtr>& topics,
+                          const SharedDefaults& before, const SharedDefaults& after,
+                          const SharedDefaults& with_omitted) {
+  if (*before == *after) return {};
+  const bool omits = *with_omitted != *after;
   for (const model::ImagePtr& image : topics) {
-    if (!image->exists || !policy.guards_data(image->name)) continue;
+    if (!image->exists || !(omits || policy.guards_data(image->name))) continue;
     const Settings overrides = image->overrides.stored(image->catalogue());
-    if (std::optional<Problem> refusal =
-            judge_request(policy, model::layered(image->name, overrides, true, before),
-                          model::layered(image->name, overrides, true, after)))
-      findings.push_back(std::move(*refusal));
-    if (findings.size() >= kMostLossesFound) break;
+    const auto on = [&](const SharedDefaults& defaults) {
+      return model::layered(image->name, overrides, true, defaults);
+    };
+    const Request request{on(before), on(after), omits ? std::optional(on(with_omitted)) : std::nullopt,
+                          true};
+    if (Result<void> allowed = judge_alter(policy, request); !allowed) return allowed;
   }
-  // What no flag can lift comes first.
-  std::ranges::sort(findings, {}, [](const Problem& finding) {
-    return std::pair(finding.code == kDataLossRule, finding.subject);
-  });
-  return findings;
+  return {};
 }
 
 }  // namespace
@@ -57,26 +55,29 @@ Result<void> check_defaults(const Policy& policy, const DefaultLayers& layers,
                             const std::vector<model::ImagePtr>& topics, const model::Defaults& now,
                             const DefaultsEdit& edit, bool loaded) {
   const std::shared_ptr<const model::Catalogue> catalogue = now.catalogue;
-  if (!policy.guards_data() || !may_touch_topics(*catalogue, edit)) return {};
+  if (!may_touch_topics(*catalogue, edit)) return {};
   if (!loaded || !layers.cluster.known || !now.known) {
+    if (!policy.guards_data()) return {};
     return Error(ErrorCode::kUnavailable,
                  "topicconf cannot tell whether this deletes data that the policy guards, as it has not read "
                  "the topics or the defaults under /config/brokers",
                  "give it credentials for those znodes, or run `topicconf doctor`");
   }
-  DefaultLayers next = layers;
-  model::Layer& changed = edit.whole_cluster ? next.cluster.values : next.broker.values;
-  changed = edited(*catalogue, changed, edit);
-  const auto judge = [&](const model::BrokerLayer& own_before, const model::BrokerLayer& own_after) {
-    return check_findings(find_refusals(
-        policy, topics, model::make_defaults(catalogue, layers.file, layers.cluster, own_before),
-        model::make_defaults(catalogue, layers.file, next.cluster, own_after)));
+  DefaultsEdit keeping = edit;
+  keeping.replace = false;
+  const auto judge = [&](const model::BrokerLayer& own) {
+    const auto after = [&](const DefaultsEdit& step) {
+      DefaultLayers next{layers.file, layers.cluster, own};
+      model::Layer& changed = step.whole_cluster ? next.cluster.values : next.broker.values;
+      changed = edited(*catalogue, changed, step);
+      return model::make_defaults(catalogue, next.file, next.cluster, next.broker);
+    };
+    return judge_topics(policy, topics, after({}), after(edit), after(keeping));
   };
-  Result<void> here = judge(layers.broker, next.broker);
+  Result<void> here = judge(layers.broker);
   if (!here || !edit.whole_cluster || layers.broker.values.empty()) return here;
   // This broker's own layer hides what the others would do.
-  const model::BrokerLayer none{.known = true};
-  return judge(none, none);
+  return judge({.known = true});
 }
 
 }  // namespace topicconf::judge

@@ -116,10 +116,13 @@ std::optional<Problem> judge_losses(const Result<Policy>& policy, const TopicOut
   return refusal(kDataLossRule, "", "if that is meant, make the change with topicconf and --allow-data-loss");
 }
 
-std::optional<Problem> judge_request(const Policy& policy, const TopicSnapshot& before,
-                                     const TopicSnapshot& after) {
-  const TopicOutcome change = suppose_change(before, after);
-  return judge_losses(policy, change, find_losses(policy, change), Consent::kImplied);
+std::optional<bool> keeps_less(const TopicSnapshot& before, const TopicSnapshot& after) {
+  std::optional<bool> verdict = false;
+  for (const Problem& effect : forecast(before, true, after, 0).consequences) {
+    if (effect.deletes_data && effect.code != kMayDeleteData) return true;
+    if (effect.deletes_data) verdict.reset();
+  }
+  return verdict;
 }
 
 bool has_only_losses(const TopicOutcome& change, const std::vector<Problem>& seen) {

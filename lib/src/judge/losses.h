@@ -41,9 +41,9 @@ std::vector<Problem> find_losses(const KnownBrokers& brokers, const Policy& poli
 /// be protected.
 std::optional<Problem> judge_losses(const Result<Policy>& policy, const TopicOutcome& change,
                                     const std::vector<Problem>& losses, Consent consent);
-/// For a client's request to a broker, which takes a topic between two effective configs.
-std::optional<Problem> judge_request(const Policy& policy, const TopicSnapshot& before,
-                                     const TopicSnapshot& after);
+
+/// Whether the step between two effective configs keeps less. Nothing if that rests on unknown defaults.
+std::optional<bool> keeps_less(const TopicSnapshot& before, const TopicSnapshot& after);
 
 /// Whether each loss of `change` is among `seen`.
 bool has_only_losses(const TopicOutcome& change, const std::vector<Problem>& seen);

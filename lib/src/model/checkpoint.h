@@ -8,6 +8,7 @@
 
 #include <topicconf/cluster.h>
 #include <topicconf/status.h>
+#include <topicconf/subscription.h>
 
 namespace topicconf::model {
 
@@ -17,6 +18,7 @@ struct Markers {
     std::int64_t zxid = 0;  ///< The marker's czxid.
     std::string author{};
     std::string reason{};
+    std::optional<Requester> requester{};
   };
 
   std::int64_t parent_czxid = 0;

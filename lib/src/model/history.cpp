@@ -2,24 +2,44 @@
 #include <map>
 #include <tuple>
 
+#include <fmt/core.h>
+
 #include <topicconf/history.h>
+#include <topicconf/text.h>
+
+#include "base/text.h"
 
 namespace topicconf {
 namespace {
 
 bool tells_more(const HistoryEntry& entry, const HistoryEntry& than) {
   const auto rank = [](const HistoryEntry& one) {
-    return std::tuple(one.origin.author.empty(), one.skipped, one.deletion == Deletion::kUnknown, one.time);
+    return std::tuple(!one.origin.names_anybody(), one.skipped, one.deletion == Deletion::kUnknown, one.time);
   };
   return rank(entry) < rank(than);
 }
 
+bool is_by(const Origin& origin, const std::string& name) {
+  const std::string principal = origin.requester.value_or(Requester()).principal;
+  return origin.author == name || origin.author.starts_with(name + "@") || principal == name ||
+         principal == "User:" + name;
+}
+
 }  // namespace
+
+std::string to_text(const Requester& requester) {
+  if (requester.principal.empty()) return fmt::format("a client of broker {}", requester.broker);
+  return printable(fmt::format("{} from {} with client {}, through broker {}", requester.principal,
+                               requester.address, quote(requester.client_id), requester.broker));
+}
 
 bool HistoryQuery::admits(const HistoryEntry& entry) const {
   if (entry.time < since.value_or(entry.time) || entry.time > until.value_or(entry.time)) return false;
-  return key.empty() || entry.subject == HistorySubject::kGap ||
-         std::ranges::count(differences(entry.before, entry.after), key, &Difference::key) > 0;
+  if (entry.subject == HistorySubject::kGap) return true;
+  return (author.empty() || is_by(entry.origin, author)) &&
+         (!keeps_less || entry.keeps_less.value_or(true)) &&
+         (key.empty() ||
+          std::ranges::count(differences(entry.before, entry.after), key, &Difference::key) > 0);
 }
 
 void ClusterHistory::add(const std::string& agent, std::vector<HistoryEntry> more) {

@@ -36,6 +36,7 @@ struct EntryRead {
   std::string reason{};
   std::optional<ConfigWrite> write{};
   std::optional<std::int64_t> deletes{};  ///< Set if it asks for the topic's deletion: its config's czxid.
+  std::optional<Requester> requester{};
 };
 
 /// What is known of why a topic went.
@@ -45,6 +46,15 @@ struct Removal {
   std::string author{};
   std::string reason{};
   Assignment assignment{};
+  std::optional<Requester> requester{};
+};
+
+/// Who last stored or removed the policy through us, in their own word.
+struct PolicyAuthor {
+  std::string author{};
+  std::string reason{};
+  std::int64_t removed = 0;  ///< The czxid of the policy, if they removed it.
+  std::int64_t zxid = 0;     ///< Of their write.
 };
 
 /// So many that go with no marker are more likely an accident than a habit.

@@ -17,6 +17,7 @@ struct HeldReplica {
   std::string topic_id{};          ///< Empty before Kafka 2.8.
   std::int32_t leader_epoch = -1;  ///< The latest that it knows of; -1 before Kafka 0.11.
   std::int64_t end_offset = 0;
+  std::optional<bool> leads{};  ///< Only a guard can tell.
 };
 
 struct HeldReplicas {
@@ -25,6 +26,7 @@ struct HeldReplicas {
   std::string problem{};  ///< If it is not empty, some may be missing.
   Settings defaults{};  ///< The last good topic defaults under /config/brokers/<id>, as its agent knows them.
   bool running = true;  ///< False only if the broker is known to have stopped.
+  bool opens_without_acls = true;  ///< As in BrokerTraits.
 };
 
 }  // namespace topicconf::model

@@ -1,3 +1,4 @@
+#include <topicconf/report.h>
 #include <topicconf/snapshot.h>
 
 #include "model/image.h"
@@ -74,5 +75,22 @@ std::int64_t TopicSnapshot::bits_at(std::size_t index) const noexcept {
 }
 
 std::string TopicSnapshot::text_at(std::size_t index) const { return effective_value(*image_, index).value; }
+
+TopicReport TopicReport::of(const TopicSnapshot& snapshot, Detail detail) {
+  TopicReport report{.topic = snapshot.name(),
+                     .state = snapshot.state(),
+                     .stale = snapshot.stale(),
+                     .defaults_known = snapshot.defaults_known(),
+                     .version = snapshot.version(),
+                     .problems = snapshot.problems(),
+                     .overrides = snapshot.overrides(),
+                     .restorable = snapshot.image()->nothing_skipped,
+                     .defaults_assumed = detail == Detail::kEffective && snapshot.image()->defaults->assumed};
+  if (detail == Detail::kOverrides) return report;
+  for (EffectiveValue& effective : snapshot.effective()) {
+    report.effective.emplace(effective.key->name, Effective{std::move(effective.value), effective.source});
+  }
+  return report;
+}
 
 }  // namespace topicconf

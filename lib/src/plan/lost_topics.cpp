@@ -51,6 +51,10 @@ std::map<std::string, Candidate> find_candidates(const Recovery& recovery) {
   for (const auto& [topic, layouts] : recovery.remains.layouts) {
     if (candidates.contains(topic)) candidates.at(topic).layouts = layouts;
   }
+  for (const auto& [topic, text] : recovery.remains.reverts) {
+    Result<znode::RevertRecord> record = znode::decode_revert(topic, text, 0);
+    if (record && candidates.contains(topic)) candidates.at(topic).revert = std::move(*record);
+  }
   find_temporary_values(recovery.history, candidates);
   return candidates;
 }

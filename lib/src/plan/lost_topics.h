@@ -8,6 +8,8 @@
 
 #include <topicconf/recovery.h>
 
+#include "znode/codec/revert_record.h"
+
 namespace topicconf::plan {
 
 struct Candidate {
@@ -21,6 +23,7 @@ struct Candidate {
   bool has_returned = false;                     ///< It vanished, and there is a topic of its name again.
   std::map<std::string, Temporary> temporary{};  ///< The keys that were last set only for a time.
   std::span<const TopicLayout> layouts{};
+  std::optional<znode::RevertRecord> revert{};  ///< If one was pending.
 };
 
 /// Those that `recovery` asks for, whether or not they have lost a znode. It must outlive them.

@@ -77,7 +77,7 @@ class RecoveryPlanner {
     if (known.earlier && !topic.partitions.empty()) prefer_safer(*known.earlier, topic.change);
     if (stored.assignment.missing()) choose_assignment(known, found, topic);
     if (topic.change.action == Action::kUnchanged) return;
-    end_temporary(candidate, topic.change);
+    end_temporary(resume_revert(candidate, topic.change), topic.change);
     add_warnings(candidate, topic);
     plan_.topics.push_back(std::move(topic));
   }
@@ -312,16 +312,24 @@ class RecoveryPlanner {
     }
   }
 
-  /// No agent will revert a temporary value of a topic that is made again, so the one that keeps more comes
-  /// back.
-  void end_temporary(const Candidate& candidate, TopicOutcome& change) const {
-    std::map<std::string, Candidate::Temporary> keys = candidate.temporary;
+  /// A pending revert comes back with its topic. Gives the other values that were set only for a time.
+  std::map<std::string, Candidate::Temporary> resume_revert(const Candidate& candidate,
+                                                            const TopicOutcome& change) {
+    std::optional<znode::RevertRecord> pending = candidate.revert;
     if (const auto stored = view_.reverts.find(change.topic); stored != view_.reverts.end()) {
-      if (change.action != Action::kCreated) return;  // It still holds.
-      for (const auto& [key, value] : stored->second.record.value_or({}).keys) {
-        if (value.temporary) keys[key] = {*value.temporary, value.original};
-      }
+      if (change.action != Action::kCreated) return {};  // It still holds.
+      if (stored->second.record) pending = *stored->second.record;
     }
+    std::map<std::string, Candidate::Temporary> others = candidate.temporary;
+    if (!pending) return others;
+    std::erase_if(others, [&](const auto& key) { return pending->keys.contains(key.first); });
+    if (change.action == Action::kCreated || view_.topics.at(change.topic).assignment.ok())
+      plan_.reverts[change.topic] = znode::encode_revert(change.topic, *pending);
+    return others;
+  }
+
+  /// No agent will revert these, so the value that keeps more comes back.
+  void end_temporary(const std::map<std::string, Candidate::Temporary>& keys, TopicOutcome& change) const {
     for (const auto& [key, temporary] : keys) {
       if (znode::find_override(change.config_after, key) != temporary.value) continue;
       Settings reverted = change.config_after;

@@ -13,8 +13,8 @@ std::optional<Bar> find_silence(const ClusterReplicas& replicas) {
   if (replicas.silent.empty()) return std::nullopt;
   Bar bar{{},
           "such a broker may hold their newest records",
-          "see that an agent runs beside it and restore again, or give a longer --timeout; if it is gone for "
-          "good, add --force",
+          "start it if it has the guard, or else the service beside it, and restore again; or give a longer "
+          "--timeout; if it is gone for good, add --force",
           Problem{.code = "silent-broker",
                   .cause = "records that only a silent broker holds will be lost",
                   .deletes_data = true}};
@@ -31,14 +31,18 @@ std::optional<Bar> find_reuse(const CounterEvidence& counters) {
   return Bar{{{"reused-producer-ids", Problem::Level::kCritical, "",
                "Kafka has given out producer ids again since their counter was lost"}},
              "whoever still holds those ids would have records acknowledged, and dropped as duplicates",
-             "run the service beside each broker, stop every broker and every idempotent or transactional "
-             "producer, restore, and then start them"};
+             "stop every idempotent or transactional producer and every broker, run the service beside each "
+             "broker, restore, and then start them"};
 }
 
 std::vector<Bar> find_bars(const CounterEvidence& counters, const ClusterReplicas& replicas) {
   std::vector<Bar> bars;
   if (const std::optional<Bar> reuse = find_reuse(counters)) bars.push_back(*reuse);
-  if (std::ranges::any_of(find_unkept(counters), &znode::Unkept::is_acl)) {
+  const bool may_open =
+      replicas.brokers.empty() || std::ranges::any_of(replicas.brokers, [](const auto& broker) {
+        return broker.second.opens_without_acls;
+      });
+  if (may_open && std::ranges::any_of(find_unkept(counters), &znode::Unkept::is_acl)) {
     bars.push_back(
         {{{"lost-acls", Problem::Level::kCritical, "", "Kafka's ACLs were lost, and no agent keeps them"}},
          "with allow.everyone.if.no.acl.found=true they would be open to all",

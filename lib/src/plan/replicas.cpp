@@ -25,6 +25,7 @@ struct FoundLog {
   bool running = false;
   LogEnd before{};
   LogEnd now{};
+  std::optional<bool> leads{};
 };
 using FoundLogs = std::vector<FoundLog>;
 
@@ -43,7 +44,7 @@ FoundLogs find_logs(const BrokerAnswers& answers, const std::string& topic) {
       const model::HeldReplica& before = same == earlier.end() ? now : *same;
       logs.push_back({id, static_cast<std::size_t>(now.partition), now.topic_id, held.running,
                       LogEnd(before.leader_epoch, before.end_offset),
-                      LogEnd(now.leader_epoch, now.end_offset)});
+                      LogEnd(now.leader_epoch, now.end_offset), now.leads});
     }
   }
   return logs;
@@ -202,6 +203,12 @@ class PartitionBuilder {
     const bool still_fit = std::ranges::count(fit, known_.leader) > 0;
     const BrokerId leader = still_fit ? known_.leader : *std::ranges::find_first_of(replicas, fit);
     if (running_.size() <= 1) return leader;
+    // Guards can tell whether their brokers lead.
+    if (std::ranges::all_of(running_, [](const FoundLog& log) { return log.leads.has_value(); })) {
+      const auto leading = std::ranges::count(running_, true, &FoundLog::leads);
+      if (leading == 0) return leader;
+      if (leading == 1) return std::ranges::find(running_, true, &FoundLog::leads)->broker;
+    }
 
     // Any of them may be leading. A new leader notes its epoch in its log, so without one it is the last
     // known.

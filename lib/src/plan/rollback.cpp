@@ -41,24 +41,30 @@ std::optional<bool> was_rollback(const History& history, const znode::Config& no
   return false;
 }
 
-std::string rollback_command(const std::string& topic, std::uint64_t before,
+/// As `topicconf history` shows it.
+std::string show_id(const Rollback& rollback, std::uint64_t id) {
+  return rollback.agent.empty() ? std::to_string(id) : fmt::format("{}:{}", rollback.agent, id);
+}
+
+std::string rollback_command(const Rollback& rollback, std::uint64_t before,
                              const std::vector<std::string>& flags) {
+  const std::string& topic = rollback.topic;
   ShellCommand command("topicconf rollback");
   if (!topic.starts_with('-')) command.word(topic);
-  command.option("--before", std::to_string(before)).words(flags);
+  command.option("--before", show_id(rollback, before)).words(flags);
   return (topic.starts_with('-') ? command.words({"--", topic}) : command).text();
 }
 
 Error may_be_rollback(const znode::Site& site, const Rollback& rollback,
                       std::optional<std::uint64_t> further_back) {
   const auto command = [&](std::uint64_t id) {
-    return ShellCommand(rollback_command(rollback.topic, id, site.command_flags)).cited();
+    return ShellCommand(rollback_command(rollback, id, site.command_flags)).cited();
   };
   const std::uint64_t latest = rollback.history.front().id;
   return {ErrorCode::kRefused,
           fmt::format("nothing was written: the latest change, {}, went back to earlier overrides, so it may "
                       "be a rollback already",
-                      latest),
+                      show_id(rollback, latest)),
           fmt::format("{}to undo it all the same, run {}",
                       further_back ? "to go further back, run " + command(*further_back) + "; " : "",
                       command(latest))};
@@ -78,8 +84,9 @@ std::optional<std::uint64_t> find_further_back(const History& history) {
 
 Result<void> choose_target(const Rollback& rollback, bool force, RollbackPlan& plan) {
   const History& history = rollback.history;
-  const std::uint64_t id = rollback.to.value_or(rollback.before.value_or(history.front().id));
-  const auto entry = std::ranges::find(history, id, &HistoryEntry::id);
+  const std::uint64_t number = rollback.to.value_or(rollback.before.value_or(history.front().id));
+  const auto entry = std::ranges::find(history, number, &HistoryEntry::id);
+  const std::string id = show_id(rollback, number);
   if (entry == history.end()) return cannot_go_back(fmt::format("change {} is not in its history", id));
   if (std::ranges::count(history.begin(), entry + 1, ChangeKind::kDeleted, &HistoryEntry::kind) > 0)
     return cannot_go_back(
@@ -122,14 +129,14 @@ Result<RollbackPlan> plan_rollback(const znode::Site& site, const Rollback& aske
   const std::optional<bool> done =
       rollback.to || rollback.before ? false : was_rollback(rollback.history, now, announced);
   if (done.value_or(false))
-    plan.why_nothing =
-        fmt::format("the latest change, {}, is a rollback already", rollback.history.front().id);
+    plan.why_nothing = fmt::format("the latest change, {}, is a rollback already",
+                                   show_id(rollback, rollback.history.front().id));
   if (const Result<void> chosen = choose_target(rollback, options.force, plan); !chosen)
     return chosen.error().at(place);
   if (!ends_with(rollback.history.front(), now)) {
     return Error(ErrorCode::kRefused,
                  fmt::format("{}: it has changed since change {}, which is the agent's latest", place,
-                             rollback.history.front().id),
+                             show_id(rollback, rollback.history.front().id)),
                  "wait for the agent to catch up, and look at the history again");
   }
   if (const HistoryEntry& latest = rollback.history.front();
@@ -137,7 +144,7 @@ Result<RollbackPlan> plan_rollback(const znode::Site& site, const Rollback& aske
     plan.edit.last_good = latest.before;
   const std::optional<std::uint64_t> further_back = find_further_back(rollback.history);
   if (!done) return may_be_rollback(site, rollback, further_back).at(place);
-  if (further_back) plan.further_back = rollback_command(rollback.topic, *further_back, site.command_flags);
+  if (further_back) plan.further_back = rollback_command(rollback, *further_back, site.command_flags);
   plan.options.reason = options.reason.empty() ? plan.title : plan.title + ": " + options.reason;
   plan.options.allow_unknown = true;  // The topic has held these keys before.
   plan.options.is_rollback = true;

@@ -319,7 +319,10 @@ const StateTopics* find_state_topic(const PolicyRules& policy, std::string_view 
   static const auto* const kBuiltin = new auto(  // Never destroyed, like the keys.
       PolicyReader({}, nullptr)
           .read_state_topics(document::parse_json(kStateTopicsJson, "state-topics.json")));
+  // Streams names its topics after the user's stores, and its reset tool deletes them.
+  const bool is_of_streams = topic.ends_with("-changelog") || is_repartition_topic(topic);
   for (const std::vector<StateTopics>* list : {&policy.state_topics, kBuiltin}) {
+    if (list == kBuiltin && is_of_streams) break;
     for (const StateTopics& state : *list) {
       if (state.topics.contains(topic)) return &state;
     }

@@ -18,7 +18,7 @@ struct sqlite3;
 
 namespace topicconf::store {
 
-inline constexpr int kFormatVersion = 3;
+inline constexpr int kFormatVersion = 4;
 
 /// One transaction.
 struct Batch {

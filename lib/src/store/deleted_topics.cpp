@@ -23,13 +23,14 @@ std::size_t hash_of_cluster(const std::string& id) { return id.empty() ? 0 : std
 std::string encode(const Loss& loss) {
   RecordWriter record;
   loss_fields(record, loss);
-  return record.finish();
+  return record(loss.topic.requester).finish();
 }
 
 std::optional<Loss> decode_loss(std::string_view record) {
   RecordReader in(record);
   Loss loss;
   loss_fields(in, loss);
+  if (in.has_more()) in(loss.topic.requester);
   if (!in.sound()) return std::nullopt;
   return loss;
 }

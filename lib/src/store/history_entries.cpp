@@ -35,6 +35,7 @@ std::string list_entries(const std::vector<const EntryRead*>& entries) {
   for (const EntryRead* entry : std::span(entries).last(std::min(entries.size(), kMostListed))) {
     std::string& part = parts.emplace_back(fmt::format("{:%FT%TZ}", fmt::gmtime(entry->time / 1000)));
     if (!entry->author.empty()) part += " by " + quote(entry->author);
+    if (entry->requester) part += " by " + to_text(*entry->requester);
     if (!entry->reason.empty()) part += " for " + quote(entry->reason);
   }
   return fmt::format(
@@ -196,8 +197,8 @@ class Narrator {
     const bool same_znode = now_.stamp.czxid == next.stamp.czxid;
     const std::int32_t skipped = std::max(next.stamp.version - (same_znode ? now_.stamp.version : -1) - 1, 0);
     is_news = is_news || !now_.exists || next.config != now_.config || next.problem != now_.problem;
-    const bool has_author =
-        std::ranges::any_of(unexplained_, [](const EntryRead* entry) { return !entry->author.empty(); });
+    const bool has_author = std::ranges::any_of(
+        unexplained_, [](const EntryRead* entry) { return !entry->author.empty() || entry->requester; });
     if (skipped > 0 && (!is_news || has_author)) {
       add_gap(next.stamp.mzxid, time,
               fmt::format("the agent read only the last of {} writes{}", skipped + 1,
@@ -205,19 +206,20 @@ class Narrator {
     }
     unexplained_.clear();
     if (is_news) {
-      HistoryEntry entry{
-          .time = time,
-          .topic = after_.name,
-          .kind = now_.exists ? ChangeKind::kChanged : ChangeKind::kCreated,
-          .before = now_.config,
-          .after = next.config,
-          .restorable = now_.exists && now_.trusted,
-          .version = next.stamp.version,
-          .skipped = skipped,
-          .origin = by == nullptr ? Origin{step_.cause} : Origin{Cause::kEntry, by->author, by->reason},
-          .problem = next.problem,
-          .uid = next.stamp.czxid == 0 ? make_uid(last_czxid_, after_.name, kVanishedUid)
-                                       : make_uid(next.stamp.mzxid, after_.name)};
+      HistoryEntry entry{.time = time,
+                         .topic = after_.name,
+                         .kind = now_.exists ? ChangeKind::kChanged : ChangeKind::kCreated,
+                         .before = now_.config,
+                         .after = next.config,
+                         .restorable = now_.exists && now_.trusted,
+                         .version = next.stamp.version,
+                         .skipped = skipped,
+                         .origin = by == nullptr
+                                       ? Origin{step_.cause}
+                                       : Origin{Cause::kEntry, by->author, by->reason, by->requester},
+                         .problem = next.problem,
+                         .uid = next.stamp.czxid == 0 ? make_uid(last_czxid_, after_.name, kVanishedUid)
+                                                      : make_uid(next.stamp.mzxid, after_.name)};
       if (!next.problem.empty()) entry.kind = ChangeKind::kInvalid;
       narration_.entries.push_back(std::move(entry));
     }
@@ -239,7 +241,7 @@ class Narrator {
                                   .topic = after_.name,
                                   .kind = ChangeKind::kDeleted,
                                   .before = now_.config,
-                                  .origin = {step_.cause, gone.author, gone.reason},
+                                  .origin = {step_.cause, gone.author, gone.reason, gone.requester},
                                   .uid = make_uid(last_czxid_, after_.name, kDeletedUid),
                                   .deletion = gone.deletion});
     now_ = {};
@@ -257,12 +259,14 @@ class Narrator {
                       .author = removal.author,
                       .reason = removal.reason,
                       .may_be_outdated = !unexplained_.empty() || step_.cause == Cause::kResync,
-                      .assignment = removal.assignment};
+                      .assignment = removal.assignment,
+                      .requester = removal.requester};
     if (now_.trusted) gone.overrides = now_.config;
     if (request_ != nullptr) {
       gone.deletion = Deletion::kRequested;
       gone.author = request_->author;
       gone.reason = request_->reason;
+      gone.requester = request_->requester;
     }
     const bool alarming = removal.alarming && request_ == nullptr;
     return narration_.losses

@@ -64,6 +64,7 @@ std::string encode(const HistoryEntry& entry, const Settings* next) {
   write_differences(record, entry.after, entry.before);
   circumstance_fields(record, entry);
   record(entry.uid, entry.subject, entry.deletion, entry.broker.value_or(-1), entry.shadowed);
+  record(entry.origin.requester, entry.keeps_less.has_value(), entry.keeps_less.value_or(false));
   return record.finish();
 }
 
@@ -80,6 +81,12 @@ std::optional<HistoryEntry> decode_history(std::string_view record, const Settin
   BrokerId broker = -1;
   in(entry.uid, entry.subject, entry.deletion, broker, entry.shadowed);
   if (broker >= 0) entry.broker = broker;
+  if (in.has_more()) {
+    bool is_judged = false;
+    bool keeps_less = false;
+    in(entry.origin.requester, is_judged, keeps_less);
+    if (is_judged) entry.keeps_less = keeps_less;
+  }
   if (!in.sound()) return std::nullopt;
   return entry;
 }

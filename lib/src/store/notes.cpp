@@ -53,6 +53,9 @@ bool Notes::read(std::string_view record) {
   marker_counts(in, seen);
   for (std::size_t left = in.count(); left > 0; --left)
     request_fields(in, seen.requests[std::string(in.text())]);
+  for (auto& [topic, request] : seen.requests) {
+    if (in.has_more()) in(request.requester);
+  }
   markers = std::make_shared<const model::Markers>(std::move(seen));
   return in.sound();
 }
@@ -73,6 +76,7 @@ std::string encode(const model::Markers& markers) {
     record(topic);
     request_fields(record, request);
   }
+  for (const auto& [topic, request] : markers.requests) record(request.requester);
   return record.finish();
 }
 

@@ -83,6 +83,17 @@ std::size_t RecordReader::count() {
   return static_cast<std::size_t>(std::clamp<std::int64_t>(field, 0, std::ssize(rest_)));
 }
 
+void RecordWriter::put(const std::optional<Requester>& requester) {
+  put(requester.has_value());
+  if (requester) (*this)(requester->broker, requester->principal, requester->client_id, requester->address);
+}
+
+void RecordReader::take(std::optional<Requester>& requester) {
+  if (!flag()) return;
+  requester = Requester();
+  (*this)(requester->broker, requester->principal, requester->client_id, requester->address);
+}
+
 bool RecordReader::has_more() const {
   RecordReader ahead = *this;
   ahead.text();

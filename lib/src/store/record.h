@@ -16,6 +16,7 @@
 #include <vector>
 
 #include <topicconf/settings.h>
+#include <topicconf/subscription.h>
 
 #include "model/image.h"
 
@@ -49,6 +50,7 @@ class RecordWriter {
   void put(std::string_view field);
   void put(const Settings& fields);
   void put(const std::optional<Settings>& fields);
+  void put(const std::optional<Requester>& requester);
   void put(std::chrono::system_clock::time_point field);
   void put(Number auto field) { put(std::to_string(static_cast<std::int64_t>(field))); }
   template <class T>
@@ -84,6 +86,7 @@ class RecordReader {
   void take(std::string& field) { field = text(); }
   void take(Settings& fields) { fields = settings(); }
   void take(std::optional<Settings>& fields) { fields = flag() ? std::optional(settings()) : std::nullopt; }
+  void take(std::optional<Requester>& requester);
   void take(std::chrono::system_clock::time_point& field) { field = time(); }
   template <Number T>
   void take(T& field) {

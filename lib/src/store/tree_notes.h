@@ -27,6 +27,10 @@ std::vector<TopicLayout> decode_layouts(std::string_view record);
 /// Puts a reading in place of the last of the same topic, or else after those of the earlier topics.
 void add_layout(std::vector<TopicLayout>& layouts, TopicLayout layout);
 
+inline constexpr const char* kTreeNote = "tree";  ///< The stored policy, and whether the tree had an ACL.
+inline constexpr const char* kRevertsNote = "reverts";
+inline constexpr const char* kGuardsNote = "guards";
+
 inline constexpr const char* kCountsNote = "counts";
 /// A reading that is lower than the last, or of a znode that has gone, may be the very loss that the note is
 /// for. So it is taken only once the last is older than `lifetime`.

@@ -17,9 +17,12 @@
 namespace topicconf::tree {
 namespace {
 
-/// Our znodes must be no easier to change than a config.
-std::string acl_source(const std::string& path) {
-  return path.starts_with(znode::kOwnRoot) ? znode::kConfigTopics : std::string(znode::parent_of(path));
+/// The first that exists counts. Our znodes must be no easier to change than a config, but a restore asks the
+/// agents even where no config is left.
+std::vector<std::string> acl_sources(const std::string& path) {
+  const std::string parent(znode::parent_of(path));
+  if (parent == znode::kQuestions || parent == znode::kAnswers) return {znode::kConfigTopics, parent};
+  return {path.starts_with(znode::kOwnRoot) ? znode::kConfigTopics : parent};
 }
 
 bool needs_fence(const zk::Request& step) {
@@ -115,10 +118,14 @@ async::Task<Result<void>> Multi::finish(std::map<std::string, zk::Reply> acls, s
   std::string masked;
   for (zk::Request& step : steps_) {
     if (step.op != zk::Op::kCreate || !step.acl.empty()) continue;
-    const std::string source = acl_source(step.path);
-    if (!acls.contains(source)) {
-      zk::Reply read = co_await client_->send(zk::get_acl(source));
-      acls[source] = std::move(read);
+    std::string source;
+    for (const std::string& candidate : acl_sources(step.path)) {
+      source = candidate;
+      if (!acls.contains(source)) {
+        zk::Reply read = co_await client_->send(zk::get_acl(source));
+        acls[source] = std::move(read);
+      }
+      if (!acls[source].missing()) break;
     }
     if (!acls[source].ok()) co_return failure(*client_, acls[source], "read", source);
     step.acl = acls[source].acl;
@@ -202,6 +209,12 @@ async::Task<Result<void>> commit_tree(zk::Client& client, const std::vector<NewZ
   if (made.status == zk::Status::kNoAuth)
     co_return znode::denied("create", znode::parent_of(steps.at(made.failed_step).path));
   if (!made.ok()) co_return failure(client, made, "create", "/");
+  co_return Result<void>();
+}
+
+async::Task<Result<void>> remove_from_tree(zk::Client& client, const std::string& path) {
+  const zk::Reply removed = co_await client.send_unrooted(zk::remove(path));
+  if (!removed.ok() && !removed.missing()) co_return failure(client, removed, "delete", "/");
   co_return Result<void>();
 }
 

@@ -76,6 +76,9 @@ struct NewZnode {
 /// For the znodes of a new tree and its chroot, whose paths are the server's own.
 async::Task<Result<void>> commit_tree(zk::Client& client, const std::vector<NewZnode>& znodes, Run run);
 
+/// For one of those that has no children.
+async::Task<Result<void>> remove_from_tree(zk::Client& client, const std::string& path);
+
 /// No multi can hold this.
 async::Task<Result<void>> commit_acl(zk::Client& client, const std::string& path, const zk::Acl& acl);
 

@@ -27,6 +27,8 @@ using std::chrono::milliseconds;
 constexpr async::Duration kRevertRefresh = 1min;
 constexpr async::Duration kClockLifetime = 10min;
 constexpr async::Duration kRevertRetry = 10s;
+/// A record that went with the tree has been missed for less than this when the agent stops following.
+constexpr async::Duration kMissedLifetime = 10min;
 constexpr const char* kRevertSubject = "reverts";
 
 }  // namespace
@@ -65,7 +67,7 @@ bool Reverter::is_due(const znode::StoredRevert& stored) const {
 }
 
 async::Duration Reverter::time_to_next_look() const {
-  async::Duration pause = known_.empty() ? async::kForever : kRevertRefresh;
+  async::Duration pause = known_.empty() && remembered_.empty() ? async::kForever : kRevertRefresh;
   for (const auto& [topic, stored] : known_) {
     if (!stored.record) continue;
     for (const auto& [name, value] : stored.record->keys) {
@@ -86,6 +88,7 @@ async::Task<> Reverter::run() {
         co_await tree::read_reverts(context_.client, nullptr, zk::Watch::kYes);
     bool settled = read.has_value();
     if (read) known_ = std::move(*read);
+    if (read) co_await remember();
     if (read && options_.revert) settled = co_await carry_out_due();
     publish();
     async::Duration pause =
@@ -96,6 +99,31 @@ async::Task<> Reverter::run() {
     }
     co_await wake_.wait(pause);
   }
+}
+
+async::Task<> Reverter::remember() {
+  const auto is_gone = [this](const auto& one) { return !known_.contains(one.first); };
+  if (std::ranges::any_of(remembered_, is_gone)) {
+    // Whoever cancels or carries out a revert sets the parent too.
+    const zk::Reply parent = co_await context_.client.send(zk::stat(znode::kReverts));
+    const bool is_meant =
+        !parent.missing() &&
+        (!parent.ok() || (parent.stat.version > 0 && parent.stat.mzxid >= parent.stat.pzxid));
+    const async::Instant now = context_.loop().now();
+    for (auto& one : remembered_) {
+      if (is_gone(one) && !one.second.missed) one.second.missed = now;
+    }
+    std::erase_if(remembered_, [&](const auto& one) {
+      return is_gone(one) && (is_meant || now - one.second.missed.value_or(now) > kMissedLifetime);
+    });
+  }
+  for (const auto& [topic, stored] : known_) {
+    stored.record ? void(remembered_[topic] = {znode::encode_revert(topic, *stored.record)})
+                  : void(remembered_.erase(topic));
+  }
+  Settings records;
+  for (const auto& [topic, one] : remembered_) records[topic] = one.record;
+  context_.mirror.journal().note_reverts(std::move(records));
 }
 
 async::Task<Result<void>> Reverter::read_clock() {

@@ -44,10 +44,17 @@ class Reverter : Duty {
   async::Task<Result<void>> take_step(const tree::Context& writer, const std::string& topic,
                                       const judge::KnownBrokers* guess);
   void publish();
+  /// Gives the journal the records, and for a while those that have gone by no write of ours.
+  async::Task<> remember();
 
   znode::StoredReverts known_;
   std::map<std::string, std::string> obstacles_;  ///< By topic: why this agent has not carried it out.
   std::optional<Clock> clock_;
+  struct Remembered {
+    std::string record;
+    std::optional<async::Instant> missed{};
+  };
+  std::map<std::string, Remembered> remembered_;
 };
 
 }  // namespace topicconf::upkeep

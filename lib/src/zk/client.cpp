@@ -79,8 +79,8 @@ Error Client::unreachable() const {
 
 Error Client::no_tree(std::string_view path) const {
   return {ErrorCode::kWrongCluster, fmt::format("{} does not exist at {}", path, ensemble_.to_string()),
-          "check the address and the chroot; on a new ensemble, or after the tree was deleted, run "
-          "`topicconf init`"};
+          "check the address and the chroot; on a new ensemble run `topicconf init`, and if the tree was "
+          "deleted, `topicconf restore --all`"};
 }
 
 std::string Client::unrooted(const std::string& path) const {

@@ -18,7 +18,7 @@ struct Unkept {
   bool is_acl = false;
 };
 
-inline constexpr std::array<Unkept, 16> kUnkept = {{
+inline constexpr std::array<Unkept, 15> kUnkept = {{
     {"/kafka-acl/Topic", "the ACLs of topics", true},
     {"/kafka-acl/Group", "the ACLs of groups", true},
     {"/kafka-acl/Cluster", "the ACLs of the cluster", true},
@@ -34,7 +34,7 @@ inline constexpr std::array<Unkept, 16> kUnkept = {{
     {"/config/brokers", "the brokers' dynamic settings, other than their topic defaults"},
     {"/delegation_token/tokens", "the delegation tokens"},
     {"/consumers", "the offsets of consumers that commit to ZooKeeper"},
-    {"/topicconf/reverts", "the reverts of temporary changes"},
+
 }};
 
 /// Of a counter, how far it has come. Of any other znode, how many children it has.

@@ -52,12 +52,11 @@ Revert StoredRevert::describe(std::chrono::milliseconds now, const Topic* stored
 
 void put_revert(Transaction& transaction, const StoredRevert& seen, const RevertRecord& next) {
   const std::string path = child_path(kReverts, seen.topic);
-  if (next.keys.empty()) {
-    if (seen.znode.ok()) transaction.remove(path, seen.znode.stat.version);
-    return;
-  }
-  transaction.put(path, seen.znode, encode_revert(seen.topic, next));
-  if (seen.znode.ok()) transaction.set(kReverts, kOwnRootData);  // Agents watch no single record.
+  if (next.keys.empty() && seen.znode.missing()) return;
+  next.keys.empty() ? transaction.remove(path, seen.znode.ok() ? seen.znode.stat.version : kAnyVersion)
+                    : transaction.put(path, seen.znode, encode_revert(seen.topic, next));
+  // Agents watch no single record, and this also tells them that a removal is meant.
+  transaction.set(kReverts, kOwnRootData);
 }
 
 std::string revert_reason(const RevertRecord& record) {

@@ -88,9 +88,16 @@ Json recovery_json(const RecoveryPlan& plan) {
   const auto layer_json = [](const RecoveryPlan::Defaults& layer) {
     return Json{{"path", layer.path}, {"values", layer.values}};
   };
-  return {{"topics", array_of(plan.topics, topic_json)}, {"defaults", array_of(plan.defaults, layer_json)},
-          {"left_out", json_of(plan.left_out)},          {"searched_brokers", plan.searched_brokers},
-          {"counters", json_of(plan.counters)},          {"not_kept", plan.not_kept}};
+  return {{"topics", array_of(plan.topics, topic_json)},
+          {"defaults", array_of(plan.defaults, layer_json)},
+          {"left_out", json_of(plan.left_out)},
+          {"searched_brokers", plan.searched_brokers},
+          {"counters", json_of(plan.counters)},
+          {"not_kept", plan.not_kept},
+          {"policy", !plan.policy.empty()},
+          {"reverts", array_of(plan.reverts, [](const auto& revert) { return revert.first; })},
+          {"cluster_id", or_null(plan.cluster_id)},
+          {"hands_over", plan.hands_over}};
 }
 
 Json merged_history_json(const ClusterHistory& history, bool more) {

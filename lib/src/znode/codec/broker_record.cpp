@@ -15,6 +15,7 @@ void traits_fields(Fields& f, BrokerTraits& traits) {
   f("constrains_placement", traits.constrains_placement);
   f("loads_plugin", traits.loads_plugin);
   f.added("judges_alters", traits.judges_alters);
+  f.added("opens_without_acls", traits.opens_without_acls);
   f.sparse("protocol", traits.protocol, AsRelease());
 }
 

@@ -43,6 +43,25 @@ void write_fields(Fields& f, model::ConfigWrite& write) {
   f.sparse("partial", write.partial);
 }
 
+/// They have a member of their own, as the others speak of one transaction, and Kafka makes two writes.
+void request_fields(Fields& f, ChangeEntry& entry) {
+  Requester requester = entry.requester.value_or(Requester());
+  requester_fields(f, requester);
+  for (std::string* text : {&requester.principal, &requester.client_id, &requester.address})
+    text->resize(std::min(text->size(), kLongestRemark));
+  if (f.reading()) entry.requester = std::move(requester);
+  f.sparse("written", entry.written, json::Quoted());
+  f.sparse("write", entry.write, write_fields);
+}
+
+void take_request(const json::Value& json, ChangeEntry& entry) {
+  std::optional<ChangeEntry> request = json::read_as<ChangeEntry>(json, request_fields);
+  if (!request) return;
+  entry.requester = std::move(request->requester);
+  entry.written = request->written;
+  entry.write = request->written == 0 ? std::nullopt : std::move(request->write);
+}
+
 bool is_plausible(const model::Stamp& stamp) {
   return stamp.mtime >= 0 && stamp.mtime <= kLatestMs && stamp.version >= -1 &&
          stamp.version < std::numeric_limits<std::int32_t>::max();
@@ -66,6 +85,8 @@ std::optional<ChangeEntry> decode_object(const json::Value& json) {
     if (const bool* mark = json::member(json, "rollback").if_bool()) entry->rollback = *mark;
     if (json::member(json, "replaces").is_object())
       entry->write = json::read_as<model::ConfigWrite>(json, write_fields);
+    if (const json::Value& request = json::member(json, "request"); request.is_object())
+      take_request(request, *entry);
     if (entry->write && !is_plausible(entry->write->replaced)) entry->write.reset();
     for (const auto& [topic, czxid] : json::settings_member(json, "deletes").value_or(Settings())) {
       if (is_topic_name(topic)) entry->deletes[topic] = to_integer<std::int64_t>(czxid).value_or(0);
@@ -75,6 +96,12 @@ std::optional<ChangeEntry> decode_object(const json::Value& json) {
 }
 
 }  // namespace
+
+Result<void> check_remarks(std::string_view author, std::string_view reason) {
+  if (std::max(author.size(), reason.size()) <= kLongestRemark) return {};
+  return Error(ErrorCode::kInvalidArgument, "the author or the reason is too long",
+               fmt::format("use at most {} bytes", kLongestRemark));
+}
 
 model::ConfigWrite describe_write(const model::Stamp& replaced, std::optional<Settings> before,
                                   std::optional<Settings> after) {
@@ -107,6 +134,14 @@ std::string encode_entry(const ChangeEntry& topic_entry) {
   if (topic_entry.rollback) entry.set("rollback", topic_entry.rollback);
   if (topic_entry.write) entry.update(json::Object(json::write(*topic_entry.write, write_fields)));
   if (!topic_entry.deletes.empty()) entry.set("deletes", json::write(topic_entry.deletes, json::Quoted()));
+  return json::to_text(entry);
+}
+
+std::string add_request(std::string_view data, const ChangeEntry& more) {
+  const Result<json::Value> parsed = json::parse(data);
+  if (!parsed || !parsed->is_object()) return std::string(data);
+  json::Object entry(*parsed);
+  entry.set("request", json::write(more, request_fields));
   return json::to_text(entry);
 }
 

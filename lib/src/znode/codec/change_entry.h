@@ -16,6 +16,8 @@ namespace topicconf::znode {
 /// Of an author or a reason, in bytes.
 inline constexpr std::size_t kLongestRemark = 1024;
 
+Result<void> check_remarks(std::string_view author, std::string_view reason);
+
 struct ChangeEntry {
   enum class Entity { kTopic, kBroker, kOther };
 
@@ -29,6 +31,9 @@ struct ChangeEntry {
   std::optional<model::ConfigWrite> write{};
   /// The topics that the same transaction marked for deletion, each with the czxid of its config.
   std::map<std::string, std::int64_t> deletes{};
+  // A guard's additions to the entry of a client's request, besides `write` or `deletes`.
+  std::optional<Requester> requester{};
+  std::int64_t written = 0;  ///< The zxid of the write that came before it; 0 if that is not certain.
 };
 
 /// With the values whole if they are small, else with the keys that differ if those are, else with none.
@@ -40,6 +45,8 @@ std::optional<ChangeEntry> decode_entry(std::string_view data);
 
 /// Version 1, which Kafka 0.9 to 3.9 apply.
 std::string encode_entry(const ChangeEntry& topic_entry);
+/// An entry of Kafka's own, with the guard's additions that `more` has.
+std::string add_request(std::string_view data, const ChangeEntry& more);
 /// Version 2, the only one that can name a child of /config/brokers.
 std::string encode_broker_entry(std::string_view entity);
 /// The only form that Kafka 0.8 applies.

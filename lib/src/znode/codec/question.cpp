@@ -5,6 +5,7 @@
 
 #include <topicconf/topic_name.h>
 
+#include "znode/codec/memory.h"
 #include "znode/codec/record.h"
 #include "znode/codec/trash.h"
 
@@ -37,6 +38,9 @@ void query_fields(Fields& f, HistoryQuery& query) {
   f("everything", query.everything);
   f("since_ms", query.since, SinceEpoch());
   f("until_ms", query.until, SinceEpoch());
+  f.sparse("before", query.before_id);
+  f.sparse("author", query.author);
+  f.sparse("keeps_less", query.keeps_less);
 }
 
 void question_fields(Fields& f, Question& question) {
@@ -44,6 +48,9 @@ void question_fields(Fields& f, Question& question) {
   f("topics", question.topics);
   if (f.has("query", question.kind == Question::kHistory)) f("query", question.history, query_fields);
   f.sparse("orders", question.orders, json::Row<model::TrashOrder>{order_fields});
+  f.sparse("agent", question.agent);
+  f.sparse("parts", question.parts);
+  f.sparse("part", question.part);
 }
 
 void segment_fields(Fields& f, LogSegment& segment) {
@@ -82,6 +89,7 @@ void replica_fields(Fields& f, model::HeldReplica& replica) {
   f("topic_id", replica.topic_id);
   f("leader_epoch", replica.leader_epoch);
   f("end_offset", replica.end_offset);
+  if (f.has_more()) f("leads", replica.leads);
 }
 
 void held_fields(Fields& f, model::HeldReplicas& held) {
@@ -90,6 +98,7 @@ void held_fields(Fields& f, model::HeldReplicas& held) {
   f("defaults", held.defaults);
   if (!f.has("running", true)) held.running = true;
   f.added("running", held.running);
+  f.added("opens_without_acls", held.opens_without_acls);
   f("topics", held.topics, json::Row<model::HeldReplica>{replica_fields});
 }
 
@@ -101,12 +110,32 @@ void entry_fields(Fields& f, HistoryEntry& entry) {
              std::tie(entry.topic, entry.kind, entry.before, entry.after, entry.restorable, entry.version,
                       entry.skipped, entry.origin.cause, entry.origin.author, entry.origin.reason,
                       entry.problem, entry.uid, entry.subject, entry.deletion, entry.broker, entry.shadowed));
+  if (!f.has_more()) return;
+  f("requester", entry.origin.requester, requester_fields);
+  f("keeps_less", entry.keeps_less);
 }
 
 void history_fields(Fields& f, HistoryAnswer& answer) {
   f("entries", answer.entries, json::Row<HistoryEntry>{entry_fields});
   f("in_sync", answer.in_sync);
   f("dropped", answer.dropped);
+}
+
+void cached_fields(Fields& f, TopicReport& topic) {
+  std::apply([&](auto&... members) { (f("", members), ...); },
+             std::tie(topic.topic, topic.state, topic.stale, topic.version, topic.overrides, topic.restorable,
+                      topic.problems));
+}
+
+void recall_fields(Fields& f, MemoryAnswer& answer) {
+  Recovery& memory = answer.memory;
+  identity_fields(f, memory.cluster);
+  f("stale_since_ms", memory.stale_since, SinceEpoch());
+  f("stale_for_ms", answer.stale_for);
+  f("weight", answer.weight);
+  f("topics", memory.cached, json::Row<TopicReport>{cached_fields});
+  f("deleted", memory.remains, memory_fields);
+  f("entries", memory.history, json::Row<HistoryEntry>{entry_fields});
 }
 
 void offer_fields(Fields& f, RevertOffer& offer) {
@@ -156,6 +185,9 @@ Result<model::BrokerTrash> decode_trash(std::string_view data) {
 
 std::string encode_entries(const HistoryAnswer& answer) { return encode_own(answer, history_fields); }
 Result<HistoryAnswer> decode_entries(std::string_view data) { return decode_answer(data, history_fields); }
+
+std::string encode_memory(const MemoryAnswer& answer) { return encode_own(answer, recall_fields); }
+Result<MemoryAnswer> decode_memory(std::string_view data) { return decode_answer(data, recall_fields); }
 
 std::string encode_offer(const RevertOffer& offer) { return encode_own(offer, offer_fields); }
 Result<RevertOffer> decode_offer(std::string_view data) { return decode_answer(data, offer_fields); }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <topicconf/history.h>
+#include <topicconf/recovery.h>
 #include <topicconf/result.h>
 #include <topicconf/usage.h>
 
@@ -31,12 +32,18 @@ struct Question {
   static constexpr const char* kTrash = "trash";
   /// Only those orders, from one guard to the others, which give no answer.
   static constexpr const char* kTrashNews = "trash-news";
+  /// What the agent remembers of `topics`, or with none of all.
+  static constexpr const char* kMemory = "memory";
   static constexpr std::size_t kMostEntries = 10'001;
 
   std::string kind{};
   std::vector<std::string> topics{};
   HistoryQuery history{};
   std::vector<model::TrashOrder> orders{};
+  std::string agent{};  ///< If it is set, no other answers.
+  /// A memory is told in this many parts, each with some of the topics. With none, it is told without topics.
+  std::size_t parts = 0;
+  std::size_t part = 0;
 };
 
 std::string encode_question(Question question);
@@ -64,6 +71,15 @@ struct HistoryAnswer {
 
 std::string encode_entries(const HistoryAnswer& answer);
 Result<HistoryAnswer> decode_entries(std::string_view data);
+
+struct MemoryAnswer {
+  Recovery memory{};
+  std::size_t weight = 0;                 ///< How many topics and partitions the whole has.
+  std::chrono::milliseconds stale_for{};  ///< By the agent's own clock, so that two can be compared.
+};
+
+std::string encode_memory(const MemoryAnswer& answer);
+Result<MemoryAnswer> decode_memory(std::string_view data);
 
 struct RevertOffer {
   std::string obstacle{};  ///< Empty if the agent could.

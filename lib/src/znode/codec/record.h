@@ -5,6 +5,7 @@
 #include <string>
 
 #include <topicconf/kafka_release.h>
+#include <topicconf/report.h>
 
 #include "base/fields.h"
 
@@ -24,6 +25,22 @@ struct AsRelease {
     release = *KafkaRelease::parse(text.as_string().subview());
   }
 };
+
+struct AsTime {
+  static json::Value write(std::chrono::system_clock::time_point time) {
+    return json::write(format_time(time));
+  }
+  static void read(const json::Value& text, std::chrono::system_clock::time_point& time) {
+    time = *parse_time(text.as_string().subview());
+  }
+};
+
+inline void requester_fields(Fields& f, Requester& requester) {
+  f("broker_id", requester.broker);
+  f.sparse("principal", requester.principal);
+  f.sparse("client_id", requester.client_id);
+  f.sparse("address", requester.address);
+}
 
 template <class T>
 std::string encode_own(const T& record, void (*fields)(Fields&, T&)) {

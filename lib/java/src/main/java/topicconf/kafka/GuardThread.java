@@ -24,6 +24,8 @@ final class GuardThread extends Thread {
   private final LiveBroker live;
   private final Pointer guard;
   private final Hooks hooks;
+  private GuardedReads reads;
+  private volatile Throwable requestsFailure;
   private volatile boolean stopping;
 
   private GuardThread(KafkaInternals broker, SharedAgent shared, boolean early) {
@@ -49,6 +51,10 @@ final class GuardThread extends Thread {
     GuardThread thread = new GuardThread(broker, SharedAgent.forGuard(broker.properties()), early);
     try {
       GuardedReads reads = thread.hooks.guardReads(broker, thread::finish);
+      thread.reads = reads;
+      if (thread.enforces()) {
+        reads.runBeforeRequests(thread::guardRequestsWhenReady);
+      }
       if (thread.guard.get(Native::keepsTrash)) {
         thread.logs.attach(thread.guard);
       }
@@ -77,6 +83,20 @@ final class GuardThread extends Thread {
         throw (TopicconfException) failure;
       }
       LOG.error("the topicconf guard could not check the loaded logs", failure);
+    }
+  }
+
+  /** A starting broker reads ZooKeeper between making its config manager and taking its first request. */
+  private void guardRequestsWhenReady() {
+    synchronized (hooks) {
+      try {
+        if (broker.configManager() != null) {
+          reads.runBeforeRequests(null);
+          hooks.guardRequests(broker, reads);
+        }
+      } catch (ReflectiveOperationException | RuntimeException | LinkageError failure) {
+        requestsFailure = failure;
+      }
     }
   }
 
@@ -113,6 +133,10 @@ final class GuardThread extends Thread {
       }
       if (!stopping && enforces()) {
         hooks.guardChanges(broker, live);
+        guardRequestsWhenReady();
+      }
+      if (requestsFailure != null) {
+        throw requestsFailure;
       }
       while (!stopping) {
         guard.run(Native::watch);

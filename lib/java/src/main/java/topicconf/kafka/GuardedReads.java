@@ -4,8 +4,10 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import kafka.zookeeper.AsyncRequest;
 import kafka.zookeeper.AsyncResponse;
+import kafka.zookeeper.CreateRequest;
 import kafka.zookeeper.GetChildrenResponse;
 import kafka.zookeeper.GetDataResponse;
 import kafka.zookeeper.ZooKeeperClient;
@@ -23,9 +25,12 @@ import scala.collection.mutable.ArrayBuffer;
  * session, so all that uses the session is passed on to it.
  */
 final class GuardedReads extends ZooKeeperClient {
+  private static final ThreadLocal<UnaryOperator<byte[]>> ENTRY_EDIT = new ThreadLocal<>();
+
   private ZooKeeperClient real;
   private Pointer guard;
   private Runnable beforeClose;
+  private volatile Runnable beforeRequests;
   private volatile Thread loader;
   private String topicsOnDisk;
 
@@ -52,8 +57,42 @@ final class GuardedReads extends ZooKeeperClient {
     loader = Thread.currentThread();
   }
 
+  /** With null, nothing is run any more. */
+  void runBeforeRequests(Runnable step) {
+    beforeRequests = step;
+  }
+
+  /** Runs {@code write}, and gives its change entry the bytes that {@code edit} makes of Kafka's, if any. */
+  void editingNextEntry(UnaryOperator<byte[]> edit, Runnable write) {
+    ENTRY_EDIT.set(edit);
+    try {
+      write.run();
+    } finally {
+      ENTRY_EDIT.remove();
+    }
+  }
+
+  ZooKeeper session() throws ReflectiveOperationException {
+    return (ZooKeeper) Reflection.named(real, "zooKeeper");
+  }
+
+  static Stat missing() {
+    return new Stat(0, 0, 0, 0, -1, 0, 0, 0, 0, 0, 0);
+  }
+
+  static long[] stampOf(Stat stat) {
+    return new long[] {stat.getCzxid(), stat.getMzxid(), stat.getMtime(), stat.getVersion()};
+  }
+
   @Override
   public <Req extends AsyncRequest> Seq<AsyncResponse> handleRequests(Seq<Req> requests) {
+    Runnable step = beforeRequests;
+    if (step != null) {
+      step.run();
+    }
+    if (ENTRY_EDIT.get() != null) {
+      Reflection.items(requests).forEach(GuardedReads::editEntry);
+    }
     Seq<AsyncResponse> responses = real.handleRequests(requests);
     for (Object response : Reflection.items(responses)) {
       if (response instanceof GetDataResponse) {
@@ -65,17 +104,33 @@ final class GuardedReads extends ZooKeeperClient {
     return responses;
   }
 
+  private static void editEntry(Object request) {
+    UnaryOperator<byte[]> edit = ENTRY_EDIT.get();
+    if (edit == null || !(request instanceof CreateRequest)
+        || !((CreateRequest) request).path().equals(Signer.ENTRY)) {
+      return;
+    }
+    ENTRY_EDIT.remove(); // Kafka sends it again after a lost connection.
+    try {
+      byte[] edited = edit.apply(((CreateRequest) request).data());
+      if (edited != null) {
+        Reflection.set(request, "data", edited);
+      }
+    } catch (RuntimeException failure) {
+      Hooks.sayFailed(failure);
+    }
+  }
+
   private void vet(GetDataResponse read) {
     Code code = read.resultCode();
     if (!read.path().startsWith("/config/")
         || !(code == Code.OK || code == Code.NONODE || code == Code.NOAUTH)) {
       return;
     }
-    Stat stat = code == Code.OK ? read.stat() : new Stat(0, 0, 0, 0, -1, 0, 0, 0, 0, 0, 0);
-    long[] stamp = {stat.getCzxid(), stat.getMzxid(), stat.getMtime(), stat.getVersion()};
+    Stat stat = code == Code.OK ? read.stat() : missing();
     byte[] data = read.data() == null && code != Code.NOAUTH ? new byte[0] : read.data();
     Hooks.ask(guard, address -> {
-      byte[] better = Native.vet(address, Native.bytes(read.path()), data, stamp);
+      byte[] better = Native.vet(address, Native.bytes(read.path()), data, stampOf(stat));
       if (better != null) {
         Reflection.set(read, "data", better);
         Reflection.set(read, "stat", stat);

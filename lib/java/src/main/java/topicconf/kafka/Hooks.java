@@ -4,17 +4,13 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Properties;
 import java.util.function.LongFunction;
 import kafka.server.ConfigHandler;
+import kafka.zk.AdminZkClient;
 import kafka.zookeeper.ZooKeeperClient;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.PolicyViolationException;
-import org.apache.kafka.server.policy.AlterConfigPolicy;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import scala.Option;
 
 /** Puts the guard into a broker. Each hook falls back on what Kafka would have done. */
 final class Hooks {
@@ -23,6 +19,8 @@ final class Hooks {
   private final Pointer agent;
   private final Pointer guard;
   private final List<Undo> undos = new ArrayList<>();
+
+  private boolean guardsRequests;
 
   private interface Undo {
     void run() throws IllegalAccessException;
@@ -51,24 +49,35 @@ final class Hooks {
     live.attach(kafkas);
     Method updated = scala.collection.immutable.Map.class.getMethod("updated", Object.class, Object.class);
     replace(manager, handlers, updated.invoke(handlers.get(manager), "topics", new TopicHandler(kafkas)));
+  }
 
+  /** The same. Only the first call does anything. */
+  synchronized void guardRequests(KafkaInternals broker, GuardedReads reads)
+      throws ReflectiveOperationException {
+    if (guardsRequests) {
+      return;
+    }
+    guardsRequests = true;
     Object admin = broker.adminManager();
-    Field policy = Reflection.fieldNamed(admin, "alterConfigPolicy");
-    Option<?> configured = (Option<?>) policy.get(admin);
-    AlterConfigPolicy next = configured.isDefined() ? (AlterConfigPolicy) configured.get() : null;
-    if (!(next instanceof ClusterPolicy)) { // That one makes the same check.
-      replace(admin, policy, Option.apply(new AlterCheck(next)));
+    Field client = Reflection.fieldNamed(admin, "adminZkClient");
+    replace(admin, client,
+        GuardedWrites.inPlaceOf(
+            (AdminZkClient) client.get(admin), broker, agent, new Signer(broker, reads, agent)));
+    if (admin.getClass().getName().equals("kafka.server.ZkAdminManager")) {
+      Object support = broker.zooKeeperSupport();
+      replace(support, Reflection.fieldNamed(support, "adminManager"), ExplainedDeletions.inPlaceOf(admin));
     }
   }
 
-  void remove() throws IllegalAccessException {
+  synchronized void remove() throws IllegalAccessException {
+    guardsRequests = true; // So that none is put in after this.
     for (Undo undo : undos) {
       undo.run();
     }
     undos.clear();
   }
 
-  private void replace(Object owner, Field field, Object value) throws IllegalAccessException {
+  private synchronized void replace(Object owner, Field field, Object value) throws IllegalAccessException {
     Object original = field.get(owner);
     field.set(owner, value);
     undos.add(() -> field.set(owner, original));
@@ -87,7 +96,7 @@ final class Hooks {
   }
 
   static void sayFailed(Throwable failure) {
-    LOG.error("the topicconf guard left a config to Kafka, as it failed on it", failure);
+    LOG.error("the topicconf guard left a config or a request to Kafka, as it failed on it", failure);
   }
 
   /** Stands between Kafka's listener and its handler, so that an older config never lands last. */
@@ -106,54 +115,6 @@ final class Hooks {
       });
       if (heard == null) {
         kafkas.processConfigChanges(topic, read);
-      }
-    }
-  }
-
-  /** Refuses an alter on top of damage, and then lets the broker's own policy judge, if it has one. */
-  private final class AlterCheck implements AlterConfigPolicy {
-    private final AlterConfigPolicy next;
-
-    AlterCheck(AlterConfigPolicy next) {
-      this.next = next;
-    }
-
-    @Override
-    public void validate(RequestMetadata request) {
-      if (request.resource().type() == ConfigResource.Type.TOPIC) {
-        String damage = ask(agent, address -> damageOf(address, request.resource().name()));
-        if (damage != null) {
-          throw new PolicyViolationException(damage);
-        }
-      }
-      if (next != null) {
-        next.validate(request);
-      }
-    }
-
-    private String damageOf(long address, String topic) {
-      try {
-        Native.checkUndamaged(address, Native.bytes(topic));
-        return null;
-      } catch (TopicconfException refusal) {
-        if (refusal.code() != TopicconfException.Code.BAD_DATA) {
-          throw refusal;
-        }
-        return refusal.getMessage();
-      }
-    }
-
-    @Override
-    public void configure(Map<String, ?> properties) {}
-
-    @Override
-    public void close() {
-      try {
-        if (next != null) {
-          next.close();
-        }
-      } catch (Exception failure) {
-        LOG.warn("the broker's alter policy did not close", failure);
       }
     }
   }

@@ -128,6 +128,15 @@ final class KafkaInternals {
     return Reflection.call(server, "adminManager");
   }
 
+  /** Where the handler of requests has its admin manager, from Kafka 2.8. */
+  Object zooKeeperSupport() throws ReflectiveOperationException {
+    return Reflection.named(Reflection.call(server, "dataPlaneRequestProcessor"), "metadataSupport");
+  }
+
+  boolean setsAcls() throws ReflectiveOperationException {
+    return (Boolean) Reflection.call(server.config(), "zkEnableSecureAcls");
+  }
+
   Object configManager() throws ReflectiveOperationException {
     return Reflection.named(server, "dynamicConfigManager");
   }

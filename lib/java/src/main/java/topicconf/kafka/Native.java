@@ -47,8 +47,6 @@ final class Native {
 
   static native byte[] topicsOnDisk(long agent);
 
-  static native void checkUndamaged(long agent, byte[] topic);
-
   static native long[] figures(long agent);
 
   static native long attach(long agent, Object broker, Object logs, byte[] kafkaVersion, boolean startsEarly);
@@ -62,6 +60,21 @@ final class Native {
   static native void feed(long guard, byte[] topic);
 
   static native byte[] vet(long guard, byte[] path, byte[] data, long[] stat);
+
+  // For clients' requests; see guard/requests.h.
+
+  static native byte[] refuseAlter(
+      long agent, byte[] topic, byte[][] before, byte[][] after, boolean replaces, byte[][] defaults);
+
+  static native byte[] refuseDefaults(
+      long agent, byte[] broker, byte[][] before, byte[][] after, boolean replaces);
+
+  static native byte[] refuseDeletion(long agent, byte[] topic);
+
+  static native byte[] signEntry(long agent, byte[] entry, byte[][] client, byte[] before, long[] beforeStat,
+      byte[] after, long[] afterStat);
+
+  static native byte[] deletionEntry(long agent, byte[] topic, byte[][] client, byte[] config, long[] stat);
 
   // For its trash; see trash/trash.h.
 

@@ -40,31 +40,16 @@ final class PolicyChecks {
   }
 
   void alter(String topic, Map<String, String> configs) {
-    check(
-        agent -> Native.checkAlter(agent, Agent.name(topic), Native.pairs(configs), replaces(), defaults()));
+    check(agent
+        -> Native.checkAlter(
+            agent, Agent.name(topic), Native.pairs(configs), CurrentRequest.replaces(), defaults()));
   }
 
   /** The name is empty for the whole cluster's. */
   void alterDefaults(String broker, Map<String, String> configs) {
-    check(agent -> Native.checkDefaults(agent, Native.bytes(broker), Native.pairs(configs), replaces()));
-  }
-
-  /**
-   * Whether the request drops the keys that it leaves out. Kafka does not tell a policy, but its two requests
-   * come through methods of different names. Where neither is found, it is taken for an increment.
-   */
-  private static boolean replaces() {
-    for (StackTraceElement caller : new Throwable().getStackTrace()) {
-      if (caller.getClassName().startsWith("kafka.server.")) {
-        if (caller.getMethodName().equals("incrementalAlterConfigs")) {
-          return false;
-        }
-        if (caller.getMethodName().equals("alterConfigs")) {
-          return true;
-        }
-      }
-    }
-    return false;
+    check(agent
+        -> Native.checkDefaults(
+            agent, Native.bytes(broker), Native.pairs(configs), CurrentRequest.replaces()));
   }
 
   /** Those that the broker runs now. None if it is older than 1.1, which has no defaults in ZooKeeper. */

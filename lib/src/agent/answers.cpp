@@ -1,10 +1,21 @@
 // Joins the meter to the agent's callers, and answers those who ask through ZooKeeper.
+#include <algorithm>
 #include <future>
 
 #include "agent/impl.h"
 #include "base/guard.h"
+#include "znode/codec/change_entry.h"
 
 namespace topicconf {
+namespace {
+
+void add_leaders(detail::GuardLink& guard, model::HeldReplicas& held) {
+  for (auto& [topic, replicas] : held.topics) {
+    for (model::HeldReplica& replica : replicas) replica.leads = guard.leads(topic, replica.partition);
+  }
+}
+
+}  // namespace
 
 void Agent::Impl::locate_logs(const files::Setup& setup) {
   const std::lock_guard lock(owner_mutex_);
@@ -22,6 +33,46 @@ usage::LogOwner Agent::Impl::log_owner() const {
   usage::LogOwner owner = owner_;
   owner.cluster_id = cluster_id;
   return owner;
+}
+
+znode::MemoryAnswer Agent::Impl::recall(const znode::Question& question) {
+  const AgentStatus status = tracker.status();
+  const std::vector<model::ImagePtr> images = publisher.cache().table().all();  // First, as in Recovery.
+  znode::MemoryAnswer answer{{.remains = remains(true), .cluster = status.cluster}, images.size()};
+  Recovery& memory = answer.memory;
+  if (const auto now = std::chrono::system_clock::now(); !status.in_sync) {
+    memory.stale_since = status.stale_since.value_or(now);
+    answer.stale_for = std::chrono::floor<std::chrono::milliseconds>(now - *memory.stale_since);
+  }
+  answer.weight += memory.remains.topics.size();
+  for (const auto& [topic, layouts] : memory.remains.layouts)
+    answer.weight += layouts.empty() ? 0 : layouts.back().partitions.size();
+
+  const std::set<std::string> named(question.topics.begin(), question.topics.end());
+  const auto is_wanted = [&](const std::string& topic) {
+    return question.parts > 0 && std::hash<std::string>()(topic) % question.parts == question.part &&
+           (named.empty() || named.contains(topic));
+  };
+  std::erase_if(memory.remains.topics, [&](const DeletedTopic& gone) { return !is_wanted(gone.topic); });
+  std::erase_if(memory.remains.layouts, [&](const auto& layouts) { return !is_wanted(layouts.first); });
+  std::erase_if(memory.remains.reverts, [&](const auto& revert) { return !is_wanted(revert.first); });
+  if (question.parts == 0) {
+    memory.remains.policy.clear();
+    return answer;
+  }
+  for (const model::ImagePtr& image : images) {
+    if (is_wanted(image->name))
+      memory.cached.push_back(TopicReport::of({image, !status.in_sync}, TopicReport::Detail::kOverrides));
+  }
+  // A restore needs the history only to tell which values were temporary.
+  memory.history = publisher.history({.limit = options.history_limit});
+  std::set<std::string> temporary;
+  for (const HistoryEntry& entry : memory.history) {
+    if (entry.origin.reason.find(znode::kTemporaryMark) != std::string::npos && is_wanted(entry.topic))
+      temporary.insert(entry.topic);
+  }
+  std::erase_if(memory.history, [&](const HistoryEntry& entry) { return !temporary.contains(entry.topic); });
+  return answer;
 }
 
 async::Future<std::string> Agent::Impl::answer(const znode::Question& question) {
@@ -45,9 +96,16 @@ async::Future<std::string> Agent::Impl::answer(const znode::Question& question) 
       return trash ? znode::encode_trash(*trash) : znode::encode_refusal("its guard is starting or stopping");
     };
     if (!meter->work_out(work, reply)) text.set(znode::encode_refusal(usage::kStillReading));
+  } else if (question.kind == znode::Question::kMemory) {
+    const auto work = [this, question] { return znode::encode_memory(recall(question)); };
+    if (!meter->work_out(work, reply)) text.set(znode::encode_refusal(usage::kStillReading));
   } else if (question.kind == znode::Question::kReplicas) {
-    meter->find_replicas(topics, [reply, defaults = publisher.broker_defaults()](model::HeldReplicas held) {
+    const bool opens = publisher.setup().traits.value_or(BrokerTraits()).opens_without_acls;
+    meter->find_replicas(topics, [reply, opens, guard = options.guard,
+                                  defaults = publisher.broker_defaults()](model::HeldReplicas held) {
       held.defaults = defaults;
+      held.opens_without_acls = opens;
+      if (guard) add_leaders(*guard, held);
       reply(znode::encode_replicas(held));
     });
   } else {

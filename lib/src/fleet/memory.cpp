@@ -1,0 +1,129 @@
+#include "fleet/memory.h"
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "fleet/questions.h"
+#include "tree/roster.h"
+#include "znode/paths.h"
+
+namespace topicconf::fleet {
+namespace {
+
+/// Topics and partitions. It leaves an answer room for some hundred bytes of each.
+constexpr std::size_t kWeightOfPart = 20'000;
+
+using Summaries = std::map<std::string, znode::MemoryAnswer>;
+
+/// The roster may have gone with the tree, so the answers must also tell who else there is.
+bool is_everybody(const Summaries& summaries, const std::set<std::string>& unheard) {
+  std::set<BrokerId> silent;
+  bool all_follow = true;
+  for (const auto& [agent, summary] : summaries) {
+    const std::vector<BrokerId>& seen = summary.memory.remains.brokers_seen;
+    silent.insert(seen.begin(), seen.end());
+    all_follow = all_follow && !summary.memory.stale_since;
+  }
+  for (const auto& [agent, summary] : summaries) silent.erase(summary.memory.remains.broker.value_or(-1));
+  return unheard.empty() && !summaries.empty() && (all_follow || silent.empty());
+}
+
+Source pick_source(const Summaries& summaries, const ClusterIdentity& tree) {
+  const auto remembers_another = [&](const Summaries::value_type& one) {
+    const Recovery& memory = one.second.memory;
+    return memory.stale_since &&
+           memory.cluster.value().compare(tree) >= ClusterIdentity::Match::kTopicsRemade;
+  };
+  // A broker with empty disks follows whatever it finds, and one that was long away may refuse a sound tree.
+  const bool is_lost = 2 * std::ranges::count_if(summaries, remembers_another) >= std::ssize(summaries);
+  const auto& [agent, best] = *std::ranges::max_element(summaries, {}, [&](const Summaries::value_type& one) {
+    const Recovery& memory = one.second.memory;
+    const auto changes = memory.remains.counts.find(znode::kChanges);
+    return std::tuple(remembers_another(one) == is_lost, !memory.stale_since,
+                      changes == memory.remains.counts.end() ? 0 : changes->second.value,
+                      -one.second.stale_for, one.second.weight);
+  });
+  Source source{agent, best.weight, best.memory.remains.is_closed};
+  for (const auto& [other, summary] : summaries) {
+    if (summary.memory.remains.broker &&
+        summary.memory.cluster.value().compare(best.memory.cluster.value()) !=
+            ClusterIdentity::Match::kOtherCluster)
+      source.witnesses.push_back(*summary.memory.remains.broker);
+  }
+  return source;
+}
+
+void add_part(Recovery& whole, Recovery part) {
+  std::ranges::move(whole.cached, std::back_inserter(part.cached));
+  std::ranges::move(whole.history, std::back_inserter(part.history));
+  std::ranges::move(whole.remains.topics, std::back_inserter(part.remains.topics));
+  part.remains.layouts.merge(whole.remains.layouts);
+  part.remains.reverts.merge(whole.remains.reverts);
+  whole = std::move(part);
+}
+
+}  // namespace
+
+async::Task<Result<Source>> choose_source(const tree::Context& context, const ClusterIdentity& tree) {
+  const Result<Roster> roster = co_await tree::read_roster(context.client);
+  if (!roster && roster.error().code() != ErrorCode::kWrongCluster) co_return roster.error();
+  std::set<std::string> unheard;
+  for (const RosterAgent& agent : roster.value_or({}).agents) {
+    if (agent.is_running()) unheard.insert(agent.id);
+  }
+  Summaries summaries;
+  std::string excuse;
+  const OnAnswer take = [&](const std::string& agent, const std::string& text) {
+    unheard.erase(agent);
+    Result<znode::MemoryAnswer> summary = znode::decode_memory(text);
+    if (!summary) excuse = fmt::format("; for {}, {}", agent, summary.error().cause());
+    if (summary && summary->memory.cluster) summaries.emplace(agent, std::move(*summary));
+    return is_everybody(summaries, unheard);
+  };
+  const znode::Question question{znode::Question::kMemory};
+  const Result<void> asked = co_await ask_agents(context.client, question, context.timeout, take);
+  if (!asked && asked.error().code() != ErrorCode::kNotFound)
+    co_return asked.error().at("the agents cannot be asked");
+  if (!summaries.empty()) co_return pick_source(summaries, tree);
+  co_return Error(
+      ErrorCode::kNotFound,
+      fmt::format("this needs a running agent, and no guard or service at {} has answered{}",
+                  context.client.ensemble().to_string(), excuse),
+      "check the address and the chroot, give a longer --timeout, or name a service with --agent");
+}
+
+async::Task<Result<Recovery>> read_memory(const tree::Context& context, const Source& source,
+                                          const std::vector<std::string>& topics) {
+  znode::Question question{.kind = znode::Question::kMemory,
+                           .topics = topics,
+                           .agent = source.agent,
+                           .parts = topics.empty() ? source.weight / kWeightOfPart + 1 : 1};
+  Recovery whole;
+  for (; question.part < question.parts; ++question.part) {
+    Result<znode::MemoryAnswer> part = Error(ErrorCode::kRefused, "it did not answer in time");
+    const OnAnswer take = [&](const std::string& agent, const std::string& text) {
+      if (agent == source.agent) part = znode::decode_memory(text);
+      return agent == source.agent;
+    };
+    const Result<void> asked = co_await ask_agents(context.client, question, context.timeout, take);
+    if (!asked) co_return asked.error().at("the agents cannot be asked");
+    if (!part)
+      co_return Error(
+          ErrorCode::kRefused,
+          fmt::format("agent {} did not tell what it remembers, as {}", source.agent, part.error().cause()),
+          "try again, with a longer --timeout");
+    add_part(whole, std::move(part->memory));
+  }
+  std::ranges::sort(whole.cached, {}, &TopicReport::topic);
+  std::ranges::sort(whole.history, std::greater(), &HistoryEntry::id);
+  std::ranges::stable_sort(whole.remains.topics, std::greater(), &DeletedTopic::time);
+  whole.agent = source.agent;
+  whole.witnesses = source.witnesses;
+  co_return whole;
+}
+
+}  // namespace topicconf::fleet

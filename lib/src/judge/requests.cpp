@@ -1,0 +1,126 @@
+#include "judge/requests.h"
+
+#include <algorithm>
+#include <functional>
+
+#include <fmt/format.h>
+
+#include <topicconf/topic_name.h>
+
+#include "base/shell.h"
+#include "judge/consequences.h"
+#include "judge/losses.h"
+#include "model/image.h"
+#include "policy/policy_rules.h"
+
+namespace topicconf::judge {
+namespace {
+
+Error refuse_request(std::string cause, std::string remedy) {
+  return {ErrorCode::kPolicyViolation, "topicconf refuses this: " + std::move(cause), std::move(remedy)};
+}
+
+std::string tell_losses(const std::vector<Problem>& losses) {
+  std::vector<std::string> causes(losses.size());
+  std::ranges::transform(losses, causes.begin(), &Problem::cause);
+  return fmt::to_string(fmt::join(causes, ", and "));
+}
+
+/// Completes "topic NAME". Empty if it is not protected.
+std::string why_protected(const Policy& policy, const std::string& topic) {
+  if (const policy::StateTopics* state = policy::find_state_topic(policy.rules(), topic))
+    return "is protected, as it holds " + state->holds;
+  return policy.protects(topic) ? "is protected by the policy" : "";
+}
+
+/// As `KEY=VALUE`, the values of `from` by which a broker deletes, where `to` has others.
+std::vector<std::string> deciding_values(const TopicSnapshot& from, const TopicSnapshot& to, bool of_broker) {
+  std::vector<std::string> values;
+  for (const std::string_view key : kDeletingKeys) {
+    const EffectiveValue value = from.find(key).value();
+    if (value.value == to.find(key).value().value) continue;
+    values.push_back(fmt::format("{}={}", of_broker ? value.key->synonyms.front().name : key, value.value));
+  }
+  return values;
+}
+
+/// A state topic that only follows a default must not stand in the way of one that costs it no state.
+bool costs_state(const Problem& loss) {
+  return loss.code == kRetentionCut || loss.code == kCleanupPolicyChange || loss.code == kCompactionBegins;
+}
+
+Result<void> judge_cut(const Policy& policy, const Request& request) {
+  const std::string& topic = request.after.name();
+  if (!policy.guards_data(topic)) return {};
+  const TopicOutcome change = suppose_change(request.before, request.after);
+  std::vector<Problem> losses = find_losses(policy, change);
+  const policy::Rule& rule = policy.rules().data_loss;
+  const bool is_chosen =
+      policy.rules().protect.contains(topic) || (rule.severity == Severity::kError && rule.covers(topic));
+  if (request.alters_defaults && !is_chosen) std::erase_if(losses, std::not_fn(costs_state));
+  if (losses.empty()) return {};
+
+  const std::string protection = why_protected(policy, topic);
+  const std::string cause = fmt::format(
+      "topic {} {}, and {}", topic,
+      protection.empty() ? "is under the policy's data-loss: error" : protection, tell_losses(losses));
+  if (request.alters_defaults) {
+    return refuse_request(
+        cause, fmt::format("first set {} on that topic, so that it no longer follows this default{}",
+                           fmt::join(deciding_values(request.before, request.after, false), " and "),
+                           is_chosen ? ", or store a policy that lets it go" : ""));
+  }
+  ShellCommand command("topicconf configs --alter");
+  command.option("--topic", topic);
+  add_config_flags(command, differences(change.config_before, change.config_after));
+  protection.empty() ? command.word("--allow-data-loss") : command.option("--override-policy", "REASON");
+  return refuse_request(cause, "if that is meant, an operator can run " + command.cited());
+}
+
+Result<void> judge_omission(const Policy& policy, const Request& request) {
+  const std::string& topic = request.after.name();
+  if (!request.with_omitted || !policy.rules().data_loss.covers(topic)) return {};
+  std::vector<Problem> losses = find_consequences(*request.with_omitted, request.after, 0);
+  std::erase_if(losses, [](const Problem& effect) { return !effect.deletes_data; });
+  if (losses.empty() || find_losses(policy, suppose_change(request.before, request.after)).empty()) return {};
+  return refuse_request(
+      fmt::format(
+          "the request replaces the whole config and leaves out {}, so for topic {} {}",
+          fmt::join(deciding_values(*request.with_omitted, request.after, request.alters_defaults), " and "),
+          topic, tell_losses(losses)),
+      fmt::format("send that again to keep it, or name {} if that is meant",
+                  fmt::join(deciding_values(request.after, *request.with_omitted, request.alters_defaults),
+                            " and ")));
+}
+
+}  // namespace
+
+Result<void> judge_alter(const Policy& policy, const Request& request) {
+  const Result<void> cut = judge_cut(policy, request);
+  const Result<void> omission = judge_omission(policy, request);
+  // Naming the lower value is no way forward where the cut itself is refused.
+  if (cut) return omission;
+  if (omission) return cut;
+  return Error(
+      ErrorCode::kPolicyViolation, cut.error().cause(),
+      fmt::format(
+          "the request leaves out {}, so send that too; or {}",
+          fmt::join(deciding_values(*request.with_omitted, request.after, request.alters_defaults), " and "),
+          cut.error().remedy()));
+}
+
+Result<void> judge_deletion(const Policy& policy, const std::string& topic) {
+  const std::string protection = why_protected(policy, topic);
+  if (protection.empty()) return {};
+  // The command never deletes one of Kafka's own.
+  return refuse_request(
+      fmt::format("topic {} {}, so no client may delete it", topic, protection),
+      is_internal_topic(topic)
+          ? "if that is meant, first restart the brokers with topicconf.guard.mode=observe"
+          : "if that is meant, an operator can run " + ShellCommand("topicconf topics --delete")
+                                                           .option("--topic", topic)
+                                                           .option("--override-policy", "REASON")
+                                                           .cited());
+}
+
+}  // namespace topicconf::judge
