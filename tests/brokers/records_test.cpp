@@ -170,7 +170,7 @@ TEST_P(Records, RestartsOnDamageAndOnABadValue) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Kafka, Records,
-                         ::testing::Combine(::testing::Values("1.1.1", "2.8.2", "3.9.2"), ::testing::Bool()),
+                         ::testing::Combine(::testing::ValuesIn(guarded_releases()), ::testing::Bool()),
                          [](const auto& kind) {
                            std::string name =
                                std::get<0>(kind.param) + (std::get<1>(kind.param) ? "_guarded" : "_stock");

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kMany = 60;
 
-class Undo : public Replicated, public ::testing::WithParamInterface<const char*> {
+class Undo : public Replicated, public ::testing::WithParamInterface<std::string> {
  protected:
   void fill(const std::string& topic, const Lines& config, const std::string& replicas = "0:1:2") {
     create(topic, config, replicas);
@@ -21,7 +21,7 @@ class Undo : public Replicated, public ::testing::WithParamInterface<const char*
     ASSERT_TRUE(expected.at({topic, 0}).starts_with("60 from 0,"));
     await_guards();
   }
-  /// As a tool does that sends only the keys that it knows.
+  /// As a tool does that sends the whole config.
   void replace(const std::string& topic, const Words& config) {
     brokers.back().ask(Words{"replace", topic, "segment.bytes=2000"} + config);
   }
@@ -309,7 +309,7 @@ TEST_P(Undo, EveryCauseIsUndoneOnEveryReplica) {
   expect_all_on_every_replica();
 }
 
-INSTANTIATE_TEST_SUITE_P(Kafka, Undo, ::testing::Values("1.1.1", "2.8.2", "3.9.2"));
+INSTANTIATE_TEST_SUITE_P(Kafka, Undo, ::testing::ValuesIn(guarded_releases()));
 
 }  // namespace
 }  // namespace topicconf::testing

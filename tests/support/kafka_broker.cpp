@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <iterator>
+#include <sstream>
 #include <stdexcept>
 #include <thread>
 
@@ -25,6 +27,12 @@ std::string kafka_jars(const std::string& release) {
   if (!std::filesystem::exists(jars))
     throw std::runtime_error("Kafka's jars are missing; run ./dev test --kafka");
   return jars;
+}
+
+std::vector<std::string> guarded_releases() {
+  const char* chosen = std::getenv("KAFKA_RELEASES");  // NOLINT(concurrency-mt-unsafe): no test sets it
+  std::istringstream words(chosen != nullptr ? chosen : "1.1.1 2.8.2 3.9.2");
+  return {std::istream_iterator<std::string>(words), {}};
 }
 
 Settings guard_settings() { return {{"kafka.metrics.reporters", "topicconf.kafka.Guard"}}; }

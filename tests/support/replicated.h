@@ -13,6 +13,8 @@ namespace topicconf::testing {
 
 class Replicated : public ClusterTest {
  protected:
+  using ClusterTest::ClusterTest;
+
   /// One replica's log. Its folder is empty if the broker has none.
   struct Span {
     std::int64_t start = -1;

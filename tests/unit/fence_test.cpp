@@ -48,7 +48,8 @@ TEST_F(Overtaken, AWriteIsHeldToAFirstPolicyThatCameAfterItsRead) {
   const FakeData without_policy = zookeeper.data();
   const std::optional policy =
       must(Policy::from_json(R"({"rules":{"retention":{"severity":"error","limit":"1d"}}})", ""));
-  must(async::run_to_end(loop, admin::set_policy(context, policy, false)));
+  const model::PolicyAuthor nobody;
+  must(async::run_to_end(loop, admin::set_policy(context, policy, false, nobody)));
   const FakeData with_policy = std::exchange(zookeeper.data(), without_policy);
 
   before_next_write([&] { zookeeper.data() = with_policy; });

@@ -33,15 +33,31 @@ std::string why_protected(const Policy& policy, const std::string& topic) {
   return policy.protects(topic) ? "is protected by the policy" : "";
 }
 
-/// As `KEY=VALUE`, the values of `from` by which a broker deletes, where `to` has others.
-std::vector<std::string> deciding_values(const TopicSnapshot& from, const TopicSnapshot& to, bool of_broker) {
-  std::vector<std::string> values;
+std::vector<Problem> find_deletions(const TopicSnapshot& before, const TopicSnapshot& after) {
+  std::vector<Problem> effects = find_consequences(before, after, 0);
+  std::erase_if(effects, [](const Problem& effect) { return !effect.deletes_data; });
+  return effects;
+}
+
+/// The settings, as `KEY=VALUE and ...`, by which `lesser` keeps less than `greater`.
+struct Deciding {
+  std::string greater;
+  std::string lesser;
+};
+
+Deciding find_deciding(const TopicSnapshot& greater, const TopicSnapshot& lesser, bool by_brokers_names) {
+  Deciding found;
   for (const std::string_view key : kDeletingKeys) {
-    const EffectiveValue value = from.find(key).value();
-    if (value.value == to.find(key).value().value) continue;
-    values.push_back(fmt::format("{}={}", of_broker ? value.key->synonyms.front().name : key, value.value));
+    const EffectiveValue kept = greater.find(key).value();
+    Settings overrides = lesser.overrides();
+    overrides[std::string(key)] = kept.value;
+    if (find_deletions(lesser.suppose(lesser.name(), overrides), lesser).empty()) continue;
+    const std::string start = fmt::format("{}{}=", found.greater.empty() ? "" : " and ",
+                                          by_brokers_names ? kept.key->synonyms.front().name : key);
+    found.greater += start + kept.value;
+    found.lesser += start + lesser.find(key).value().value;
   }
-  return values;
+  return found;
 }
 
 /// A state topic that only follows a default must not stand in the way of one that costs it no state.
@@ -67,7 +83,7 @@ Result<void> judge_cut(const Policy& policy, const Request& request) {
   if (request.alters_defaults) {
     return refuse_request(
         cause, fmt::format("first set {} on that topic, so that it no longer follows this default{}",
-                           fmt::join(deciding_values(request.before, request.after, false), " and "),
+                           find_deciding(request.before, request.after, false).greater,
                            is_chosen ? ", or store a policy that lets it go" : ""));
   }
   ShellCommand command("topicconf configs --alter");
@@ -77,36 +93,31 @@ Result<void> judge_cut(const Policy& policy, const Request& request) {
   return refuse_request(cause, "if that is meant, an operator can run " + command.cited());
 }
 
-Result<void> judge_omission(const Policy& policy, const Request& request) {
-  const std::string& topic = request.after.name();
-  if (!request.with_omitted || !policy.rules().data_loss.covers(topic)) return {};
-  std::vector<Problem> losses = find_consequences(*request.with_omitted, request.after, 0);
-  std::erase_if(losses, [](const Problem& effect) { return !effect.deletes_data; });
-  if (losses.empty() || find_losses(policy, suppose_change(request.before, request.after)).empty()) return {};
-  return refuse_request(
-      fmt::format(
-          "the request replaces the whole config and leaves out {}, so for topic {} {}",
-          fmt::join(deciding_values(*request.with_omitted, request.after, request.alters_defaults), " and "),
-          topic, tell_losses(losses)),
-      fmt::format("send that again to keep it, or name {} if that is meant",
-                  fmt::join(deciding_values(request.after, *request.with_omitted, request.alters_defaults),
-                            " and ")));
+/// What the request leaves out, if that deletes records.
+std::optional<Deciding> find_omission(const Policy& policy, const Request& request) {
+  if (!request.with_omitted || find_deletions(*request.with_omitted, request.after).empty() ||
+      find_losses(policy, suppose_change(request.before, request.after)).empty())
+    return std::nullopt;
+  return find_deciding(*request.with_omitted, request.after, request.alters_defaults);
 }
 
 }  // namespace
 
 Result<void> judge_alter(const Policy& policy, const Request& request) {
-  const Result<void> cut = judge_cut(policy, request);
-  const Result<void> omission = judge_omission(policy, request);
+  const std::string& topic = request.after.name();
+  Result<void> cut = judge_cut(policy, request);
+  const std::optional<Deciding> omitted = find_omission(policy, request);
+  if (!omitted) return cut;
   // Naming the lower value is no way forward where the cut itself is refused.
-  if (cut) return omission;
-  if (omission) return cut;
-  return Error(
-      ErrorCode::kPolicyViolation, cut.error().cause(),
-      fmt::format(
-          "the request leaves out {}, so send that too; or {}",
-          fmt::join(deciding_values(*request.with_omitted, request.after, request.alters_defaults), " and "),
-          cut.error().remedy()));
+  if (!cut)
+    return Error(ErrorCode::kPolicyViolation, cut.error().cause(),
+                 fmt::format("the request leaves out {}, so send that too; or {}", omitted->greater,
+                             cut.error().remedy()));
+  if (!policy.rules().data_loss.covers(topic)) return {};
+  return refuse_request(
+      fmt::format("the request replaces the whole config and leaves out {}, so for topic {} {}",
+                  omitted->greater, topic, tell_losses(find_deletions(*request.with_omitted, request.after))),
+      fmt::format("send that too, or name {} if that is meant", omitted->lesser));
 }
 
 Result<void> judge_deletion(const Policy& policy, const std::string& topic) {

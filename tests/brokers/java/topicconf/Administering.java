@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.AdminClient;
 import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.AlterConfigsOptions;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitions;
@@ -20,7 +21,35 @@ import org.apache.kafka.common.config.ConfigResource;
 
 /** Kafka's own Admin API client, from 1.1 on. */
 final class Administering {
+  /** What every client gets from now on, in place of the address that it is given. */
+  private static final Map<String, Object> LOGIN = new HashMap<>();
+
   private Administering() {}
+
+  /** With SASL's PLAIN, and the user's name for a password. With no user, it logs out. */
+  static boolean login(String user, String address) {
+    LOGIN.clear();
+    if (!user.isEmpty()) {
+      LOGIN.put("bootstrap.servers", address);
+      LOGIN.put("security.protocol", "SASL_PLAINTEXT");
+      LOGIN.put("sasl.mechanism", "PLAIN");
+      LOGIN.put("sasl.jaas.config",
+          "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"" + user
+              + "\" password=\"" + user + "\";");
+    }
+    return true;
+  }
+
+  /** One step of an incremental alter, such as APPEND. From Kafka 2.3. */
+  static boolean step(String address, String topic, String operation, String key, String value)
+      throws ExecutionException, InterruptedException {
+    Collection<AlterConfigOp> steps = Collections.singleton(
+        new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.valueOf(operation)));
+    try (AdminClient admin = client(address)) {
+      admin.incrementalAlterConfigs(Collections.singletonMap(resource(topic), steps)).all().get();
+    }
+    return true;
+  }
 
   static boolean create(String address, String topic, int partitions, Map<String, String> config)
       throws ExecutionException, InterruptedException {
@@ -66,14 +95,18 @@ final class Administering {
 
   /** The older request, which drops every key that it leaves out. */
   @SuppressWarnings("deprecation")
-  static boolean replace(String address, String topic, Map<String, String> config)
+  static boolean replace(String address, String topic, Map<String, String> config, boolean onlyValidate)
       throws ExecutionException, InterruptedException {
     Config whole = new Config(config.entrySet()
             .stream()
             .map(entry -> new ConfigEntry(entry.getKey(), entry.getValue()))
             .collect(Collectors.toList()));
     try (AdminClient admin = client(address)) {
-      admin.alterConfigs(Collections.singletonMap(resource(topic), whole)).all().get();
+      admin
+          .alterConfigs(Collections.singletonMap(resource(topic), whole),
+              new AlterConfigsOptions().validateOnly(onlyValidate))
+          .all()
+          .get();
     }
     return true;
   }
@@ -111,19 +144,11 @@ final class Administering {
     return true;
   }
 
-  /** From Kafka 2.3. */
-  static boolean unset(String address, String topic, String key)
-      throws ExecutionException, InterruptedException {
-    Collection<AlterConfigOp> steps =
-        Collections.singleton(new AlterConfigOp(new ConfigEntry(key, null), AlterConfigOp.OpType.DELETE));
-    try (AdminClient admin = client(address)) {
-      admin.incrementalAlterConfigs(Collections.singletonMap(resource(topic), steps)).all().get();
-    }
-    return true;
-  }
-
-  /** With no topic, the whole cluster's defaults. */
+  /** With no topic, the whole cluster's defaults; and with `#ID`, that broker's. */
   private static ConfigResource resource(String topic) {
+    if (topic.startsWith("#")) {
+      return new ConfigResource(ConfigResource.Type.BROKER, topic.substring(1));
+    }
     return new ConfigResource(
         topic.isEmpty() ? ConfigResource.Type.BROKER : ConfigResource.Type.TOPIC, topic);
   }
@@ -144,7 +169,10 @@ final class Administering {
     admin.alterConfigs(Collections.singletonMap(resource, new Config(whole.values()))).all().get();
   }
 
-  private static AdminClient client(String address) {
-    return AdminClient.create(Collections.singletonMap("bootstrap.servers", address));
+  static AdminClient client(String address) {
+    Map<String, Object> settings = new HashMap<>(LOGIN);
+    settings.putIfAbsent("bootstrap.servers", address);
+    settings.put("client.id", "peer");
+    return AdminClient.create(settings);
   }
 }

@@ -25,7 +25,7 @@ public final class BrokerPeer {
 
   private BrokerPeer(Properties properties) throws ReflectiveOperationException {
     server = new Server(properties);
-    address = properties.getProperty("listeners").replace("PLAINTEXT://", "");
+    address = properties.getProperty("listeners").split(",")[0].replace("PLAINTEXT://", "");
     transactions = new Transactions(address);
   }
 
@@ -121,11 +121,20 @@ public final class BrokerPeer {
         return Producing.spread(address, subject, Integer.parseInt(rest.get(0)),
             Integer.parseInt(rest.get(1)), Long.parseLong(rest.get(2)), Long.parseLong(rest.get(3)));
       case "replace":
-        return Administering.replace(address, subject, settings(rest));
+      case "validate":
+        return Administering.replace(address, subject, settings(rest), words.get(0).equals("validate"));
+      case "login":
+        return Administering.login(subject, rest.isEmpty() ? "" : rest.get(0));
+      case "allow":
+        return Granting.allow(address, subject);
+      case "step":
+        return Administering.step(address, subject, rest.get(0), rest.get(1), rest.get(2));
+      case "offset":
+        return Consuming.committed(address, subject, rest.isEmpty() ? null : Long.valueOf(rest.get(0)));
       case "delete":
         return Administering.delete(address, subject);
       case "unset":
-        return Administering.unset(address, subject, rest.get(0));
+        return Administering.step(address, subject, "DELETE", rest.get(0), null);
       case "flood":
         return Producing.flood(address, subject, Integer.parseInt(rest.get(0)));
       case "create":

@@ -8,6 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.zip.CRC32;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
@@ -37,6 +38,23 @@ final class Consuming {
       }
     }
     return count;
+  }
+
+  /** One group's offset in the first partition, once it has committed {@code offset}, unless that is null. */
+  @SuppressWarnings("deprecation")
+  static long committed(String address, String topic, Long offset) {
+    Map<String, Object> settings = new HashMap<>();
+    settings.put("bootstrap.servers", address);
+    settings.put("enable.auto.commit", false);
+    settings.put("group.id", "readers");
+    TopicPartition partition = new TopicPartition(topic, 0);
+    try (KafkaConsumer<byte[], byte[]> consumer =
+             new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+      if (offset != null) {
+        consumer.commitSync(Collections.singletonMap(partition, new OffsetAndMetadata(offset)));
+      }
+      return consumer.committed(partition).offset();
+    }
   }
 
   /**
