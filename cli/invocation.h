@@ -63,6 +63,7 @@ class Invocation {
   Result<Admin> open_admin();
   /// Lets `open_admin` take a tree that has been made anew at the agent's own address.
   void allow_new_tree() { allows_new_tree_ = true; }
+  [[nodiscard]] bool allows_new_tree() const { return allows_new_tree_; }
   /// An agent of our own, which only reads.
   Result<Agent> open_agent(AgentOptions options);
   [[nodiscard]] Result<RemoteAgent> open_remote() const;

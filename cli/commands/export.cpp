@@ -95,27 +95,29 @@ class ExportCommand {
 
   Result<Export> read_agent() {
     std::optional<Result<Admin>> admin;
-    Result<Recovery> memory = recall(call_, admin);
-    if (!memory) return memory.error();
-    cluster_id_ = memory->cluster.value_or(ClusterIdentity()).cluster_id;
+    call_.allow_new_tree();
+    Result<Recalled> recalled = recall(call_, admin);
+    if (!recalled) return recalled.error();
+    Recovery& memory = recalled->memory;
+    cluster_id_ = memory.cluster.value_or(ClusterIdentity()).cluster_id;
     if (const Result<RemoteAgent> agent = call_.open_remote()) {
       warn_of_migration(*agent);
       warn_of_temporary(agent->status().value_or({}).reverts.next);
     } else {
-      for (const auto& [topic, record] : memory->remains.reverts) {
+      for (const auto& [topic, record] : memory.remains.reverts) {
         if (selector_.matches(topic))
           warn(fmt::format(
               "topic {} may be exported with a temporary value, which a later apply would set for good",
               topic));
       }
     }
-    if (memory->stale_since)
+    if (memory.stale_since)
       warn(
           comments_.emplace_back("the agent is not in sync with ZooKeeper, so these are its last good "
                                  "configs, and may be incomplete"));
-    std::erase_if(memory->cached, [this](const TopicReport& topic) { return !is_chosen(topic.topic); });
-    Export exported = Export::of(memory->cached);
-    take_remains(memory->remains, exported);
+    std::erase_if(memory.cached, [this](const TopicReport& topic) { return !is_chosen(topic.topic); });
+    Export exported = Export::of(memory.cached);
+    take_remains(memory.remains, exported);
     return exported;
   }
 

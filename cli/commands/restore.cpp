@@ -65,32 +65,36 @@ class RestoreCommand {
               admin ? restore_from_trash(call_, *admin, writer_, terms_, from_trash_, yes_) : std::nullopt)
         return *ended;
     }
-    Result<Recovery> recovery = ask_agents(opened, *selector);
-    if (!recovery) return recovery.error();
+    Result<Recalled> recalled = ask_agents(opened, *selector);
+    if (!recalled) return recalled.error();
     if (list_) {
-      recovery->remains.layouts.clear();
-      call_.json() ? print_json(api::json_of(recovery->remains)) : print_deleted(recovery->remains);
+      AgentMemory& remains = recalled->memory.remains;
+      remains.layouts.clear();
+      call_.json() ? print_json(api::json_of(remains)) : print_deleted(remains);
       return Exit::kDone;
     }
     Result<Admin> admin = opened ? std::move(*opened) : call_.open_admin();
     if (!admin) return admin.error();
-    if (const auto ended = all_ ? make_lost_tree(*admin, *recovery) : std::nullopt) return *ended;
-    return restore_znodes(*admin, *recovery);
+    const Recovery& memory = recalled->memory;
+    // An agent that is in sync, or elsewhere, shows that this address is a slip.
+    const bool may_be_lost = all_ && memory.cluster && memory.stale_since && recalled->is_at_this_address;
+    if (const auto ended = may_be_lost ? make_lost_tree(*admin, memory) : std::nullopt) return *ended;
+    return restore_znodes(*admin, memory);
   }
 
  private:
-  Result<Recovery> ask_agents(std::optional<Result<Admin>>& admin, const TopicSelector& selector) {
+  Result<Recalled> ask_agents(std::optional<Result<Admin>>& admin, const TopicSelector& selector) {
     const std::set<std::string> named = selector.literals();
-    Result<Recovery> recovery = recall(call_, admin, {named.begin(), named.end()});
-    if (!recovery) return recovery;
-    if (recovery->stale_since) {
+    Result<Recalled> recalled = recall(call_, admin, {named.begin(), named.end()});
+    if (!recalled) return recalled;
+    if (const auto& stale_since = recalled->memory.stale_since) {
       warn(fmt::format(
           "the agent has been out of sync since {}, and knows of no later change{}",
-          format_time(*recovery->stale_since),
+          format_time(*stale_since),
           list_ ? "; `topicconf restore --all --dry-run` also shows the topics that it still serves" : ""));
     }
-    if (!terms_.empty()) recovery->topics = selector;
-    return recovery;
+    if (!terms_.empty()) recalled->memory.topics = selector;
+    return recalled;
   }
 
   /// The brokers' logs can be searched only once there is a tree, so this asks by itself. Gives the command's
@@ -100,8 +104,6 @@ class RestoreCommand {
                         .agents_cluster_id = recovery.cluster.value_or(ClusterIdentity()).cluster_id,
                         .counts = recovery.remains.counts,
                         .was_closed = recovery.remains.is_closed};
-    const Result<std::vector<TopicListing>> listed = admin.list_topics();
-    if (!recovery.stale_since && listed) return std::nullopt;
     const Result<InitReport> missing = admin.init(options);
     if (!missing) return missing.error();
     if (missing->created.empty()) return std::nullopt;

@@ -21,6 +21,7 @@ void print_recovered_topic(const RecoveryPlan::Topic& topic) {
   std::string what = "its config";
   if (change.action == Action::kCreated)
     what += " and " + counted(change.assignment_after.size(), "partition");
+  if (!topic.lost_states.empty()) what = "the lost states of its partitions";
   if (!topic.partitions.empty()) what += ", from the brokers' logs";
   if (!topic.topic_id.empty()) what += ", with the id " + topic.topic_id;
   print(printable(fmt::format("+ {}: {}{}", change.topic, what,
@@ -67,8 +68,9 @@ void print_lost_tree(const Recovery& memory, const std::vector<std::string>& mis
 }
 
 std::string count_topics(const RecoveryPlan& plan) {
-  const auto whole = std::ranges::count(plan.topics, Action::kCreated,
-                                        [](const RecoveryPlan::Topic& topic) { return topic.change.action; });
+  const auto whole = std::ranges::count_if(plan.topics, [](const RecoveryPlan::Topic& topic) {
+    return topic.change.action == Action::kCreated || !topic.lost_states.empty();
+  });
   return fmt::format("{} with partitions, and {} with only a config",
                      counted(static_cast<std::size_t>(whole), "topic"), std::ssize(plan.topics) - whole);
 }

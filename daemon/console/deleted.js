@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 import { aboutDuration, count } from "./format.js";
 import { badge, card, note, topicLink, when } from "./parts.js";
+import { authorOf } from "./timeline.js";
 
 const DELETIONS = {
   requested: ["plain", "deleted on request"],
@@ -15,14 +16,19 @@ const DELETIONS = {
  * @returns {HTMLElement | false}
  */
 export function deletedCard({ topics, total, kept_for_ms }) {
-  const item = ({ topic, time, deletion, author, replaced }) =>
+  const item = ({ topic, time, deletion, author, requester, replaced }) =>
     h(
       "li.split",
       { "data-id": topic },
       h(
         "div",
         topicLink(topic),
-        h("small", when(time), author && [" by ", h("bdi", author)], replaced && ", and there again"),
+        h(
+          "small",
+          when(time),
+          (author || requester) && [" ", authorOf({ author, requester })],
+          replaced && ", and there again",
+        ),
       ),
       badge(...DELETIONS[deletion]),
     );

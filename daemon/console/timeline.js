@@ -24,8 +24,13 @@ const CAUSES = {
  * @param {object} entry
  * @returns {import("./dom.js").Child} Who made the change, or else how it came to light.
  */
-export function authorOf({ author, cause, event, skipped, subject, deletion, broker_id }) {
+export function authorOf({ author, requester, cause, event, skipped, subject, deletion, broker_id }) {
   if (author) return ["by ", h("bdi.author", author)];
+  if (requester?.principal) {
+    const title = `from ${requester.address}, with client ${requester.client_id ?? "(unnamed)"}`;
+    return ["by ", h("bdi.author", { title }, requester.principal), `, says broker ${requester.broker_id}`];
+  }
+  if (requester) return `by a client of broker ${requester.broker_id}`;
   if (subject !== "topic") return broker_id !== undefined && `of broker ${broker_id}`;
   if (Object.hasOwn(DELETIONS, deletion)) return DELETIONS[deletion];
   return (

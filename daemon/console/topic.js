@@ -80,7 +80,7 @@ function headline(key, { keys, status, data: { topic, changes } }) {
     h(
       "small",
       LAYERS[source].place,
-      credited && [" ", last.author && [authorOf(last), ", "], when(last.time)],
+      credited && [" ", (last.author || last.requester) && [authorOf(last), ", "], when(last.time)],
       ".",
       source === "default" && status?.defaults_assumed && " Assumed: the agent has no server.properties.",
       temporary && " It is temporary.",

@@ -89,8 +89,8 @@ class Requests : public ::testing::TestWithParam<std::string> {
     broker.ask({"replace", "ledger"});  // That now costs nothing.
 
     broker.ask({"replace", "", "log.retention.ms=-1"});
-    site.catch_up();
-    EXPECT_TRUE(has(refusal({"replace", "", "log.roll.ms=86400000"}), "name log.retention.ms=3600000"));
+    EXPECT_TRUE(has(refusal({"replace", "", "log.roll.ms=86400000"}),
+                    "first set log.retention.ms=3600000, and then remove it"));
     broker.ask({"replace", "", "log.retention.ms=7200000"});
     site.catch_up();
   }
@@ -205,6 +205,12 @@ TEST(Tools, KafkasOwnWorkAsBefore) {
   };
   EXPECT_EQ(unset("orders", "retention.ms").exit, 0);
   EXPECT_TRUE(has(unset("_schemas", "cleanup.policy").err, kOurs));
+  site.broker.ask({"alter", "", "log.retention.ms=-1"});
+  const Words remove_default = {"--alter",          "--entity-type",   "brokers",
+                                "--entity-default", "--delete-config", "log.retention.ms"};
+  EXPECT_TRUE(has(tool("kafka.admin.ConfigCommand", remove_default).err, "and then remove it"));
+  site.broker.ask({"alter", "", std::string("log.retention.ms=") + kAnHour});
+  EXPECT_EQ(tool("kafka.admin.ConfigCommand", remove_default).exit, 0);
   const Outcome deleted =
       tool("org.apache.kafka.tools.TopicCommand", {"--delete", "--topic", "_schemas|orders"});
   EXPECT_TRUE(has(deleted.out, kOurs));

@@ -69,7 +69,7 @@ TEST_F(CChecks, UnderTheBuiltInPolicyAnExplicitCutPassesExceptOnAStateTopic) {
   open();
   EXPECT_EQ(alter({{"retention.ms", "1000"}}), TOPICCONF_OK) << error.message;
   EXPECT_TRUE(
-      failed(alter({{"cleanup.policy", "delete"}}, "_schemas"), TOPICCONF_POLICY_VIOLATION, "[protect]"));
+      failed(alter({{"cleanup.policy", "delete"}}, "_schemas"), TOPICCONF_POLICY_VIOLATION, " is protected"));
   EXPECT_EQ(alter({{"cleanup.policy", "compact"}}, "connect-offsets"), TOPICCONF_OK) << error.message;
 }
 
@@ -121,13 +121,13 @@ TEST_F(CChecks, AProtectedTopicIsGuardedAgainstItsOwnKeysAndTheDefaults) {
   const auto defaults = [&](const char* name, const char* key, const char* value) {
     return alter({{key, value}}, name, TOPICCONF_RESOURCE_BROKER);
   };
-  EXPECT_TRUE(failed(alter({{"retention.bytes", "4000"}}), TOPICCONF_POLICY_VIOLATION, "[protect]"));
+  EXPECT_TRUE(failed(alter({{"retention.bytes", "4000"}}), TOPICCONF_POLICY_VIOLATION, " is protected"));
   EXPECT_EQ(alter({{"retention.bytes", nullptr}}), TOPICCONF_OK);
   EXPECT_EQ(alter({{"cleanup.policy", "delete"}, {"retention.ms", "1"}}, "__consumer_offsets"),
             TOPICCONF_POLICY_VIOLATION);
 
   EXPECT_TRUE(failed(defaults("", "log.retention.ms", "1000"), TOPICCONF_POLICY_VIOLATION,
-                     "topic orders: it is protected"));
+                     "first set retention.ms=2592000000 on that topic"));
   for (const char* name : {"", "1"}) {
     EXPECT_EQ(defaults(name, "log.retention.ms", nullptr), TOPICCONF_POLICY_VIOLATION);
     EXPECT_EQ(defaults(name, "log.cleanup.policy", "compact"), TOPICCONF_POLICY_VIOLATION);

@@ -72,8 +72,10 @@ class Writers : public ClusterTest, public ::testing::WithParamInterface<ChangeC
     return verdict(result ? "" : result.error().message());
   }
   static std::string name_of(const std::string& refusal) {
-    if (has(refusal, "it is protected")) return kIsProtected;
-    if (has(refusal, "needs consent") || has(refusal, "nobody has agreed")) return kNeedsConsent;
+    if (has(refusal, " is protected")) return kIsProtected;
+    if (has(refusal, "needs consent") || has(refusal, "nobody has agreed") ||
+        has(refusal, "data-loss: error"))
+      return kNeedsConsent;
     return refusal.empty() ? kPasses : refusal;
   }
 

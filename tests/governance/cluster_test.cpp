@@ -239,7 +239,8 @@ TEST_F(Knowing, TheLocalAgentIsUsedIfItFollowsTheSameCluster) {
   };
   EXPECT_TRUE(has(on_host(ensemble, {"history"}).out, "172800000"));
   Tree(ensemble + "-other").init();
-  EXPECT_TRUE(has(on_host(ensemble + "-other", {"rollback", "orders"}).err, "follows another cluster"));
+  EXPECT_TRUE(
+      has(on_host(ensemble + "-other", {"rollback", "orders"}).err, "no guard or service is running"));
   EXPECT_EQ(on_host(ensemble, {"rollback", "orders", "--allow-data-loss"}).exit, 0);
   EXPECT_EQ(stored(), retention_of("86400000"));
 }

@@ -90,7 +90,7 @@ TEST_F(Protection, WhereItDoesNotReachIsSaid) {
        {Words{"policy", "set", dir.write("policy.yaml", "protect: [ledger-eu, legder]")}, Words{"doctor"}}) {
     const std::string said = cli(command).err;
     EXPECT_TRUE(has(said, "'legder' under protect matches no topic"));
-    EXPECT_TRUE(has(said, "is not known to see every alter on broker 1, broker 2;"));
+    EXPECT_TRUE(has(said, "is known to see every alter on broker 1, broker 2;"));
   }
   expect(0, altering("ledger-eu", {"--add-config", "retention.ms=-1", "--wait"}));
   tree.put("/config/brokers/<default>", config_json({{"log.retention.bytes", "1000"}}));

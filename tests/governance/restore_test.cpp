@@ -219,8 +219,8 @@ TEST_F(Restoring, WithOnlyTheClustersIdLeftTheAgentsStillKnowTheBrokersAndTheirD
   EXPECT_TRUE(has(said, "on broker 0, 1, and on no other")) << agent->err();
   EXPECT_TRUE(has(said, "the logs of broker 2 are not known: it was registered lately"));
   EXPECT_TRUE(has(said, "+ /config/brokers/1") && has(said, "whether broker 2 had defaults")) << said;
-  EXPECT_TRUE(has(said, "retention.ms=1000 (1s) was set only for a time, and is undone now"));
-  EXPECT_FALSE(has(said, "+ retention.ms"));
+  EXPECT_TRUE(has(said, "take this tree up only once it is whole"));
+  EXPECT_TRUE(has(said, "+ retention.ms=1000")) << "its revert comes back with the partitions";
   EXPECT_TRUE(has(cli(restore({"--all", "--dry-run", "--force", "--timeout", "4s"})).out,
                   "it allows unclean elections"));
 }
@@ -375,8 +375,8 @@ class RestoringKafkasTree : public Restoring {
         "/latest_producer_id_block",
         fmt::format(R"({{"version":1,"broker":0,"block_start":"{}","block_end":"{}"}})", first, first + 999));
   }
-  void lose_all() {
-    agent = beside(0);
+  void lose_all(const std::string& properties = "") {
+    agent = beside(0, properties);
     hold(0, "orders-0", 3);
     Lines roots = tree.children("/");
     for (std::string& name : roots) name.insert(0, "/");
@@ -438,7 +438,7 @@ TEST_F(RestoringKafkasTree, ABrokerThatTookOldProducerIdsMustStopFirst) {
 
 TEST_F(RestoringKafkasTree, TopicsWaitForTheirAclsAndAllThatIsNotKeptIsListed) {
   for (const char* path : {"/kafka-acl/Topic/orders", "/config/users/ana"}) tree.put(path, "{}");
-  lose_all();
+  lose_all("allow.everyone.if.no.acl.found=true\n");
   expect(0, {"init", "--cluster-id", "ours"});
   const std::string said = expect(2, restore({"--all", "--yes"}));
   EXPECT_TRUE(has(said, "they would be open to all") && has(said, "SCRAM credentials")) << said;
@@ -446,6 +446,66 @@ TEST_F(RestoringKafkasTree, TopicsWaitForTheirAclsAndAllThatIsNotKeptIsListed) {
   tree.put("/kafka-acl/Topic/orders", "{}");
   EXPECT_EQ(json_of(restore({"--all", "--yes"}))["not_kept"].size(), 1U);
   EXPECT_TRUE(tree.exists("/brokers/topics/orders"));
+}
+
+TEST_F(RestoringKafkasTree, OneCommandFindsAServiceElsewhereAndReplacesAnIdThatABrokerMadeUp) {
+  expect(0, {"policy", "set", dir.write("policy.yaml", "version: 2\nprotect: [orders]")});
+  lose_all();
+  tree.init();
+  tree.put("/cluster/id", R"({"version":"1","id":"made-up"})");
+  tree.put("/brokers/topics/theirs", R"({"version":1,"partitions":{"0":[0]}})");
+  EXPECT_TRUE(has(expect(1, restore({"--all", "--yes"})), "holds cluster made-up"));
+  tree.erase("/brokers/topics/theirs");
+
+  EXPECT_TRUE(has(expect(1, {"restore", "--topic", "orders", "--yes"}), "restore --all"));
+  EXPECT_TRUE(has(expect(0, {"export", "--last-good"}), "orders"));
+  EXPECT_TRUE(has(expect(0, {"restore", "--all", "--yes"}), "+ /cluster/id: ours, in place of made-up"));
+  expect_counters_above_the_old();
+  EXPECT_TRUE(agent->ready()) << "it has taken the tree up";
+  EXPECT_EQ(agent->retention(), "-1");
+  EXPECT_TRUE(has(expect(0, {"policy", "show"}), "orders"));
+}
+
+TEST_F(RestoringKafkasTree, AWrongAddressGetsNoTreeAndKeepsNoZnode) {
+  agent = beside(0);
+  const Words elsewhere = {"--all", "--yes", "--zookeeper", ensemble + "-slip/kafka", "--timeout", "1s"};
+  EXPECT_TRUE(has(expect(1, Words{"restore"} + elsewhere), "no guard or service"));
+  expect(1, restore(elsewhere));
+  EXPECT_FALSE(Tree(server.address()).exists(chroot + "-slip"));
+}
+
+TEST_F(RestoringKafkasTree, WhatWasTakenAwayOnPurposeStaysAway) {
+  agent = beside(0);
+  hold(0, "orders-0", 3);
+  expect(0, {"policy", "set", dir.write("policy.yaml", "version: 2\nprotect: [ledger]"), "--author", "ana"});
+  expect(0, {"configs", "--alter", "--topic", "orders", "--add-config", "segment.ms=1d", "--for", "1h",
+             "--wait"});
+  ASSERT_EVENTUALLY(!remains().policy.empty() && remains().reverts.contains("orders"));
+  tree.erase("/topicconf/policy");
+  tree.erase("/topicconf/reverts/orders");
+  const json plan = json_of(restore({"--all", "--yes"}));
+  EXPECT_EQ(json({plan["policy"], plan["reverts"]}), json::parse(R"([true, ["orders"]])"));
+  ASSERT_EVENTUALLY(agent->get("/v1/status").json()["policy"]["state"] == "stored");
+
+  expect(0, {"policy", "unset", "--author", "bo", "--reason", "too strict"});
+  expect(0, {"reverts", "--cancel", "orders"});
+  ASSERT_EVENTUALLY(remains().policy.empty() && remains().reverts.empty());
+  EXPECT_TRUE(has(expect(0, {"history", "--author", "bo"}), "(too strict)"));
+  EXPECT_TRUE(has(expect(0, restore({"--all", "--yes"})), "nothing to restore"));
+}
+
+TEST_F(RestoringKafkasTree, ATopicThatAClientMadeInTheNewTreeHoldsTheHandoverBack) {
+  assign(R"({"0":[0],"1":[0]})");
+  hold(0, "orders-1", 3);
+  lose_all();
+  expect(0, {"init", "--cluster-id", "ours"});
+  tree.create_topic("orders");
+  EXPECT_TRUE(has(expect(2, restore({"--all", "--yes", "--force"})), "made anew after the loss"));
+  EXPECT_FALSE(tree.exists("/topicconf/restored"));
+  tree.erase("/brokers/topics/orders");
+  expect(0, restore({"--all", "--yes"}));
+  EXPECT_EQ(znode("orders")["partitions"].size(), 2U);
+  EXPECT_EQ(stored(), retention_of("-1")) << "the stand-in's config kept less";
 }
 
 TEST_F(Restoring, WhenEveryConfigGoesWithItsParentTheAlertIsRaisedAndOneCommandMendsIt) {

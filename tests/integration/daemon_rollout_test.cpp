@@ -135,7 +135,7 @@ TEST_F(Fleet, HistoryShowsEveryToolsChangesAndRollbackIsAnOrdinaryWrite) {
   const Lines history = lines_of(through({"history", "--topic", "orders", "--since", "1d"}).out);
   ASSERT_EQ(history.size(), 3U);
   EXPECT_TRUE(has(history[1], "flush.ms 5 → (unset), retention.ms 1 → 3"));
-  EXPECT_TRUE(has(history[2], R"(ana     flush.ms (unset) → 5 (\u001b[2J))"));
+  EXPECT_TRUE(has(history[2], R"(ana     writer  flush.ms (unset) → 5 (\u001b[2J))"));
   EXPECT_EQ(json::parse(through({"history", "--limit", "1", "--output", "json"}).out)["next"], 2);
   const json last_page = json::parse(through({"history", "--before", "2", "--output", "json"}).out);
   EXPECT_EQ(last_page["history"].size(), 1U);

@@ -96,8 +96,8 @@ class RevertWorld {
     const auto entry = std::ranges::find(steps, zk::Mode::kSequential, &zk::Request::mode);
     if (entry == steps.end()) {
       const std::string& path = steps.front().path;
-      // Only a cancel is a single removal.
-      if (steps.size() == 1 && steps.front().op == zk::Op::kRemove &&
+      // Only a cancel is a removal and a touch of the parent, with no check.
+      if (steps.size() == 2 && steps.front().op == zk::Op::kRemove &&
           znode::parent_of(path) == znode::kReverts)
         counts_["cancelled"] += static_cast<int>(
             std::erase_if(owed_, [&](const auto& one) { return path.ends_with("/" + one.first.first); }));

@@ -30,7 +30,8 @@ std::string kafka_jars(const std::string& release) {
 }
 
 std::vector<std::string> guarded_releases() {
-  const char* chosen = std::getenv("KAFKA_RELEASES");  // NOLINT(concurrency-mt-unsafe): no test sets it
+  const char* chosen =
+      std::getenv("TOPICCONF_GUARDED_RELEASES");  // NOLINT(concurrency-mt-unsafe): no test sets it
   std::istringstream words(chosen != nullptr ? chosen : "1.1.1 2.8.2 3.9.2");
   return {std::istream_iterator<std::string>(words), {}};
 }

@@ -20,7 +20,8 @@ Settings guard_settings();
 /// The folder of a release's jars, which has its ZooKeeper too.
 std::string kafka_jars(const std::string& release);
 
-/// Those on which the guard is tested: $KAFKA_RELEASES, with spaces between them, or else the three of CI.
+/// Those on which the guard is tested: $TOPICCONF_GUARDED_RELEASES, with spaces between them, or else the
+/// three of CI.
 std::vector<std::string> guarded_releases();
 
 std::string java8_home();

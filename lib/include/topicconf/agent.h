@@ -181,6 +181,7 @@ class Agent {
   /// For a host that is asked to change the defaults under /config/brokers: judges that as a guard
   /// does, with this broker's server.properties.
   [[nodiscard]] Result<void> check_defaults(const DefaultsEdit& edit) const;
+  [[nodiscard]] Result<void> check_defaults(const DefaultsEdit& edit, const Policy& rules) const;
 
   /// Calls `callback` with each change to any topic.
   Subscription subscribe(ChangeCallback callback, Replay replay = Replay::kCurrentState);

@@ -98,7 +98,8 @@ struct DefaultsEdit {
   bool whole_cluster = true;  ///< If not, it is to this agent's broker.
   Settings set{};
   std::vector<std::string> remove{};
-  bool replace = false;  ///< Whether it drops all that it does not set.
+  bool replace = false;              ///< Whether it drops all that it does not set.
+  std::optional<Settings> before{};  ///< What the znode holds, if the host has just read it.
 };
 
 }  // namespace topicconf

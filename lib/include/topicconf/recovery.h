@@ -112,6 +112,8 @@ struct RecoveryPlan {
     // The mzxid of its config and the czxid of its assignment, as they were planned from. 0 if missing.
     std::int64_t config_zxid = 0;
     std::int64_t assignment_zxid = 0;
+    /// If its assignment stands: the znodes below that which are missing, sorted. Only those are made.
+    std::vector<std::string> lost_states{};
   };
   struct Defaults {
     std::string path{};

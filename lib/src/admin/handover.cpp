@@ -1,10 +1,17 @@
 #include "admin/handover.h"
 
+#include <set>
+
+#include <fmt/format.h>
+
 #include "admin/own_znode.h"
 #include "tree/failure.h"
 #include "tree/identity.h"
 #include "tree/multi.h"
+#include "tree/retry.h"
+#include "tree/roster.h"
 #include "tree/upkeep.h"
+#include "znode/acl.h"
 #include "znode/codec/cluster_payloads.h"
 #include "znode/codec/config_payload.h"
 #include "znode/codec/memory.h"
@@ -36,6 +43,23 @@ async::Task<Result<void>> recover_revert(zk::Client& client, const std::string& 
   transaction.require(znode::config_path(topic), config.stat.version);
   znode::put_revert(transaction, seen, *record);
   co_return co_await tree::commit_upkeep(client, transaction);
+}
+
+/// Those that were made to ask the agents, before it was known that the tree had an ACL, may have been left.
+async::Task<Result<void>> close_own_parents(zk::Client& client) {
+  const zk::Reply model = co_await client.send(zk::get_acl(znode::kConfigTopics));
+  if (!model.ok()) co_return tree::failure(client, model, "read", znode::kConfigTopics);
+  std::vector<std::string> paths;
+  for (const char* path : {znode::kQuestions, znode::kAnswers, znode::kOwnRoot}) paths.emplace_back(path);
+  if (!client.ensemble().chroot.empty()) paths.emplace_back("/");
+  for (const std::string& path : paths) {
+    const zk::Reply own = co_await client.send(zk::get_acl(path));
+    if (!own.answered()) co_return client.unreachable();
+    if (znode::is_masked(model.acl) || znode::excess_rights(own.acl, model.acl) == 0) continue;
+    const Result<void> closed = co_await tree::commit_acl(client, path, model.acl);
+    if (!closed) co_return closed;
+  }
+  co_return Result<void>();
 }
 
 async::Task<Result<void>> name_tree(zk::Client& client, const RecoveryPlan& plan) {
@@ -70,6 +94,7 @@ async::Task<Result<void>> hand_over(const tree::Context& context, const Recovery
   zk::Client& client = context.client;
   Result<void> done;
   if (!plan.reverts.empty() || plan.hands_over) done = co_await tree::ensure_shared_parents(client);
+  if (done && (plan.hands_over || !plan.cluster_id.empty())) done = co_await close_own_parents(client);
   for (const auto& [topic, record] : plan.reverts) {
     if (done) done = co_await recover_revert(client, topic, record);
   }
@@ -83,6 +108,30 @@ async::Task<Result<void>> hand_over(const tree::Context& context, const Recovery
   }
   if (plan.cluster_id.empty() && !plan.hands_over) co_return done;
   co_return co_await name_tree(client, plan);
+}
+
+async::Task<std::optional<std::string>> await_handover(const tree::Context& context,
+                                                       const RecoveryPlan& plan) {
+  constexpr async::Duration kPatience = std::chrono::seconds(10);
+  const auto look = [&]() -> async::Task<Result<void>> {
+    const Result<Roster> roster = co_await tree::read_roster(context.client);
+    if (!roster) co_return roster.error();
+    std::set<std::string> awaited;
+    for (const BrokerId id : plan.searched_brokers) awaited.insert(fmt::format("the agent of broker {}", id));
+    if (plan.source && !plan.source->agent.empty()) awaited.insert("agent " + plan.source->agent);
+    for (const RosterAgent& agent : roster->agents) {
+      if (!agent.is_running() || !agent.lag || (agent.guard && agent.guard->refuses_tree)) continue;
+      awaited.erase("agent " + agent.id);
+      awaited.erase(fmt::format("the agent of broker {}", agent.record.broker_id.value_or(-1)));
+    }
+    if (awaited.empty()) co_return Result<void>();
+    co_return Error(ErrorCode::kUnavailable,
+                    fmt::format("it is not confirmed by {}", fmt::join(awaited, ", ")));
+  };
+  const Result<void> taken = co_await tree::retry(context.client, std::min(context.timeout, kPatience), look);
+  if (taken) co_return std::nullopt;
+  co_return fmt::format("the agents should take the tree up by themselves, but {}; see `topicconf status`",
+                        taken.error().cause());
 }
 
 }  // namespace topicconf::admin

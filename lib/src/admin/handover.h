@@ -13,4 +13,9 @@ namespace topicconf::admin {
 async::Task<Result<void>> hand_over(const tree::Context& context, const RecoveryPlan& plan,
                                     const WriteOptions& options);
 
+/// Waits a little for the agents that the plan has heard from. Says so if some do not follow the tree by
+/// then.
+async::Task<std::optional<std::string>> await_handover(const tree::Context& context,
+                                                       const RecoveryPlan& plan);
+
 }  // namespace topicconf::admin

@@ -23,8 +23,9 @@ namespace topicconf::admin {
 
 namespace {
 
-/// A broker refuses to start on another id than that of its logs, so one that is there is never replaced.
-async::Task<Result<void>> check_cluster_id(zk::Client& client, const std::string& id) {
+/// A broker refuses to start on another id than that of its logs. So one that is there is removed only if the
+/// tree has no topic and no broker, as when a broker has made it up, and stopped.
+async::Task<Result<void>> make_way_for_id(zk::Client& client, const std::string& id, bool dry_run) {
   if (id.empty()) co_return Result<void>();
   if (!is_topic_name(id))
     co_return Error(ErrorCode::kInvalidArgument, quote(id) + " is no cluster id",
@@ -34,6 +35,13 @@ async::Task<Result<void>> check_cluster_id(zk::Client& client, const std::string
   if (!stored.ok()) co_return tree::failure(client, stored, "read", znode::kClusterId);
   const std::string found = znode::decode_cluster_id(stored.data);
   if (found == id) co_return Result<void>();
+  const zk::Reply topics = co_await client.send(zk::stat(znode::kBrokerTopics));
+  const zk::Reply brokers = co_await client.send(zk::stat(znode::kBrokerIds));
+  if (topics.ok() && brokers.ok() && topics.stat.children + brokers.stat.children == 0) {
+    znode::Transaction transaction;
+    transaction.remove(znode::kClusterId, stored.stat.version);
+    co_return co_await tree::commit_upkeep(client, transaction, tree::run_of(dry_run));
+  }
   const std::string path = client.full_path(znode::kClusterId);
   co_return Error(ErrorCode::kWrongCluster,
                   fmt::format("{} holds {}, and not {}", path, quote(found), quote(id)),
@@ -59,7 +67,7 @@ async::Task<Result<std::vector<std::string>>> init_tree(const tree::Context& con
                                                         const std::string& cluster_id, bool dry_run) {
   zk::Client& client = context.client;
   std::ignore = client.send(zk::sync());
-  const Result<void> same = co_await check_cluster_id(client, cluster_id);
+  const Result<void> same = co_await make_way_for_id(client, cluster_id, dry_run);
   if (!same) co_return same.error();
   const ZnodeCounts unknown;
   Result<plan::CounterEvidence> counters = plan::CounterEvidence();

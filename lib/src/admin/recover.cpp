@@ -188,6 +188,9 @@ async::Task<Result<WriteReport>> recover(const tree::Context& context, const Rec
   const Result<void> finished = co_await tree::retry(context.client, context.timeout, finish);
   if (!finished) co_return finished.error().at("the topics are back, and the same command takes up the rest");
   report->written = true;
+  std::optional<std::string> doubt;
+  if (plan.hands_over) doubt = co_await await_handover(context, plan);
+  if (doubt) report->warnings.push_back(*doubt);
   co_return report;
 }
 

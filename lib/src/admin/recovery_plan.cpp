@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
 #include <topicconf/topic_name.h>
 
+#include "async/wait.h"
 #include "fleet/asking.h"
 #include "plan/handover.h"
 #include "plan/recovery.h"
@@ -15,6 +17,7 @@
 #include "tree/failure.h"
 #include "tree/identity.h"
 #include "tree/view.h"
+#include "znode/policy.h"
 
 namespace topicconf::admin {
 namespace {
@@ -36,11 +39,13 @@ async::Task<Result<plan::FoundTree>> find_tree(zk::Client& client, const Recover
   co_return found;
 }
 
-/// The reverts of topics that have lost nothing else. An agent that was merely cut off may have missed their
-/// cancellation.
-async::Task<Result<void>> add_missing_reverts(zk::Client& client, const Recovery& recovery,
-                                              RecoveryPlan& plan) {
-  if (recovery.stale_since && !plan.hands_over) co_return Result<void>();
+/// The policy, and the reverts of topics that have lost nothing else.
+async::Task<Result<void>> add_own_znodes(zk::Client& client, const Recovery& recovery, RecoveryPlan& plan) {
+  const zk::Reply policy = co_await client.send(zk::stat(znode::kPolicy));
+  const zk::Reply author = co_await client.send(zk::get(znode::kPolicyAuthor));
+  if (!policy.answered() || !author.answered()) co_return client.unreachable();
+  if (policy.missing() && znode::decode_policy_author(author).removed == 0)
+    plan.policy = recovery.remains.policy;
   for (const auto& [topic, record] : recovery.remains.reverts) {
     if (!is_topic_name(topic)) continue;
     const zk::Reply stored = co_await client.send(zk::stat(znode::child_path(znode::kReverts, topic)));
@@ -79,6 +84,43 @@ async::Task<Result<void>> add_missing_defaults(zk::Client& client, const Recover
   co_return Result<void>();
 }
 
+/// A recursive delete takes the partitions' states first, and may stop there.
+async::Task<bool> find_lost_states(zk::Client& client, const std::string& topic, plan::Candidate& candidate) {
+  if (candidate.layouts.empty()) co_return true;
+  const TopicLayout& layout = candidate.layouts.back();
+  const zk::Reply assignment = co_await client.send(zk::stat(znode::assignment_path(topic)));
+  if (!assignment.ok() || assignment.stat.czxid != layout.czxid) co_return assignment.answered();
+  std::set<std::string> lost;
+  const auto look = [&](std::size_t i) -> async::Task<bool> {
+    if (layout.partitions[i].leader_epoch < 0) co_return true;  // It may never have had one.
+    for (std::string path = znode::state_path(topic, i); path != znode::assignment_path(topic);
+         path = std::string(znode::parent_of(path))) {
+      const zk::Reply znode = co_await client.send(zk::stat(path));
+      if (!znode.missing()) co_return znode.answered();
+      lost.insert(path);
+    }
+    co_return true;
+  };
+  const bool answered = co_await async::pipeline(client.loop(), layout.partitions.size(), look);
+  candidate.lost_states.assign(lost.begin(), lost.end());
+  co_return answered;
+}
+
+async::Task<Result<void>> find_lost_states(zk::Client& client,
+                                           std::map<std::string, plan::Candidate>& candidates) {
+  std::vector<std::pair<const std::string, plan::Candidate>*> all;
+  all.reserve(candidates.size());
+  for (auto& candidate : candidates) all.push_back(&candidate);
+  const auto look = [&](std::size_t i) { return find_lost_states(client, all[i]->first, all[i]->second); };
+  const bool answered = co_await async::pipeline(client.loop(), all.size(), look);
+  co_return answered ? Result<void>() : client.unreachable();
+}
+
+/// Whether its logs matter, although it has an assignment.
+bool is_in_doubt(const plan::Candidate& candidate) {
+  return candidate.has_returned || candidate.in_lost_tree || !candidate.lost_states.empty();
+}
+
 /// Leaves out those that have both znodes, unless something is to be said of them, so that they are not read.
 async::Task<Result<void>> drop_whole_topics(zk::Client& client,
                                             std::map<std::string, plan::Candidate>& candidates) {
@@ -89,7 +131,7 @@ async::Task<Result<void>> drop_whole_topics(zk::Client& client,
   std::ranges::sort(configs.names);
   std::ranges::sort(assignments.names);
   std::erase_if(candidates, [&](const auto& candidate) {
-    return !candidate.second.has_returned && std::ranges::binary_search(configs.names, candidate.first) &&
+    return !is_in_doubt(candidate.second) && std::ranges::binary_search(configs.names, candidate.first) &&
            std::ranges::binary_search(assignments.names, candidate.first);
   });
   co_return Result<void>();
@@ -100,7 +142,7 @@ async::Task<Result<void>> drop_whole_topics(zk::Client& client,
 async::Task<Result<RecoveryPlan>> plan_recovery(const tree::Context& context, const Recovery& recovery,
                                                 const WriteOptions& options) {
   zk::Client& client = context.client;
-  const Result<plan::FoundTree> found = co_await find_tree(client, recovery);
+  Result<plan::FoundTree> found = co_await find_tree(client, recovery);
   const Result<void> ours = found ? plan::check_cluster(context.site, recovery, *found) : found.error();
   if (!ours) co_return ours.error();
   Result<plan::CounterEvidence> counters =
@@ -109,9 +151,9 @@ async::Task<Result<RecoveryPlan>> plan_recovery(const tree::Context& context, co
   if (recovery.cluster && !recovery.cluster->cluster_id.empty()) counters->kafka_has_run = true;
   const Result<void> begun = co_await tree::begin_read(client);
   if (!begun) co_return begun.error();
-  std::map<std::string, plan::Candidate> candidates = plan::find_candidates(recovery);
-  Result<void> done;
-  if (!recovery.topics) done = co_await drop_whole_topics(client, candidates);
+  std::map<std::string, plan::Candidate> candidates = plan::find_candidates(recovery, found->identity);
+  Result<void> done = co_await find_lost_states(client, candidates);
+  if (done && !recovery.topics) done = co_await drop_whole_topics(client, candidates);
   if (!done) co_return done.error();
   std::vector<std::string> names;
   names.reserve(candidates.size());
@@ -125,7 +167,7 @@ async::Task<Result<RecoveryPlan>> plan_recovery(const tree::Context& context, co
   const Result<plan::ClusterView> view = co_await tree::read_cluster(context, names, false);
   if (!view) co_return view.error();
   std::erase_if(names, [&](const std::string& name) {
-    return !view->topics.at(name).assignment.missing() && !candidates.at(name).has_returned;
+    return !view->topics.at(name).assignment.missing() && !is_in_doubt(candidates.at(name));
   });
   const bool needs_agents =
       !names.empty() || !recovery.topics;  // For the logs, or for their brokers' defaults.
@@ -133,16 +175,20 @@ async::Task<Result<RecoveryPlan>> plan_recovery(const tree::Context& context, co
   Result<plan::ClusterReplicas> replicas = plan::ClusterReplicas();
   if (needs_agents) replicas = co_await fleet::gather_replicas(context, names, recovery.remains.brokers_seen);
   if (!replicas) co_return replicas.error();
+  for (const auto& [id, reason] : replicas->silent) found->silent.push_back(id);
+  if (const Result<void> still = plan::check_cluster(context.site, recovery, *found); !still)
+    co_return still.error();
 
   RecoveryPlan plan = plan::plan_recovery(*view, candidates, *replicas, *counters,
                                           recovery.topics.has_value(), options.force);
   plan.source = std::make_shared<const Recovery>(recovery);
   if (recovery.topics) co_return plan;
-  if (view->policy_znode.missing()) plan.policy = recovery.remains.policy;
   done = co_await add_missing_defaults(client, recovery, *replicas, plan);
-  plan::plan_handover(context.site, recovery, *found, plan);
-  if (done) done = co_await add_missing_reverts(client, recovery, plan);
+  // An agent that was merely cut off may have missed their removal.
+  if (done && (!recovery.stale_since || plan::has_lost_tree(recovery, found->identity)))
+    done = co_await add_own_znodes(client, recovery, plan);
   if (!done) co_return done.error();
+  plan::plan_handover(context.site, recovery, *found, options.force && options.allow_data_loss, plan);
   co_return plan;
 }
 

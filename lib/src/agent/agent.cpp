@@ -379,11 +379,14 @@ Result<void> Agent::check_undamaged(std::string_view name, std::chrono::millisec
 }
 
 Result<void> Agent::check_defaults(const DefaultsEdit& edit) const {
-  return guarded([&]() -> Result<void> {
-    const Result<Policy> rules = policy();
-    if (!rules) return rules.error();
+  const Result<Policy> rules = policy();
+  return rules ? check_defaults(edit, *rules) : rules.error();
+}
+
+Result<void> Agent::check_defaults(const DefaultsEdit& edit, const Policy& rules) const {
+  return guarded([&] {
     const cache::Table& table = impl_->publisher.cache().table();
-    return judge::check_defaults(*rules, impl_->publisher.layers(), table.all(), *table.defaults(), edit,
+    return judge::check_defaults(rules, impl_->publisher.layers(), table.all(), *table.defaults(), edit,
                                  impl_->tracker.status().loaded);
   });
 }

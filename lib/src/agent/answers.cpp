@@ -97,8 +97,8 @@ async::Future<std::string> Agent::Impl::answer(const znode::Question& question) 
     };
     if (!meter->work_out(work, reply)) text.set(znode::encode_refusal(usage::kStillReading));
   } else if (question.kind == znode::Question::kMemory) {
-    const auto work = [this, question] { return znode::encode_memory(recall(question)); };
-    if (!meter->work_out(work, reply)) text.set(znode::encode_refusal(usage::kStillReading));
+    const auto work = [this, question, reply] { reply(znode::encode_memory(recall(question))); };
+    if (!meter->work_for_owner(work)) text.set(znode::encode_refusal(usage::kStillReading));
   } else if (question.kind == znode::Question::kReplicas) {
     const bool opens = publisher.setup().traits.value_or(BrokerTraits()).opens_without_acls;
     meter->find_replicas(topics, [reply, opens, guard = options.guard,

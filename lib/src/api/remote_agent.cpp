@@ -115,7 +115,10 @@ Result<std::vector<HistoryEntry>> RemoteAgent::history(const HistoryQuery& query
                           before ? fmt::format("&before={}", *before) : ""),
               api::parse_history);
     if (!page) return page.error();
-    entries.insert(entries.end(), page->begin(), page->end());
+    // An older service passes over the filters that it lacks.
+    std::ranges::copy_if(*page, std::back_inserter(entries), [&](const HistoryEntry& entry) {
+      return HistoryQuery{.author = query.author, .keeps_less = query.keeps_less}.admits(entry);
+    });
     if (page->size() < wanted) break;
     before = page->back().id;
   }

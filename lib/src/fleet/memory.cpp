@@ -17,6 +17,9 @@ namespace {
 /// Topics and partitions. It leaves an answer room for some hundred bytes of each.
 constexpr std::size_t kWeightOfPart = 20'000;
 
+/// For the agents that refuse the tree, and so are not on its roster.
+constexpr async::Duration kLinger = std::chrono::milliseconds(250);
+
 using Summaries = std::map<std::string, znode::MemoryAnswer>;
 
 /// The roster may have gone with the tree, so the answers must also tell who else there is.
@@ -26,10 +29,13 @@ bool is_everybody(const Summaries& summaries, const std::set<std::string>& unhea
   for (const auto& [agent, summary] : summaries) {
     const std::vector<BrokerId>& seen = summary.memory.remains.brokers_seen;
     silent.insert(seen.begin(), seen.end());
-    all_follow = all_follow && !summary.memory.stale_since;
+    // One that knows no topic may be new, and follow what was made in the place of a lost tree.
+    all_follow = all_follow && !summary.memory.stale_since && summary.weight > 0;
   }
   for (const auto& [agent, summary] : summaries) silent.erase(summary.memory.remains.broker.value_or(-1));
-  return unheard.empty() && !summaries.empty() && (all_follow || silent.empty());
+  const bool knows_a_past =
+      std::ranges::any_of(summaries, [](const auto& one) { return one.second.weight > 0; });
+  return unheard.empty() && knows_a_past && (all_follow || silent.empty());
 }
 
 Source pick_source(const Summaries& summaries, const ClusterIdentity& tree) {
@@ -38,8 +44,17 @@ Source pick_source(const Summaries& summaries, const ClusterIdentity& tree) {
     return memory.stale_since &&
            memory.cluster.value().compare(tree) >= ClusterIdentity::Match::kTopicsRemade;
   };
-  // A broker with empty disks follows whatever it finds, and one that was long away may refuse a sound tree.
-  const bool is_lost = 2 * std::ranges::count_if(summaries, remembers_another) >= std::ssize(summaries);
+  // A new agent follows whatever it finds, so those count for nothing against one that lost this cluster's
+  // tree.
+  const auto has_lost_it = [&](const Summaries::value_type& one) {
+    return remembers_another(one) &&
+           (tree.cluster_id.empty() || one.second.memory.cluster.value().cluster_id == tree.cluster_id);
+  };
+  const auto followers = std::ranges::count_if(summaries, [&](const Summaries::value_type& one) {
+    return !remembers_another(one) && one.second.weight > 0;
+  });
+  const bool is_lost = std::ranges::any_of(summaries, has_lost_it) ||
+                       std::ranges::count_if(summaries, remembers_another) >= followers;
   const auto& [agent, best] = *std::ranges::max_element(summaries, {}, [&](const Summaries::value_type& one) {
     const Recovery& memory = one.second.memory;
     const auto changes = memory.remains.counts.find(znode::kChanges);
@@ -85,7 +100,7 @@ async::Task<Result<Source>> choose_source(const tree::Context& context, const Cl
     return is_everybody(summaries, unheard);
   };
   const znode::Question question{znode::Question::kMemory};
-  const Result<void> asked = co_await ask_agents(context.client, question, context.timeout, take);
+  const Result<void> asked = co_await ask_agents(context.client, question, context.timeout, take, kLinger);
   if (!asked && asked.error().code() != ErrorCode::kNotFound)
     co_return asked.error().at("the agents cannot be asked");
   if (!summaries.empty()) co_return pick_source(summaries, tree);
@@ -93,7 +108,8 @@ async::Task<Result<Source>> choose_source(const tree::Context& context, const Cl
       ErrorCode::kNotFound,
       fmt::format("this needs a running agent, and no guard or service at {} has answered{}",
                   context.client.ensemble().to_string(), excuse),
-      "check the address and the chroot, give a longer --timeout, or name a service with --agent");
+      "check the address and the chroot, give a longer --timeout, or name a service with --agent. If "
+      "the tree is lost and every broker has stopped, follow runbook-znodes.md in the manual");
 }
 
 async::Task<Result<Recovery>> read_memory(const tree::Context& context, const Source& source,

@@ -23,7 +23,8 @@ class Asking {
         on_answer_(std::move(on_answer)),
         id_(fmt::format("{:016x}", client.loop().random())) {}
 
-  async::Task<Result<void>> run(const znode::Question& question, async::Duration patience) {
+  async::Task<Result<void>> run(const znode::Question& question, async::Duration patience,
+                                async::Duration linger) {
     async::Loop& loop = client_.loop();
     const async::Instant deadline = loop.now() + patience;
     znode::Transaction asking;
@@ -37,6 +38,10 @@ class Asking {
     for (async::Duration pause = 4ms; done && !enough_ && loop.now() < deadline;
          pause = std::min<async::Duration>(pause * 3 / 2, 100ms)) {
       co_await async::sleep(loop, std::min(pause, deadline - loop.now()));
+      done = co_await collect();
+    }
+    if (done && enough_ && linger > 0ms) {
+      co_await async::sleep(loop, linger);
       done = co_await collect();
     }
     co_await clear_up();
@@ -104,9 +109,9 @@ std::string page_path(std::string_view question, std::string_view author, std::u
 }
 
 async::Task<Result<void>> ask_agents(zk::Client& client, const znode::Question& question,
-                                     async::Duration patience, OnAnswer on_answer) {
+                                     async::Duration patience, OnAnswer on_answer, async::Duration linger) {
   Asking asking(client, std::move(on_answer));
-  co_return co_await asking.run(question, patience);
+  co_return co_await asking.run(question, patience, linger);
 }
 
 }  // namespace topicconf::fleet

@@ -22,9 +22,11 @@ std::string page_path(std::string_view question, std::string_view author, std::u
 /// Is given each whole answer as it comes. True if no more are needed.
 using OnAnswer = std::function<bool(const std::string& agent, const std::string& answer)>;
 
-/// Waits for answers until `patience` has passed. It fails with kNotFound if no agent that can answer has
-/// ever joined, and with kPermissionDenied if this client may not ask.
+/// Waits for answers until `patience` has passed, or for `linger` once there are enough. It fails with
+/// kNotFound if no agent that can answer has ever joined, and with kPermissionDenied if this client may not
+/// ask.
 async::Task<Result<void>> ask_agents(zk::Client& client, const znode::Question& question,
-                                     async::Duration patience, OnAnswer on_answer);
+                                     async::Duration patience, OnAnswer on_answer,
+                                     async::Duration linger = {});
 
 }  // namespace topicconf::fleet

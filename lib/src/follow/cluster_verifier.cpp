@@ -77,8 +77,8 @@ async::Task<bool> ClusterVerifier::may_be_lost_tree(const tree::TreeStat& seen) 
   if (topics.children == 0) empty_tree_ = topics.czxid;
   // A guard's broker is a member of this tree, whichever it is.
   if (context_.options.in_guard || topics.czxid == empty_tree_) co_return true;
-  if (context_.options.id.empty() || (!identity_->cluster_id.empty() && !seen.identity.cluster_id.empty()))
-    co_return false;
+  if (!identity_->cluster_id.empty()) co_return seen.identity.cluster_id.empty();
+  if (context_.options.id.empty()) co_return false;
   const zk::Reply record =
       co_await context_.client.send(zk::stat(znode::child_path(znode::kAgents, context_.options.id)));
   co_return record.ok();

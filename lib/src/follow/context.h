@@ -81,6 +81,8 @@ class FollowerEvents {
   virtual void want_layout(const std::string& topic) = 0;
   /// A change waits to be recorded until the entries up to it have been read.
   virtual void want_entries() = 0;
+  /// The next change is an edit whose entry, and so its author, may be about to come.
+  virtual void expect_entry() = 0;
   /// The tree is not the one that was verified, so nothing read from it may be published.
   virtual void tree_changed() = 0;
   /// The cluster has moved towards KRaft, or back.

@@ -80,19 +80,15 @@ void EntryReader::take_edit(const std::string& topic, const zk::Reply& config, N
   if (known && config.ok() && known->config_mzxid == config.stat.mzxid) return;
   // A create or a delete may be only half done.
   if (!known || known->config_czxid != config.stat.czxid) return context_.events.want_topic(topic);
-  hold();
-  if (reader_.take_topic(topic, watched(), config)) {
-    last_held_ = context_.mirror.journal().observed();
-  } else {
-    named[{Entity::kTopic, topic}] = watched();
-  }
+  if (!reader_.take_topic(topic, watched(), config)) named[{Entity::kTopic, topic}] = watched();
 }
 
 void EntryReader::on_disconnected() {
   edited_.clear();
   set_aside_.clear();
   // The next server may have been restored, and then its entries have the zxids of other writes.
-  context_.mirror.journal().entries_read(last_held_);
+  Journal& journal = context_.mirror.journal();
+  journal.entries_read(std::min(last_held_, journal.observed()));
 }
 
 async::Task<bool> EntryReader::apply_set_aside() {
@@ -184,6 +180,7 @@ void EntryReader::note_unreadable(const std::string& path, const zk::Reply& repl
 }
 
 void EntryReader::hold() {
+  last_held_ = context_.mirror.journal().observed() + 1;
   const async::Instant until = context_.loop().now() + kEntryGrace;
   // Edits that come close together share one, which bounds the requests that end them.
   if (!holds_.empty() && until <= holds_.back().until) return;

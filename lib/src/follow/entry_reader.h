@@ -18,7 +18,8 @@
 
 namespace topicconf::follow {
 
-/// Only the tail calls it, one call at a time. A call that gives nothing, or false, must be repeated later.
+/// Only the tail reads with it, one call at a time. A call that gives nothing, or false, must be repeated
+/// later.
 class EntryReader {
  public:
   EntryReader(Context& context, Reader& reader, DeletionWatch& deletions)
@@ -44,6 +45,8 @@ class EntryReader {
 
   // Kafka writes a config first and its entry second, so an edit waits a moment before the history calls it
   // unannounced.
+  /// For the next change.
+  void hold();
   /// How many changes wait no longer.
   std::uint64_t count_settled();
   /// When that number next grows.
@@ -69,7 +72,6 @@ class EntryReader {
   void take_edit(const std::string& topic, const zk::Reply& config, Named& named);
   async::Task<std::optional<Applied>> finish(Batch& batch);
   void note_unreadable(const std::string& path, const zk::Reply& reply);
-  void hold();
 
   Context& context_;
   Reader& reader_;

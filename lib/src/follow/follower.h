@@ -70,6 +70,7 @@ class Follower final : private FollowerEvents {
   void want_edit(const std::string& topic) override { tail_.on_edit(topic); }
   void want_layout(const std::string& topic) override { layouts_.on_new_assignment(topic); }
   void want_entries() override { tail_.hurry(); }
+  void expect_entry() override { tail_.expect_entry(); }
   void tree_changed() override;
   void progressed() override;
   void migration_changed() override { post_sync_state(); }

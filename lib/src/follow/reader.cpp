@@ -191,6 +191,9 @@ void Reader::publish(const std::string& topic, const ReadContext& why, const zk:
                 (revision.assignment_zxid == kGone && known->assignment_zxid != kGone)))
     reading.removal = deletions_.explain(topic, *known);
   context_.configs_created.witness(topic, config);
+  if (known && known->config_czxid == revision.config_czxid && known->config_mzxid != revision.config_mzxid &&
+      !reading.announced && why.origin.cause != Cause::kResync)
+    context_.events.expect_entry();
   const bool drifted = context_.mirror.apply_topic(topic, revision, reading);
   if (revision.assignment_zxid > 0 && (!known || known->assignment_zxid != revision.assignment_zxid))
     context_.events.want_layout(topic);

@@ -41,6 +41,7 @@ class Tail {
 
   /// Has `run` read the counter now.
   void hurry();
+  void expect_entry() { entries_.hold(); }
 
   void on_watch(const std::string& path);
   /// A lasting watch says that the topic's config was set.

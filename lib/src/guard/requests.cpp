@@ -55,11 +55,14 @@ std::optional<std::string> refuse_alter(Agent& agent, const Alter& alter, const 
 }
 
 std::optional<std::string> refuse_defaults(const Agent& agent, const Alter& alter) {
-  DefaultsEdit edit{.whole_cluster = alter.name.empty(), .set = alter.after, .replace = alter.replaces};
+  DefaultsEdit edit{.whole_cluster = alter.name.empty(),
+                    .set = alter.after,
+                    .replace = alter.replaces,
+                    .before = alter.before};
   for (const std::string& key : std::views::keys(alter.before)) {
     if (!alter.replaces && !alter.after.contains(key)) edit.remove.push_back(key);
   }
-  return to_refusal(agent.check_defaults(edit));
+  return to_refusal(agent.check_defaults(edit, policy_for_request(agent)));
 }
 
 std::optional<std::string> refuse_deletion(const Agent& agent, const std::string& topic) {

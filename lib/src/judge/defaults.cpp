@@ -68,7 +68,8 @@ Result<void> check_defaults(const Policy& policy, const DefaultLayers& layers,
   const auto judge = [&](const model::BrokerLayer& own) {
     const auto after = [&](const DefaultsEdit& step) {
       DefaultLayers next{layers.file, layers.cluster, own};
-      model::Layer& changed = step.whole_cluster ? next.cluster.values : next.broker.values;
+      model::Layer& changed = edit.whole_cluster ? next.cluster.values : next.broker.values;
+      if (edit.before) changed = edited(*catalogue, {}, {.set = *edit.before});
       changed = edited(*catalogue, changed, step);
       return model::make_defaults(catalogue, next.file, next.cluster, next.broker);
     };

@@ -65,6 +65,20 @@ bool costs_state(const Problem& loss) {
   return loss.code == kRetentionCut || loss.code == kCleanupPolicyChange || loss.code == kCompactionBegins;
 }
 
+bool runs_on(const TopicSnapshot& topic, const Settings& config) {
+  return std::ranges::all_of(config, [&](const auto& setting) {
+    const std::optional<EffectiveValue> value = topic.find(setting.first);
+    return value && value->value == setting.second;
+  });
+}
+
+std::string tell_settings(const Settings& config) {
+  std::string text;
+  for (const auto& [key, value] : config)
+    text += fmt::format("{}{}={}", text.empty() ? "" : " and ", key, value);
+  return text;
+}
+
 Result<void> judge_cut(const Policy& policy, const Request& request) {
   const std::string& topic = request.after.name();
   if (!policy.guards_data(topic)) return {};
@@ -74,16 +88,22 @@ Result<void> judge_cut(const Policy& policy, const Request& request) {
   const bool is_chosen =
       policy.rules().protect.contains(topic) || (rule.severity == Severity::kError && rule.covers(topic));
   if (request.alters_defaults && !is_chosen) std::erase_if(losses, std::not_fn(costs_state));
-  if (losses.empty()) return {};
+  const policy::StateTopics* state = policy::find_state_topic(policy.rules(), topic);
+  const bool gets_its_config = request.alters_defaults && state != nullptr &&
+                               !runs_on(request.before, state->config) &&
+                               runs_on(request.after, state->config);
+  if (losses.empty() || gets_its_config) return {};
 
   const std::string protection = why_protected(policy, topic);
   const std::string cause = fmt::format(
       "topic {} {}, and {}", topic,
       protection.empty() ? "is under the policy's data-loss: error" : protection, tell_losses(losses));
   if (request.alters_defaults) {
+    const bool needs_its_config = state != nullptr && !is_chosen;
     return refuse_request(
         cause, fmt::format("first set {} on that topic, so that it no longer follows this default{}",
-                           find_deciding(request.before, request.after, false).greater,
+                           needs_its_config ? tell_settings(state->config)
+                                            : find_deciding(request.before, request.after, false).greater,
                            is_chosen ? ", or store a policy that lets it go" : ""));
   }
   ShellCommand command("topicconf configs --alter");
@@ -117,7 +137,10 @@ Result<void> judge_alter(const Policy& policy, const Request& request) {
   return refuse_request(
       fmt::format("the request replaces the whole config and leaves out {}, so for topic {} {}",
                   omitted->greater, topic, tell_losses(find_deletions(*request.with_omitted, request.after))),
-      fmt::format("send that too, or name {} if that is meant", omitted->lesser));
+      // kafka-configs.sh removes a broker's setting by such a request too.
+      fmt::format("send that too; or, if this is meant, {}",
+                  request.alters_defaults ? fmt::format("first set {}, and then remove it", omitted->lesser)
+                                          : "name " + omitted->lesser));
 }
 
 Result<void> judge_deletion(const Policy& policy, const std::string& topic) {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/shell.h"
+#include "plan/lost_topics.h"
 
 namespace topicconf::plan {
 namespace {
@@ -14,8 +15,9 @@ namespace {
 /// joins.
 bool has_made_up_id(const Recovery& recovery, const FoundTree& tree) {
   if (!tree.registered.empty()) {
-    return std::ranges::all_of(tree.registered,
-                               [&](BrokerId id) { return std::ranges::count(recovery.witnesses, id) > 0; });
+    return std::ranges::all_of(tree.registered, [&](BrokerId id) {
+      return std::ranges::count(recovery.witnesses, id) > 0 && std::ranges::count(tree.silent, id) == 0;
+    });
   }
   std::set<std::string_view> known;
   for (const TopicReport& topic : recovery.cached) known.insert(topic.topic);
@@ -44,20 +46,28 @@ Result<void> check_cluster(const znode::Site& site, const Recovery& recovery, co
                "first run " + site.cite(ShellCommand("topicconf restore --all")));
 }
 
-void plan_handover(const znode::Site& site, const Recovery& recovery, const FoundTree& tree,
+void plan_handover(const znode::Site& site, const Recovery& recovery, const FoundTree& tree, bool gives_up,
                    RecoveryPlan& plan) {
-  if (!recovery.cluster) return;
   // An agent that takes the tree up drops the topics that are not in it.
-  const bool is_whole = plan.forced || std::ranges::none_of(plan.left_out, [](const Problem& problem) {
+  const bool is_whole = gives_up || std::ranges::none_of(plan.left_out, [](const Problem& problem) {
                           return problem.level >= Problem::Level::kSerious;
                         });
-  plan.hands_over = is_whole && recovery.stale_since &&
-                    recovery.cluster->compare(tree.identity) >= ClusterIdentity::Match::kTopicsRemade;
-  const std::string wanted = remembered_id(recovery);
-  if (wanted.empty() || wanted == tree.identity.cluster_id) return;
+  const bool is_lost = has_lost_tree(recovery, tree.identity);
+  plan.hands_over = is_whole && is_lost;
   std::vector<BrokerId> unguarded = recovery.remains.brokers_seen;
   std::erase_if(unguarded,
                 [&](BrokerId id) { return std::ranges::count(recovery.remains.guarded_brokers, id) > 0; });
+  if (is_lost && !is_whole) {
+    // A broker that is silent now may remember newer ones. Meanwhile each guard holds its own defaults.
+    plan.policy.clear();
+    plan.reverts.clear();
+    if (unguarded.empty()) plan.defaults.clear();
+    plan.left_out.push_back({"no-handover", Problem::Level::kSerious, "",
+                             "the agents keep their memory, and take this tree up only once it is whole",
+                             "restore again; or, to give up what is missing, add --force --allow-data-loss"});
+  }
+  const std::string wanted = remembered_id(recovery);
+  if (wanted.empty() || wanted == tree.identity.cluster_id) return;
   if (is_whole || unguarded.empty()) {
     plan.cluster_id = wanted;
     plan.made_up_id = tree.identity.cluster_id;

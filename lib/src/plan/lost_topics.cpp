@@ -29,7 +29,12 @@ void find_temporary_values(const std::vector<HistoryEntry>& history,
 
 }  // namespace
 
-std::map<std::string, Candidate> find_candidates(const Recovery& recovery) {
+bool has_lost_tree(const Recovery& recovery, const ClusterIdentity& found) {
+  return recovery.stale_since && recovery.cluster &&
+         recovery.cluster->compare(found) >= ClusterIdentity::Match::kTopicsRemade;
+}
+
+std::map<std::string, Candidate> find_candidates(const Recovery& recovery, const ClusterIdentity& found) {
   std::map<std::string, Candidate> candidates;
   for (const DeletedTopic& gone : recovery.remains.topics) candidates[gone.topic] = {gone};
   for (const TopicReport& report : recovery.cached) {
@@ -56,6 +61,7 @@ std::map<std::string, Candidate> find_candidates(const Recovery& recovery) {
     if (record && candidates.contains(topic)) candidates.at(topic).revert = std::move(*record);
   }
   find_temporary_values(recovery.history, candidates);
+  for (auto& [topic, candidate] : candidates) candidate.in_lost_tree = has_lost_tree(recovery, found);
   return candidates;
 }
 

@@ -24,9 +24,15 @@ struct Candidate {
   std::map<std::string, Temporary> temporary{};  ///< The keys that were last set only for a time.
   std::span<const TopicLayout> layouts{};
   std::optional<znode::RevertRecord> revert{};  ///< If one was pending.
+  /// The tree is another than the agent's, so any znodes that it has there may be a namesake's.
+  bool in_lost_tree = false;
+  std::vector<std::string> lost_states{};  ///< As in RecoveryPlan::Topic.
 };
 
+/// Whether the agent has stopped following because `found` is not its tree.
+bool has_lost_tree(const Recovery& recovery, const ClusterIdentity& found);
+
 /// Those that `recovery` asks for, whether or not they have lost a znode. It must outlive them.
-std::map<std::string, Candidate> find_candidates(const Recovery& recovery);
+std::map<std::string, Candidate> find_candidates(const Recovery& recovery, const ClusterIdentity& found);
 
 }  // namespace topicconf::plan

@@ -1,6 +1,7 @@
 #include "plan/recovery.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -62,20 +63,27 @@ class RecoveryPlanner {
     const znode::Topic& stored = view_.topics.at(known.topic);
     if (const std::string id = find_other_id(known.topic, stored); !id.empty())
       return report_cut_off(known.topic, id);
-    if (!stored.assignment.missing() && !stored.config.znode.missing()) return leave_alone(known);
+    if (is_stand_in(candidate, stored)) return report_stand_in(known.topic);
+    const bool is_whole = !stored.assignment.missing() && !stored.config.znode.missing();
+    if (is_whole && candidate.lost_states.empty() && !candidate.in_lost_tree) return leave_alone(known);
     if (stored.marked)
       return leave_out(known.topic, "being-deleted", named_ ? Level::kSerious : Level::kAdvice,
                        pending_deletion(view_, known.topic));
     RecoveryPlan::Topic topic{
         {.topic = known.topic}, {}, {}, stored.config.znode.stat.mzxid, stored.assignment.stat.czxid};
-    const Doubts found = stored.assignment.missing() ? reassemble(answers_, candidate.layouts, topic)
-                                                     : Doubts(std::vector<Error>());
+    const bool needs_logs = stored.assignment.missing() || !candidate.lost_states.empty();
+    const Doubts found =
+        needs_logs ? reassemble(answers_, candidate.layouts, topic) : Doubts(std::vector<Error>());
     if (!named_ && stored.assignment.missing() && !is_wanted(candidate, !found || !topic.partitions.empty()))
       return;
     if (const Result<void> chosen = choose_config(known, stored, topic.change); !chosen)
       return leave_out(known.topic, "no-config", Level::kSerious, chosen.error());
     if (known.earlier && !topic.partitions.empty()) prefer_safer(*known.earlier, topic.change);
+    // An earlier run may have gone by an agent that knew less.
+    if (candidate.in_lost_tree && known.overrides && known.deletion != Deletion::kRequested)
+      prefer_safer(*known.overrides, topic.change);
     if (stored.assignment.missing()) choose_assignment(known, found, topic);
+    if (!candidate.lost_states.empty()) choose_states(candidate, found, topic);
     if (topic.change.action == Action::kUnchanged) return;
     end_temporary(resume_revert(candidate, topic.change), topic.change);
     add_warnings(candidate, topic);
@@ -128,10 +136,35 @@ class RecoveryPlanner {
                fmt::format("it was made anew with another id than that of its logs, {}, so the brokers "
                            "refuse to serve them",
                            id),
-               fmt::format("stop its clients, delete {} and all below it with a ZooKeeper client, and "
-                           "restore again; do not delete the topic "
-                           "through Kafka, which may delete those logs",
-                           view_.site.full_path(znode::assignment_path(topic)))});
+               remove_and_restore(topic)});
+  }
+
+  /// Whether a client has had it made in the new tree, with less than the lost one had.
+  static bool is_stand_in(const Candidate& candidate, const znode::Topic& stored) {
+    if (!candidate.in_lost_tree || !stored.node || candidate.layouts.empty() ||
+        candidate.known.deletion == Deletion::kRequested)
+      return false;
+    const std::vector<TopicLayout::Partition>& lost = candidate.layouts.back().partitions;
+    const Assignment& now = stored.node->assignment;
+    if (now.size() < lost.size()) return true;
+    // In a reassignment, a partition had more replicas than it was meant to.
+    const auto count = [](const TopicLayout::Partition& partition) { return partition.replicas.size(); };
+    return !lost.empty() &&
+           std::cmp_less(judge::fewest_replicas(now).value_or(0), count(std::ranges::min(lost, {}, count)));
+  }
+
+  void report_stand_in(const std::string& topic) {
+    leave_out(
+        topic, "made-anew", Level::kSerious,
+        {ErrorCode::kAlreadyExists, "it was made anew after the loss, with fewer partitions or replicas",
+         remove_and_restore(topic)});
+  }
+
+  [[nodiscard]] std::string remove_and_restore(const std::string& topic) const {
+    return fmt::format(
+        "stop its clients, delete {} and all below it with a ZooKeeper client, and restore again; do "
+        "not delete the topic through Kafka, which may delete its old logs",
+        view_.site.full_path(znode::assignment_path(topic)));
   }
 
   void leave_alone(const DeletedTopic& known) {
@@ -309,6 +342,34 @@ class RecoveryPlanner {
                   "Kafka has deleted its records, so it comes back empty, under a new id");
     for (const Bar& bar : bars_) {
       if (bar.if_forced && !kafka_deleted_it) judge::warn(change, *bar.if_forced);
+    }
+  }
+
+  /// Without them, the next controller would take every replica for in sync, and begin again at epoch 0.
+  void choose_states(const Candidate& candidate, Doubts found, RecoveryPlan::Topic& topic) {
+    TopicOutcome& change = topic.change;
+    const Assignment assignment = view_.topics.at(change.topic).partitions();
+    const auto is_replica = [](const RecoveryPlan::Partition& partition,
+                               const std::vector<BrokerId>& replicas) {
+      return std::ranges::all_of(partition.state.isr,
+                                 [&](BrokerId id) { return std::ranges::count(replicas, id) > 0; });
+    };
+    if (found && !std::ranges::equal(topic.partitions, assignment, is_replica))
+      found = Error(
+          ErrorCode::kRefused,
+          "its partitions have lost their states, and the logs that were found do not fit them",
+          "see that a guard or a service runs beside each broker, and restore again before any restarts");
+    if (!may_bring_back(found, topic)) {
+      change.assignment_after.clear();
+      topic.partitions.clear();
+      return;
+    }
+    change.action = Action::kAltered;
+    change.assignment_before = change.assignment_after = assignment;
+    topic.lost_states = candidate.lost_states;
+    for (std::size_t i = 0; i < assignment.size(); ++i) {
+      if (!std::ranges::binary_search(topic.lost_states, znode::state_path(change.topic, i)))
+        topic.partitions[i].version = 0;
     }
   }
 

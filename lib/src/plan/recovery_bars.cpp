@@ -13,7 +13,7 @@ std::optional<Bar> find_silence(const ClusterReplicas& replicas) {
   if (replicas.silent.empty()) return std::nullopt;
   Bar bar{{},
           "such a broker may hold their newest records",
-          "start it if it has the guard, or else the service beside it, and restore again; or give a longer "
+          "start it if it has the guard, or else a service beside it, and restore again; or give a longer "
           "--timeout; if it is gone for good, add --force",
           Problem{.code = "silent-broker",
                   .cause = "records that only a silent broker holds will be lost",
@@ -28,11 +28,12 @@ std::optional<Bar> find_silence(const ClusterReplicas& replicas) {
 
 std::optional<Bar> find_reuse(const CounterEvidence& counters) {
   if (!reuses_producer_ids(counters)) return std::nullopt;
-  return Bar{{{"reused-producer-ids", Problem::Level::kCritical, "",
-               "Kafka has given out producer ids again since their counter was lost"}},
-             "whoever still holds those ids would have records acknowledged, and dropped as duplicates",
-             "stop every idempotent or transactional producer and every broker, run the service beside each "
-             "broker, restore, and then start them"};
+  return Bar{
+      {{"reused-producer-ids", Problem::Level::kCritical, "",
+        "Kafka has given out producer ids again since their counter was lost"}},
+      "whoever still holds those ids would have records acknowledged, and dropped as duplicates",
+      "stop every broker and every idempotent or transactional producer, restore, and then start them; "
+      "restoring.md in the manual says how a service answers for a stopped broker"};
 }
 
 std::vector<Bar> find_bars(const CounterEvidence& counters, const ClusterReplicas& replicas) {

@@ -31,15 +31,23 @@ std::int32_t highest_first_version(const RecoveryPlan::Topic& topic) {
 /// Left to itself, the controller would take every replica for in sync, and begin again at epoch 0.
 void write_partitions(const RecoveryPlan::Topic& topic, znode::Transaction& transaction) {
   const std::string& name = topic.change.topic;
-  transaction.create(znode::assignment_path(name),
-                     znode::encode_topic(topic.change.assignment_after, topic.topic_id));
-  transaction.raise_fence();
-  if (!topic.partitions.empty())
-    transaction.create(znode::child_path(znode::assignment_path(name), "partitions"), std::nullopt);
+  const auto is_lost = [&](const std::string& path) {
+    return topic.lost_states.empty() || std::ranges::binary_search(topic.lost_states, path);
+  };
+  const auto create = [&](const std::string& path) {
+    if (is_lost(path)) transaction.create(path, std::nullopt);
+  };
+  if (topic.lost_states.empty()) {
+    transaction.create(znode::assignment_path(name),
+                       znode::encode_topic(topic.change.assignment_after, topic.topic_id));
+    transaction.raise_fence();
+  }
+  if (!topic.partitions.empty()) create(znode::child_path(znode::assignment_path(name), "partitions"));
   const std::int32_t most = highest_first_version(topic);
   for (std::size_t i = 0; i < topic.partitions.size(); ++i) {
     const std::string path = znode::state_path(name, i);
-    transaction.create(std::string(znode::parent_of(path)), std::nullopt);
+    if (!is_lost(path)) continue;
+    create(std::string(znode::parent_of(path)));
     const RecoveryPlan::Partition& partition = topic.partitions[i];
     const std::string state = znode::encode_state({partition.state, partition.leader_epoch});
     transaction.create(path, state);
@@ -77,7 +85,7 @@ Result<Plan> plan_recovery_batch(const ClusterView& view, std::span<const Recove
         now.assignment.stat.czxid != topic.assignment_zxid)
       return changed_since_plan(name);
     plan.transaction.write_config(name, now.config.znode, znode::encode_config(topic.change.config_after));
-    if (topic.change.action == TopicOutcome::Action::kCreated) {
+    if (topic.change.action == TopicOutcome::Action::kCreated || !topic.lost_states.empty()) {
       write_partitions(topic, plan.transaction);
     } else if (now.assignment.ok()) {
       plan.transaction.require(znode::assignment_path(name));

@@ -227,7 +227,8 @@ class PartitionBuilder {
             "brokers {} are running, and which of them leads partition {} is not known, so it could get "
             "two leaders",
             fmt::join(fit, ", "), number_),
-        "run the service beside each, stop all of them but one, restore again, and then start them");
+        "stop all of them but one, restore again, and then start them; restoring.md in the manual says how a "
+        "service answers for a stopped broker");
   }
 
   void add_doubts(std::vector<Error>& doubts) const {

@@ -80,6 +80,10 @@ bool Meter::work_out(std::function<std::string()> work, const std::function<void
   });
 }
 
+bool Meter::work_for_owner(std::function<void()> work) {
+  return queue([this, work = std::move(work)] { unless_stopped(work); });
+}
+
 void Meter::find_cluster_id(const std::function<void(std::string)>& done) {
   work_out([this] { return read_cluster_id(owner()); }, done);
 }

@@ -37,6 +37,8 @@ class Meter : public std::enable_shared_from_this<Meter> {
   void find_replicas(std::set<std::string> topics, const std::function<void(model::HeldReplicas)>& done);
   /// The same, for any other `work` on the log directories. False if too many are waiting.
   bool work_out(std::function<std::string()> work, const std::function<void(std::string)>& done);
+  /// The same, for work that touches the owner, and never a disk. `stop` waits for it.
+  bool work_for_owner(std::function<void()> work);
   /// The same, for the cluster's id in meta.properties.
   void find_cluster_id(const std::function<void(std::string)>& done);
 

@@ -1,7 +1,8 @@
 package topicconf.kafka;
 
-import java.net.InetAddress;
 import java.util.Objects;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.requests.RequestContext;
 
 /** What can be found out about the request that this thread of a broker is handling. */
 final class CurrentRequest {
@@ -31,11 +32,14 @@ final class CurrentRequest {
       Object handlers = Class.forName("kafka.server.KafkaRequestHandler$").getField("MODULE$").get(null);
       ThreadLocal<?> current = (ThreadLocal<?>) Reflection.call(
           handlers, "kafka$server$KafkaRequestHandler$$threadCurrentRequest");
-      Object context = Reflection.call(current.get(), "context");
-      return new byte[][] {Native.bytes(Reflection.call(context, "principal")),
-          Native.bytes(Objects.toString(Reflection.call(context, "clientId"), "")),
-          Native.bytes(((InetAddress) Reflection.call(context, "clientAddress")).getHostAddress())};
-    } catch (ReflectiveOperationException | RuntimeException unknown) {
+      RequestContext context = (RequestContext) Reflection.call(current.get(), "context");
+      if (context.header.apiKey() == ApiKeys.ENVELOPE) { // Its client is a broker, which forwards another's.
+        return new byte[0][];
+      }
+      return new byte[][] {Native.bytes(context.principal),
+          Native.bytes(Objects.toString(context.clientId(), "")),
+          Native.bytes(context.clientAddress.getHostAddress())};
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError unknown) {
       return new byte[0][];
     }
   }
