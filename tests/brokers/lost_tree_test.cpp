@@ -36,7 +36,7 @@ class LostTree : public Replicated, public ::testing::WithParamInterface<std::st
   }
   bool remembers_leaders() {
     const AgentMemory memory = must(admin.recall()).remains;
-    return memory.layouts.size() == expected.size() &&
+    return memory.guarded_brokers.size() == 3 && memory.layouts.size() == expected.size() &&
            std::ranges::all_of(memory.layouts, [](const auto& topic) {
              return topic.second.back().partitions.at(0).leader >= 0;
            });

@@ -6,10 +6,10 @@
 
 #include <topicconf/topic_name.h>
 
-#include "admin/counters.h"
 #include "base/text.h"
 #include "plan/counters.h"
 #include "plan/recovery_bars.h"
+#include "tree/counters.h"
 #include "tree/counts.h"
 #include "tree/failure.h"
 #include "tree/identity.h"
@@ -86,7 +86,7 @@ async::Task<Result<std::vector<std::string>>> init_tree(const tree::Context& con
   std::vector<RecoveryPlan::Counter> lost = plan::plan_counters(*counters);
   // Only an agent can tell whether there were change entries.
   std::erase_if(lost, [](const RecoveryPlan::Counter& counter) { return counter.path == znode::kChanges; });
-  const Result<void> raised = co_await raise_counters(client, lost);
+  const Result<void> raised = co_await tree::raise_counters(client, lost);
   if (!raised) co_return raised.error();
   for (const RecoveryPlan::Counter& counter : lost) made->push_back(client.full_path(counter.path));
   const Result<std::vector<std::string>> named = co_await make_tree(context, cluster_id, false);
@@ -186,7 +186,7 @@ async::Task<Result<InitReport>> init(const tree::Context& context, const InitOpt
     report.problems.back().remedy = reuse->remedy;
   }
   if (options.dry_run) co_return report;
-  const auto raise = [&] { return raise_counters(context.client, report.counters); };
+  const auto raise = [&] { return tree::raise_counters(context.client, report.counters); };
   const Result<void> raised = co_await tree::retry(context.client, context.timeout, raise);
   if (!raised) co_return raised.error();
   co_return report;

@@ -5,13 +5,13 @@
 #include <fmt/format.h>
 
 #include "admin/batches.h"
-#include "admin/counters.h"
 #include "admin/handover.h"
 #include "admin/recovery_plan.h"
 #include "admin/write.h"
 #include "judge/losses.h"
 #include "plan/recovery.h"
 #include "plan/recovery_steps.h"
+#include "tree/counters.h"
 #include "tree/failure.h"
 #include "tree/multi.h"
 #include "tree/retry.h"
@@ -138,7 +138,7 @@ async::Task<Result<void>> prepare_recovery(const tree::Context& context, const R
   Result<void> done;
   if (!dry_run && plan.source && !plan.topics.empty() && !plan.topics.back().partitions.empty())
     done = co_await ask_again(context, plan);
-  if (done && !dry_run) done = co_await raise_counters(context.client, plan.counters);
+  if (done && !dry_run) done = co_await tree::raise_counters(context.client, plan.counters);
   for (const RecoveryPlan::Defaults& layer : plan.defaults) {
     if (done) done = co_await recover_defaults(context.client, layer, dry_run);
   }

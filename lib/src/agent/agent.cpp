@@ -17,6 +17,7 @@
 #include "files/setup.h"
 #include "fleet/trash.h"
 #include "judge/defaults.h"
+#include "tree/counters.h"
 #include "tree/roster.h"
 #include "zk/connect.h"
 
@@ -146,6 +147,10 @@ void Agent::Impl::connect(const Ensemble& ensemble, const agent::WorkerOptions& 
     options.guard->read_fate = [this](const std::string& topic, std::chrono::milliseconds patience) {
       const auto read = [this, topic] { return fleet::read_fate(*client, topic); };
       return thread.call<std::optional<model::TopicFate>>(patience, read).value_or(std::nullopt);
+    };
+    options.guard->resume_producer_ids = [this](std::chrono::milliseconds patience) {
+      thread.run(patience,
+                 [this] { return tree::resume_producer_ids(*client, publisher.records().remains().counts); });
     };
     options.guard->tell_guards = [this](std::vector<model::TrashOrder> orders) {
       thread.run({}, [this, orders = std::move(orders)] { return fleet::tell_guards(*client, orders); });

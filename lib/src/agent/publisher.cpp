@@ -406,7 +406,7 @@ bool Publisher::apply_cluster(const ClusterInfo& cluster) {
       cluster.migration == Migration::kDualWrite && known_.migration != cluster.migration && news)
     log_.warn("{}", news->message());
   known_ = cluster;
-  records_.note_guards(cluster);
+
   known_.given = setup_.origin;
   if (judges_otherwise) {
     catalogue_ = catalogue_->for_releases(cluster.releases);

@@ -85,7 +85,7 @@ class RecordKeeper final : public follow::Journal {
   void note_reverts(Settings reverts) override;
   /// With nothing, its znode is missing: by accident, unless it `was_removed`.
   void note_policy(std::optional<std::string> stored, bool was_removed);
-  void note_guards(const ClusterInfo& cluster);
+  void note_guards(GuardCoverage coverage) override;
 
   void note_entry(const std::string& topic, model::EntryRead entry) override;
   void entries_applied() override;

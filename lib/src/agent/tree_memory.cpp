@@ -113,15 +113,11 @@ void RecordKeeper::note_policy(std::optional<std::string> stored, bool was_remov
   });
 }
 
-void RecordKeeper::note_guards(const ClusterInfo& cluster) {
-  edit_note(store::kGuardsNote, [brokers = cluster.brokers, told = cluster.defaults](Settings& guarded) {
-    for (const KnownBroker& broker : brokers) {
-      if (broker.id && broker.registered) guarded.erase(std::to_string(*broker.id));
-    }
-    for (const BrokerDefaults& word : told) {
-      if (word.broker && word.origin == DefaultsOrigin::kGuard && word.traits && word.traits->judges_alters)
-        guarded[std::to_string(*word.broker)] = "";
-    }
+void RecordKeeper::note_guards(GuardCoverage coverage) {
+  edit_note(store::kGuardsNote, [coverage = std::move(coverage)](Settings& guarded) {
+    for (const BrokerId id : coverage.unguarded) guarded.erase(std::to_string(id));
+    for (const BrokerId id : coverage.partly_guarded) guarded.erase(std::to_string(id));
+    for (const BrokerId id : coverage.guarded) guarded[std::to_string(id)] = "";
   });
 }
 

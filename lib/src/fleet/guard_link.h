@@ -82,13 +82,15 @@ class GuardLink {
   const bool enforces;
   const model::Strictness strictness;
 
-  // The agent sets these four as it opens, and they may be called while it lives and has started.
+  // The agent sets these as it opens, and they may be called while it lives and has started.
   /// If the topic is still as it was `seen`, the agent has no good config of it from now on.
   std::function<void(const model::Image& seen, const std::string& cause)> distrust;
   std::function<model::BrokerLayer(Source)> layer;
   /// Reads it now. Nothing if ZooKeeper does not answer in time.
   std::function<std::optional<model::TopicFate>(const std::string& topic, std::chrono::milliseconds patience)>
       read_fate;
+  /// As tree::resume_producer_ids. It waits no longer than that.
+  std::function<void(std::chrono::milliseconds patience)> resume_producer_ids;
   /// Hands the orders to every guard that is running, and does not wait.
   std::function<void(std::vector<model::TrashOrder>)> tell_guards;
 

@@ -223,6 +223,7 @@ async::Task<> Follower::follow() {
   if (context_.options.remember_layouts) {
     parts.push_back(spawn(layouts_.read_all()));
     parts.push_back(spawn(layouts_.read_newcomers()));
+    parts.push_back(spawn(layouts_.read_guards()));
   }
   if (context_.options.watch_layers) parts.push_back(spawn(layer_watch_.run()));
 

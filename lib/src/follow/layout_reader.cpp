@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tree/counts.h"
+#include "tree/roster.h"
 #include "znode/acl.h"
 #include "znode/codec/cluster_payloads.h"
 #include "znode/counts.h"
@@ -21,11 +22,14 @@ constexpr async::Duration kControllerTime = std::chrono::seconds(2);
 }  // namespace
 
 void LayoutReader::begin() {
-  if (!std::exchange(begun_, true)) due_.raise();
+  if (std::exchange(begun_, true)) return;
+  due_.raise();
+  brokers_changed_.raise();
 }
 
 void LayoutReader::on_watch(const std::string& path) {
   if (begun_ && (path == znode::kController || path == znode::kBrokerIds)) due_.raise();
+  if (begun_ && path == znode::kBrokerIds) brokers_changed_.raise();
 }
 
 void LayoutReader::on_new_assignment(const std::string& topic) {
@@ -59,6 +63,18 @@ async::Task<> LayoutReader::read_newcomers() {
     if (!woken || again.size() > topics.size() + 10 * kLayoutsTogether) topics = std::exchange(again, {});
     const bool complete = co_await read(topics, kFirstReadPause);
     if (!complete) due_.raise();
+  }
+}
+
+async::Task<> LayoutReader::read_guards() {
+  constexpr async::Duration kLongestStart = std::chrono::minutes(1);
+  for (async::Duration pause = async::kForever;;) {
+    const bool woken = co_await brokers_changed_.wait(pause);
+    const Result<Roster> roster = co_await tree::read_roster(context_.client);
+    if (roster) context_.mirror.journal().note_guards(roster->coverage);
+    // A guard joins the roster a moment after its broker has registered.
+    pause = woken ? kPollInterval / 2 : pause * 2;
+    if (pause > kLongestStart || (roster && roster->silent_brokers.empty())) pause = async::kForever;
   }
 }
 

@@ -1,5 +1,6 @@
-// Reads what only a restore needs: where each topic's partitions lie, who leads them, and Kafka's counters.
-// None of that is announced, so it goes over them at the sweep's pace, and at once when brokers come or go.
+// Reads what only a restore needs: where each topic's partitions lie, who leads them, Kafka's counters, and
+// which brokers are guarded. None of that is announced, so it goes over them at the sweep's pace, and at once
+// when brokers come or go.
 #pragma once
 
 #include <set>
@@ -13,11 +14,13 @@ namespace topicconf::follow {
 
 class LayoutReader {
  public:
-  explicit LayoutReader(Context& context) : context_(context), due_(context.loop()), found_(context.loop()) {}
+  explicit LayoutReader(Context& context)
+      : context_(context), due_(context.loop()), found_(context.loop()), brokers_changed_(context.loop()) {}
 
-  /// These two run side by side, for as long as the session lasts.
+  /// These three run side by side, for as long as the session lasts.
   async::Task<> read_all();
   async::Task<> read_newcomers();
+  async::Task<> read_guards();
 
   /// The mirror equals ZooKeeper. Nothing is read before that, so the load is no slower.
   void begin();
@@ -33,6 +36,7 @@ class LayoutReader {
   Context& context_;
   async::Signal due_;
   async::Signal found_;
+  async::Signal brokers_changed_;
   bool begun_ = false;
   std::set<std::string> newcomers_;
 };

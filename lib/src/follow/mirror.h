@@ -64,6 +64,7 @@ class Journal {
   [[nodiscard]] virtual bool has_layout(const std::string& topic) const = 0;
   virtual void note_counts(const ZnodeCounts& counts) = 0;
   virtual void note_acl(bool is_closed) = 0;
+  virtual void note_guards(GuardCoverage coverage) = 0;
   /// Their records, by topic.
   virtual void note_reverts(Settings reverts) = 0;
 

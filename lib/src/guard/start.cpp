@@ -12,6 +12,7 @@
 #include "base/thread.h"
 #include "files/broker_id.h"
 #include "fleet/guard_link.h"
+#include "guard/feeder.h"
 #include "guard/holds.h"
 #include "usage/log_files.h"
 
@@ -127,6 +128,7 @@ Result<Agent> open_agent(AgentOptions& options, const Settings& properties,
   std::ignore = agent->wait_until_in_sync(
       std::max(std::chrono::ceil<std::chrono::milliseconds>(deadline - SteadyClock::now()), 0ms));
   if (!options.guard->enforces) return agent;
+  if (find_refusal(*agent)) options.guard->resume_producer_ids(kReadPatience);
 
   const bool loaded = agent->status().loaded;
   for (const auto& [topic, then] : remembered) {

@@ -31,7 +31,7 @@ inline constexpr std::array<Unkept, 15> kUnkept = {{
     {"/config/users", "the users' quotas and SCRAM credentials"},
     {"/config/clients", "the clients' quotas"},
     {"/config/ips", "the quotas of addresses"},
-    {"/config/brokers", "the brokers' dynamic settings, other than their topic defaults"},
+    {"/config/brokers", "any dynamic settings of the brokers, other than their topic defaults"},
     {"/delegation_token/tokens", "the delegation tokens"},
     {"/consumers", "the offsets of consumers that commit to ZooKeeper"},
 

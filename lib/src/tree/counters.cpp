@@ -1,14 +1,15 @@
-#include "admin/counters.h"
+#include "tree/counters.h"
 
 #include <algorithm>
 
+#include "tree/counts.h"
 #include "tree/failure.h"
 #include "tree/multi.h"
 #include "znode/codec/cluster_payloads.h"
 #include "znode/counts.h"
 #include "znode/paths.h"
 
-namespace topicconf::admin {
+namespace topicconf::tree {
 namespace {
 
 /// Two of the counters are ZooKeeper's own, which rise by one with each write.
@@ -39,18 +40,18 @@ znode::Transaction plan_raise(const RecoveryPlan::Counter& counter, const zk::Re
 
 /// True once it is high enough.
 async::Task<Result<bool>> raise_once(zk::Client& client, const RecoveryPlan::Counter& counter) {
-  Result<znode::Fence> fence = co_await tree::read_fence(client);
+  Result<znode::Fence> fence = co_await read_fence(client);
   if (!fence) co_return fence.error();
   const zk::Reply znode = co_await client.send(zk::get(counter.path));
-  if (!znode.ok() && !znode.missing()) co_return tree::failure(client, znode, "read", counter.path);
+  if (!znode.ok() && !znode.missing()) co_return failure(client, znode, "read", counter.path);
   if (znode::to_count(counter.path, znode).value >= counter.value) co_return true;
   const znode::Transaction transaction = plan_raise(counter, znode, *fence);
   if (counter.path == znode::kControllerEpoch) {  // The write is then its own fence.
     if (znode.stat.mzxid != fence->controller_epoch.stat.mzxid) co_return false;
     fence->controller_epoch.status = zk::Status::kNoNode;
   }
-  const tree::Signature nobody;
-  const Result<void> written = co_await tree::commit(client, transaction, *fence, nobody);
+  const Signature nobody;
+  const Result<void> written = co_await commit(client, transaction, *fence, nobody);
   if (!written) co_return written.error();
   co_return false;
 }
@@ -68,4 +69,13 @@ async::Task<Result<void>> raise_counters(zk::Client& client,
   co_return Result<void>();
 }
 
-}  // namespace topicconf::admin
+async::Task<> resume_producer_ids(zk::Client& client, ZnodeCounts remembered) {
+  Result<plan::CounterEvidence> evidence = co_await read_counter_evidence(client, remembered);
+  if (!evidence || evidence->now[znode::kProducerIds].value != 0) co_return;
+  std::vector<RecoveryPlan::Counter> lost = plan::plan_counters(*evidence);
+  std::erase_if(lost,
+                [](const RecoveryPlan::Counter& counter) { return counter.path != znode::kProducerIds; });
+  std::ignore = co_await raise_counters(client, lost);  // A restore finds out if this has failed.
+}
+
+}  // namespace topicconf::tree
