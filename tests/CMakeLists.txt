@@ -91,7 +91,15 @@ endforeach()
 
 # CI has no time for these. It still takes each release through one client, and each client through each layer.
 set_tests_properties(governance-asio daemon-asio agent-3.5-asio admin-3.5-asio daemon-3.5-asio agent-3.9-c admin-3.9-c
-  daemon-3.9-c admin-3.4-c daemon-3.4-c PROPERTIES LABELS matrix)
+  daemon-3.9-c admin-3.4-c daemon-3.4-c embedding-asio agent-3.4-c admin-3.5-c daemon-3.5-c large-3.5 admin-3.9-asio
+  daemon-3.9-asio PROPERTIES LABELS matrix)
+
+# Nor for the guard on the releases between those of the `brokers` suite.
+foreach(release 2.0.1 2.4.1 2.6.3 3.0.2 3.3.2 3.6.2)
+  repeat_suite(brokers ${release} Kafka/Records.*:Kafka/Requests.*:Kafka/Undo.*:Kafka/LostTree.*
+    TOPICCONF_GUARDED_RELEASES=${release})
+  set_tests_properties(brokers-${release} PROPERTIES LABELS matrix)
+endforeach()
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)

@@ -78,7 +78,8 @@ TEST_P(LostTree, ABrokerThatRestartsBeforeOrBetweenTheRestoresDeletesNothing) {
   EXPECT_EQ(tree.get("/cluster/id"), id);
 
   for (const int each : {1, 2}) {
-    restart(each);
+    broker(each).stop();
+    ASSERT_TRUE(broker(each).start()) << broker(each).log();
     expect_every_record();
   }
   await_guards();
