@@ -116,6 +116,18 @@ TEST(Guard, AnObserverChangesNothingAndEverybodyHearsThatTheLogsDiffer) {
   EXPECT_EQ(mended.exit, 0) << mended.err;
   EXPECT_EQ(site.broker.runs("orders"), kForEver);
   EXPECT_EQ(site.figure("DifferingTopics"), "0");
+
+  // With no service, the doctor has the last good config from it.
+  site.damage("orders");
+  site.announce("orders");
+  ASSERT_EVENTUALLY(site.roster().find_rejecter("orders") != nullptr);
+  const Outcome repaired = site.cli({"doctor", "--repair", "--yes", "--backup", dir / "backup.json"});
+  EXPECT_EQ(site.config("orders"), config_json(retention_of(kForEver))) << repaired.out << repaired.err;
+
+  site.broker.create("_schemas", {{"cleanup.policy", "compact"}});
+  site.catch_up();
+  EXPECT_EQ(site.broker.refusal({"replace", "_schemas"}), "");
+  EXPECT_EQ(site.broker.refusal({"delete", "_schemas"}), "");
 }
 
 TEST(Guard, WithMetricReportersAloneItHoldsButCannotSaveAStart) {

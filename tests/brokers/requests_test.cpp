@@ -89,6 +89,7 @@ class Requests : public ::testing::TestWithParam<std::string> {
     broker.ask({"replace", "ledger"});  // That now costs nothing.
 
     broker.ask({"replace", "", "log.retention.ms=-1"});
+    ASSERT_EVENTUALLY(has(history({}).dump(), "cluster-defaults"));
     EXPECT_TRUE(has(refusal({"replace", "", "log.roll.ms=86400000"}),
                     "first set log.retention.ms=3600000, and then remove it"));
     broker.ask({"replace", "", "log.retention.ms=7200000"});
@@ -119,6 +120,21 @@ class Requests : public ::testing::TestWithParam<std::string> {
     EXPECT_TRUE(has(site.cli({"history", "--topic", "brief"}).out, "broker 1"));
     EXPECT_EQ(json::parse(site.cli({"restore", "--list", "--output", "json"}).out)["topics"][0]["requester"],
               asker);
+  }
+
+  /// A number alone may be another change in another guard's history.
+  void an_undo_by_id() {
+    for (const char* size : {"2000", "3000", "4000"}) {
+      broker.ask({"alter", "ledger", std::string("max.message.bytes=") + size});
+      site.catch_up();
+    }
+    const std::string number = history({"--topic", "ledger"})[2]["id"].dump();
+    EXPECT_TRUE(has(site.cli({"history", "--topic", "ledger"}).out, "kafka-1:" + number));
+    const Outcome bare = site.cli({"rollback", "ledger", "--to", number});
+    EXPECT_EQ(bare.exit, 1);
+    EXPECT_TRUE(has(site.config("ledger"), "4000")) << bare.err;
+    EXPECT_EQ(site.cli({"rollback", "ledger", "--to", "kafka-1:" + number}).exit, 0);
+    EXPECT_TRUE(has(site.config("ledger"), R"("max.message.bytes":"2000")"));
   }
 
   /// Each as that program sends it.
@@ -181,6 +197,7 @@ TEST_P(Requests, TheGuardAloneRefusesAccidentsAndNamesWhoAsked) {
   ASSERT_NO_FATAL_FAILURE(state_topics());
   ASSERT_NO_FATAL_FAILURE(dropped_keys());
   ASSERT_NO_FATAL_FAILURE(who_asked());
+  ASSERT_NO_FATAL_FAILURE(an_undo_by_id());
   ASSERT_NO_FATAL_FAILURE(other_programs());
   ASSERT_NO_FATAL_FAILURE(a_policy());
 }

@@ -57,12 +57,13 @@ TEST_P(Restored, TheRunbookBringsTheRecordsBack) {
   ASSERT_EVENTUALLY(agent->retention() == "404");
   const std::string config =
       dir.write("topicconfd.conf", "zookeeper=" + site.ensemble + "\nsocket=" + agent->socket());
+  ASSERT_EQ(site.cli({"rollback", "ledger", "--agent", agent->socket()}).exit, 0);
   std::string said;
   for (const std::string& line : lines_of(read_file(source_file("docs/runbook-znodes.md")))) {
-    if (!line.starts_with("topicconf ")) continue;
-    const Outcome outcome = run({"bash", "-c", program("") + line}, {"TOPICCONF_CONFIG=" + config});
+    if (!line.starts_with("   topicconf ")) continue;
+    const Outcome outcome = run({"bash", "-c", program("") + line.substr(3)}, {"TOPICCONF_CONFIG=" + config});
     said += outcome.out + outcome.err;
-    ASSERT_EQ(outcome.exit, line.ends_with("# exits 2") ? 2 : 0) << line << "\n" << said;
+    ASSERT_EQ(outcome.exit, 0) << line << "\n" << said;
   }
   EXPECT_TRUE(has(said, "topic retired: it was deleted on purpose"));
   EXPECT_FALSE(site.tree.exists("/config/topics/retired"));
@@ -80,7 +81,7 @@ TEST_P(Restored, TheRunbookBringsTheRecordsBack) {
 
 INSTANTIATE_TEST_SUITE_P(Kafka, Restored, ::testing::Values("1.1.1", "2.8.2", "3.9.2"));
 
-TEST(Restore, TheRunbookWorksInASidecarAfterTheWholeChrootIsDeleted) {
+TEST(Restore, ASidecarRestoresAChrootThatWasMadeAnewByHand) {
   Site site("3.9.2", guard_settings());
   site.start();
   site.keep_for_ever("orders");
@@ -105,29 +106,52 @@ TEST(Restore, TheRunbookWorksInASidecarAfterTheWholeChrootIsDeleted) {
 
   ASSERT_EQ(site.cli({"init"}).exit, 0);  // From a host with no agent.
   EXPECT_TRUE(has(command({"doctor"}).out, "[agent-not-following]"));
-  EXPECT_TRUE(has(command({"restore", "--all", "--yes"}).err, "/cluster/id is missing"));
   EXPECT_TRUE(has(command({"topics", "--create", "--topic", "orders", "--replica-assignment", "1"}).err,
                   "it has no /cluster/id"));
   site.tree.put("/cluster/id", R"({"version":"1","id":"made-up"})");
   const std::string old = nlohmann::json::parse(id).at("id");
   const Words put_back = {"init", "--cluster-id=" + old};
   EXPECT_TRUE(has(command({"init"}).err, "holds 'made-up', but the agent has"));
-  EXPECT_TRUE(has(command(put_back).err, "holds 'made-up', and not"));
+  EXPECT_EQ(command(put_back + Words{"--dry-run"}).exit, 0);
+  EXPECT_TRUE(has(site.tree.get("/cluster/id"), "made-up"));
   site.tree.erase("/cluster");
   const Outcome unasked = command({"init"});
   EXPECT_TRUE(has(unasked.err, "/cluster/id is missing") && has(unasked.err, old)) << unasked.err;
   EXPECT_TRUE(has(unasked.out, "Raised /latest_producer_id_block") && !site.tree.exists("/cluster"));
   EXPECT_TRUE(has(command({"init", "--cluster-id", "other"}).err, "and not 'other'"));
+  site.tree.put("/cluster/id", R"({"version":"1","id":"made-up"})");
   EXPECT_TRUE(has(command(put_back).out, "/cluster/id\n"));
   EXPECT_EQ(site.tree.get("/cluster/id"), id);
   EXPECT_TRUE(has(command({"doctor"}).out, "[agent-not-following]"));
   EXPECT_EQ(command({"history"}).exit, 0);
   const Outcome restored = command({"restore", "--all", "--yes", "--timeout", "50s"});
   ASSERT_EQ(restored.exit, 0) << restored.out << restored.err;
-  EXPECT_TRUE(has(restored.err, "holds no policy"));
+  ASSERT_EVENTUALLY(has(command({"status"}).out, ": in sync"));
 
   site.broker.kill();
-  std::filesystem::remove(site.broker.settings.at("log.dirs") + "/cache.db");
+  site.start();
+  EXPECT_EQ(site.broker.records_after_retention("orders"), kRecords);
+  EXPECT_EQ(consume(site.broker, "orders", kRecords), kRecords);
+}
+
+TEST(Restore, AServiceAnswersForAStoppedGuardFromACopyOfItsCache) {
+  Site site("3.9.2", guard_settings());
+  site.start();
+  site.keep_for_ever("orders");
+  ASSERT_EVENTUALLY(
+      must(must(Admin::connect({.ensemble = site.ensemble})).recall()).remains.layouts.contains("orders"));
+  site.broker.stop();
+  Tree(ZooKeeperServer::shared().address()).erase(site.ensemble.substr(site.ensemble.find('/')));
+  EXPECT_EQ(site.cli({"restore", "--all", "--yes", "--timeout", "2s"}).exit, 1) << "nobody remembers";
+
+  const TempDir dir;
+  const TempDir state;
+  std::filesystem::copy(site.broker.settings.at("log.dirs") + "/cache.db", state.path());
+  const Daemon service(dir,
+                       {"--server-properties", site.broker.properties_file(), "--state-dir", state.path()});
+  ASSERT_EVENTUALLY(service.retention() == kForEver);
+  const Outcome restored = site.cli({"restore", "--all", "--yes"});
+  ASSERT_EQ(restored.exit, 0) << restored.out << restored.err;
   site.start();
   EXPECT_EQ(site.broker.records_after_retention("orders"), kRecords);
   EXPECT_EQ(consume(site.broker, "orders", kRecords), kRecords);

@@ -187,8 +187,11 @@ class Undo : public Replicated, public ::testing::WithParamInterface<std::string
     await_deletion("moved", kMany);
     const std::filesystem::path from = std::filesystem::path(span(0, "moved").folder).parent_path();
     const std::string other = dir / (from.filename() == "a0" ? "b0" : "a0");
-    brokers.back().ask({"move", "moved", "0", other});
-    ASSERT_EVENTUALLY(span(0, "moved").folder == other + "/moved-0");
+    // Kafka 2.0.1 goes on writing a moved log's epochs to the old folder, and so takes that disk offline.
+    if (GetParam() != "2.0.1") {
+      brokers.back().ask({"move", "moved", "0", other});
+      ASSERT_EVENTUALLY(span(0, "moved").folder == other + "/moved-0");
+    }
     reassign({{"moved", {{0, 2}}}});
     const Outcome partly = cli({"rollback", "moved"});
     EXPECT_EQ(partly.exit, 3) << partly.err;

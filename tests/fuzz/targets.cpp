@@ -34,6 +34,7 @@
 #include "znode/codec/change_entry.h"
 #include "znode/codec/cluster_payloads.h"
 #include "znode/codec/config_payload.h"
+#include "znode/codec/memory.h"
 #include "znode/codec/ordinary_config.h"
 #include "znode/codec/question.h"
 #include "znode/codec/revert_record.h"
@@ -88,10 +89,11 @@ void znodes(Input input) {
                            znode::decode_migration_offset(input), znode::decode_broker_record(input),
                            znode::decode_stated_release(input), KafkaRelease::parse(input),
                            znode::decode_controller(input), znode::decode_record(input));
-  std::ignore = std::tuple(
-      znode::decode_revert("orders", input, 1), znode::decode_question(input), znode::decode_usage(input),
-      znode::decode_offer(input), znode::decode_replicas(input), znode::decode_entries(input),
-      znode::decode_outputs(input), znode::decode_trash(input), znode::decode_note(input));
+  std::ignore =
+      std::tuple(znode::decode_revert("orders", input, 1), znode::decode_question(input),
+                 znode::decode_usage(input), znode::decode_offer(input), znode::decode_replicas(input),
+                 znode::decode_entries(input), znode::decode_outputs(input), znode::decode_trash(input),
+                 znode::decode_note(input), znode::decode_memory(input), znode::decode_handover(input));
 }
 
 void cache_record(Input input) {

@@ -5,10 +5,15 @@
 namespace topicconf::follow {
 
 async::Task<> LayerWatch::run() {
+  constexpr int kMostWaits = 10;
   const ReadContext why{.origin = {.cause = Cause::kRefresh}};
   for (bool read = true;;) {
     co_await wake_.wait(read ? async::kForever : kPollInterval);
-    co_await async::sleep(context_.loop(), kEntryGrace);  // The entry says who it was.
+    // Each write's entry says who it was, so it gets the time to come first.
+    for (int waits = 0; waits < kMostWaits; ++waits) {
+      const bool written_again = co_await wake_.wait(kEntryGrace);
+      if (!written_again) break;
+    }
     read = co_await reader_.read_layers(why);
   }
 }

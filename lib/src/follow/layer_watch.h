@@ -12,14 +12,13 @@ namespace topicconf::follow {
 
 class LayerWatch {
  public:
-  LayerWatch(Context& context, Reader& reader) : context_(context), reader_(reader), wake_(context.loop()) {}
+  LayerWatch(Context& context, Reader& reader) : reader_(reader), wake_(context.loop()) {}
 
   /// The reader sets the watches, for an agent that restores.
   async::Task<> run();
   void on_watch(const std::string& path);
 
  private:
-  Context& context_;
   Reader& reader_;
   async::Signal wake_;
 };

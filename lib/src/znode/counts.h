@@ -34,7 +34,6 @@ inline constexpr std::array<Unkept, 15> kUnkept = {{
     {"/config/brokers", "any dynamic settings of the brokers, other than their topic defaults"},
     {"/delegation_token/tokens", "the delegation tokens"},
     {"/consumers", "the offsets of consumers that commit to ZooKeeper"},
-
 }};
 
 /// Of a counter, how far it has come. Of any other znode, how many children it has.

@@ -101,6 +101,25 @@ final class KafkaLog {
     return !((Map<?, ?>) Reflection.named(producers(), "ongoingTxns")).isEmpty();
   }
 
+  /**
+   * Leaves nothing that a start after a crash would index anew, once the recovery points are checkpointed. An
+   * old release loses track there of a transaction that spans segments with no snapshot of the producers, as
+   * those that come back are, and would then show its aborted records. False if there is no need.
+   */
+  boolean sealTransactions() throws ReflectiveOperationException {
+    synchronized (lock) {
+      if (Reflection.has(log, "localLog") || !isTransactional()) {
+        return false;
+      }
+      if (segments().lastKey() < (Long) Reflection.call(log, "logEndOffset")) {
+        Method atEnd = log.getClass().getMethod("roll$default$1");
+        log.getClass().getMethod("roll", atEnd.getReturnType()).invoke(log, atEnd.invoke(log));
+      }
+    }
+    Reflection.call(log, "flush");
+    return true;
+  }
+
   /** From files in its folder that have {@code suffix} after their names. It is not yet part of the log. */
   Object openSegment(long base, String suffix) throws ReflectiveOperationException {
     Class<?> type = segments().lastEntry().getValue().getClass();

@@ -144,6 +144,9 @@ final class LiveLogs implements MetricsRegistryListener {
       return false;
     }
     KafkaLog log = new KafkaLog(found);
+    if (log.sealTransactions()) {
+      broker.logManager().checkpointLogRecoveryOffsets();
+    }
     File folder = log.folder();
     TreeMap<Long, Object> opened = new TreeMap<>();
     boolean added = false;
