@@ -177,8 +177,9 @@ class RestoreCommand {
     if (!report) return report.error();
     json.set("written", report->written);
     std::ranges::for_each(report->warnings, warn);
-    if (report->written) say_what_is_left(admin, plan, incomplete, json);
-    const Exit waited = writer_.wait(admin, *report, json);
+    if (report->written) say_what_is_left(admin, plan, incomplete, report->unconfirmed, json);
+    const Exit waited =
+        report->unconfirmed.empty() ? writer_.wait(admin, *report, json) : Exit::kNotConfirmed;
     return waited == Exit::kDone && incomplete ? Exit::kFindings : waited;
   }
 
@@ -195,13 +196,15 @@ class RestoreCommand {
     return {};
   }
 
-  void say_what_is_left(Admin& admin, const RecoveryPlan& plan, bool incomplete, api::Json& json) const {
+  void say_what_is_left(Admin& admin, const RecoveryPlan& plan, bool incomplete,
+                        const std::string& unconfirmed, api::Json& json) const {
     std::vector<std::string> left;
+    if (!unconfirmed.empty())
+      left.push_back("See `topicconf status` before any restart: " + unconfirmed + ".");
     if (incomplete) {
       left.emplace_back(
           "Bring back what is still missing, as the warnings say, and run this again. Until then keep those "
-          "topics' "
-          "clients stopped: one that has a topic made anew cuts it off from its records.");
+          "topics' clients stopped: one that has a topic made anew cuts it off from its records.");
     }
     for (const std::string& lost : plan.not_kept)
       left.push_back("Put back what no agent keeps: " + lost + ".");

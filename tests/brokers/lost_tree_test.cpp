@@ -57,7 +57,8 @@ TEST_P(LostTree, ABrokerThatRestartsBeforeOrBetweenTheRestoresDeletesNothing) {
   start_brokers({GetParam(), GetParam(), GetParam()}, {});
   create("orders", {"retention.ms=-1"});
   create("plain", {}, "1:2:0");
-  for (const char* topic : {"orders", "plain"}) {
+  create("daily", {"retention.ms=90000000"}, "2:0:1");
+  for (const char* topic : {"orders", "plain", "daily"}) {
     produce(topic, kCount);
     expected[topic] = read(topic);
   }
@@ -74,7 +75,10 @@ TEST_P(LostTree, ABrokerThatRestartsBeforeOrBetweenTheRestoresDeletesNothing) {
     ASSERT_TRUE(broker(0).start()) << broker(0).log();
   }
   expect_every_record();
+  for (const char* topic : {"plain", "daily"})
+    EXPECT_EQ(broker(0).runs(topic), kForEver) << "it may have been raised while the broker was down";
   EXPECT_TRUE(has(restore(0), "Restart broker 1, 2, one at a time"));
+  ASSERT_EVENTUALLY(broker(0).runs("plain") == "86400000" && broker(0).runs("daily") == "90000000");
   EXPECT_EQ(tree.get("/cluster/id"), id);
 
   for (const int each : {1, 2}) {
@@ -85,7 +89,6 @@ TEST_P(LostTree, ABrokerThatRestartsBeforeOrBetweenTheRestoresDeletesNothing) {
   await_guards();
   await_in_sync();
   for (const auto& [topic, digest] : expected) EXPECT_EQ(read(topic), digest);
-  EXPECT_EQ(broker(0).runs("plain"), "86400000");
   EXPECT_TRUE(must(admin.roster()).coverage.all_guarded());
 }
 

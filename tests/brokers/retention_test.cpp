@@ -158,14 +158,14 @@ TEST_P(Retention, ThePluginProtectsATopicFromEveryAlterThatItSees) {
   if (GetParam() != "1.1.1")
     cuts.insert(cuts.end(), {{"unset", "ledger", "retention.ms"}, {"unset", "", "log.retention.ms"}});
   for (const Words& request : cuts)
-    EXPECT_TRUE(has(broker.refusal(request), "it is protected")) << request[0] << " " << request[2];
+    EXPECT_TRUE(has(broker.refusal(request), "is protected by the policy"))
+        << request[0] << " " << request[2];
   EXPECT_EQ(broker.refusal({"alter", "ledger", "segment.ms=86400000"}), "");
   EXPECT_EQ(broker.refusal({"replace", "ledger", "retention.ms=-1"}), "");
   site.catch_up();
   for (const char* topic : {"ledger", "inherits"}) EXPECT_EQ(broker.records_after_retention(topic), kRecords);
 
-  // Kafka has no hook for a deletion.
-  EXPECT_EQ(broker.refusal({"delete", "inherits"}), "");
+  EXPECT_TRUE(has(broker.refusal({"delete", "inherits"}), "PolicyViolationException")) << "by the guard";
   site.tree.erase("/topicconf/policy");
   ASSERT_EVENTUALLY(
       broker.refusal({"create", "thin" + std::to_string(++tries), broker.address(), "1"}).empty());

@@ -508,6 +508,39 @@ TEST_F(RestoringKafkasTree, ATopicThatAClientMadeInTheNewTreeHoldsTheHandoverBac
   EXPECT_EQ(stored(), retention_of("-1")) << "the stand-in's config kept less";
 }
 
+TEST_F(RestoringKafkasTree, SoDoesOneOfTheSameSizeOnAnotherBrokerAndItsConfigGoesOnlyWithConsent) {
+  tree.alter("orders", {{"retention.ms", "-1"}, {"retention.bytes", "2000000000"}});
+  assign(R"({"0":[0]})");
+  lose_all();
+  hold(0, "orders-0", 3, "");
+  expect(0, {"init", "--cluster-id", "ours"});
+  tree.put_config("orders", {{"retention.ms", "86400000"}, {"retention.bytes", "-1"}});
+  assign(R"({"0":[1]})");
+  EXPECT_TRUE(has(expect(2, restore({"--all", "--yes", "--force"})), "made anew after the loss"));
+  tree.erase("/brokers/topics/orders");
+  EXPECT_TRUE(has(expect_no_restore(1, restore({"--all", "--yes"})), "though less in another"));
+  expect(0, restore({"--all", "--yes", "--allow-data-loss"}));
+  EXPECT_EQ(stored().at("retention.ms"), "-1");
+}
+
+TEST_F(RestoringKafkasTree, AServiceThatMissedTheLastChangesIsNotGoneBy) {
+  tree.alter("orders", retention_of("86400000"));
+  const Words flags = {"--zookeeper", ensemble, "--id", "behind", "--state-dir", dir / "behind"};
+  Daemon first(dir, flags);
+  ASSERT_EVENTUALLY(first.retention() == "86400000");
+  first.stop();
+  tree.alter("orders", retention_of("-1"));
+  lose_all();
+  const Daemon behind(dir, flags);
+  ASSERT_EVENTUALLY(behind.retention() == "86400000" && !agent->ready());
+  EXPECT_TRUE(
+      has(expect(1, {"restore", "--all", "--yes", "--agent", behind.socket(), "--zookeeper", ensemble}),
+          "restore without --agent"));
+  EXPECT_FALSE(tree.exists("/config/topics/orders"));
+  expect(0, {"restore", "--all", "--yes"});
+  EXPECT_EQ(stored(), retention_of("-1"));
+}
+
 TEST_F(Restoring, WhenEveryConfigGoesWithItsParentTheAlertIsRaisedAndOneCommandMendsIt) {
   tree.erase("/brokers/ids/1");
   tree.put("/cluster/id", R"({"version":"1","id":"ours"})");

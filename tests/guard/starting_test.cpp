@@ -130,7 +130,26 @@ TEST_F(Starting, ALateGuardMendsTheLogsAndCountsAsPartlyGuarded) {
   EXPECT_FALSE(has(status.err, "protects"));
 }
 
-TEST_F(Starting, OnAnotherTreeTheLogsTakeOnlyWhatKeepsNoLessAndEverybodyHearsOfIt) {
+TEST_F(Starting, UnderARunningBrokerAnotherTreeGivesTheLogsOnlyWhatKeepsNoLess) {
+  start();
+  create("orders", retention_of("86400000"));
+  std::vector<zk::Request> wipe;
+  for (const char* path :
+       {"/config/topics/orders", "/config/topics", "/brokers/topics/orders", "/brokers/topics"})
+    wipe.push_back(zk::remove(path));
+  tree.apply_all(wipe);
+  tree.init();
+  tree.create_topic("orders", {});
+  ASSERT_EVENTUALLY(has(problem("refused-tree"), "cache.db"));
+  for (const auto& [asked, run] :
+       {std::pair("1000", "86400000"), std::pair("-1", "-1"), std::pair("172800000", "-1")}) {
+    tree.alter("orders", retention_of(asked));
+    broker.hear("orders");
+    EXPECT_EQ(broker.runs("orders"), run);
+  }
+}
+
+TEST_F(Starting, OnAnotherTreeTheOldLogsKeepEverythingAndEverybodyHearsOfIt) {
   start();
   for (const char* topic : {"orders", "lost"}) create(topic, retention_of("86400000"));
   broker.stop();
@@ -138,14 +157,11 @@ TEST_F(Starting, OnAnotherTreeTheLogsTakeOnlyWhatKeepsNoLessAndEverybodyHearsOfI
   tree.init();
   tree.create_topic("orders", {});
   start();
-  EXPECT_EQ(broker.loaded("lost"), retention_of("86400000"));
-  EXPECT_EQ(broker.loaded("orders"), retention_of("86400000"));
-  for (const auto& [asked, run] :
-       {std::pair("1000", "86400000"), std::pair("-1", "-1"), std::pair("172800000", "-1")}) {
-    tree.alter("orders", retention_of(asked));
-    broker.hear("orders");
-    EXPECT_EQ(broker.runs("orders"), run);
-  }
+  for (const char* topic : {"orders", "lost"})
+    EXPECT_EQ(broker.loaded(topic).at("retention.ms"), "-1") << "it may have been raised meanwhile";
+  tree.alter("orders", retention_of("172800000"));
+  broker.hear("orders");
+  EXPECT_EQ(broker.runs("orders"), "-1");
   broker.create("new", retention_of("1000"));
   EXPECT_EQ(broker.runs("new"), "1000");
 

@@ -156,6 +156,7 @@ struct WriteReport {
   std::vector<std::string> warnings{};  ///< About the cluster as a whole.
   Position position{};                  ///< An agent at or past this has read the write's change entries.
   std::vector<Problem> findings{};      ///< Of the policy, on what the write leaves.
+  std::string unconfirmed{};  ///< After a recovery, which agents are not known to follow the new tree.
 };
 
 }  // namespace topicconf

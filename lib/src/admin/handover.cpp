@@ -130,8 +130,7 @@ async::Task<std::optional<std::string>> await_handover(const tree::Context& cont
   };
   const Result<void> taken = co_await tree::retry(context.client, std::min(context.timeout, kPatience), look);
   if (taken) co_return std::nullopt;
-  co_return fmt::format("the agents should take the tree up by themselves, but {}; see `topicconf status`",
-                        taken.error().cause());
+  co_return fmt::format("the agents should take the tree up by themselves, but {}", taken.error().cause());
 }
 
 }  // namespace topicconf::admin

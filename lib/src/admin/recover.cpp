@@ -190,7 +190,7 @@ async::Task<Result<WriteReport>> recover(const tree::Context& context, const Rec
   report->written = true;
   std::optional<std::string> doubt;
   if (plan.hands_over) doubt = co_await await_handover(context, plan);
-  if (doubt) report->warnings.push_back(*doubt);
+  report->unconfirmed = doubt.value_or("");
   co_return report;
 }
 

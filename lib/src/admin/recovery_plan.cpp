@@ -8,8 +8,10 @@
 
 #include <topicconf/topic_name.h>
 
+#include "admin/init.h"
 #include "async/wait.h"
 #include "fleet/asking.h"
+#include "fleet/memory.h"
 #include "plan/handover.h"
 #include "plan/recovery.h"
 #include "tree/brokers.h"
@@ -84,6 +86,17 @@ async::Task<Result<void>> add_missing_defaults(zk::Client& client, const Recover
   co_return Result<void>();
 }
 
+/// Somebody may have made the tree anew without the brokers' settings.
+async::Task<Result<void>> note_lost_acl(zk::Client& client, RecoveryPlan& plan) {
+  const Result<bool> open = co_await is_open(client);
+  if (!open) co_return open.error();
+  if (*open)
+    plan.not_kept.emplace_back(
+        "the znodes' own ACLs, as the new tree is open to all; run Kafka's zookeeper-security-migration.sh, "
+        "and then `topicconf doctor --repair`");
+  co_return Result<void>();
+}
+
 /// A recursive delete takes the partitions' states first, and may stop there.
 async::Task<bool> find_lost_states(zk::Client& client, const std::string& topic, plan::Candidate& candidate) {
   if (candidate.layouts.empty()) co_return true;
@@ -145,6 +158,11 @@ async::Task<Result<RecoveryPlan>> plan_recovery(const tree::Context& context, co
   Result<plan::FoundTree> found = co_await find_tree(client, recovery);
   const Result<void> ours = found ? plan::check_cluster(context.site, recovery, *found) : found.error();
   if (!ours) co_return ours.error();
+  const bool is_lost = plan::has_lost_tree(recovery, found->identity);
+  if (is_lost && recovery.witnesses.empty()) {
+    const Result<void> latest = co_await fleet::check_is_latest(context, recovery, found->identity);
+    if (!latest) co_return latest.error();
+  }
   Result<plan::CounterEvidence> counters =
       co_await tree::read_counter_evidence(client, recovery.remains.counts);
   if (!counters) co_return counters.error();
@@ -185,8 +203,8 @@ async::Task<Result<RecoveryPlan>> plan_recovery(const tree::Context& context, co
   if (recovery.topics) co_return plan;
   done = co_await add_missing_defaults(client, recovery, *replicas, plan);
   // An agent that was merely cut off may have missed their removal.
-  if (done && (!recovery.stale_since || plan::has_lost_tree(recovery, found->identity)))
-    done = co_await add_own_znodes(client, recovery, plan);
+  if (done && (!recovery.stale_since || is_lost)) done = co_await add_own_znodes(client, recovery, plan);
+  if (done && is_lost && recovery.remains.is_closed) done = co_await note_lost_acl(client, plan);
   if (!done) co_return done.error();
   plan::plan_handover(context.site, recovery, *found, options.force && options.allow_data_loss, plan);
   co_return plan;

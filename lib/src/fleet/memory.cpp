@@ -9,6 +9,7 @@
 
 #include "fleet/questions.h"
 #include "tree/roster.h"
+#include "tree/upkeep.h"
 #include "znode/paths.h"
 
 namespace topicconf::fleet {
@@ -38,6 +39,11 @@ bool is_everybody(const Summaries& summaries, const std::set<std::string>& unhea
   return unheard.empty() && knows_a_past && (all_follow || silent.empty());
 }
 
+std::int64_t count_changes(const Recovery& memory) {
+  const auto changes = memory.remains.counts.find(znode::kChanges);
+  return changes == memory.remains.counts.end() ? 0 : changes->second.value;
+}
+
 Source pick_source(const Summaries& summaries, const ClusterIdentity& tree) {
   const auto remembers_another = [&](const Summaries::value_type& one) {
     const Recovery& memory = one.second.memory;
@@ -57,12 +63,11 @@ Source pick_source(const Summaries& summaries, const ClusterIdentity& tree) {
                        std::ranges::count_if(summaries, remembers_another) >= followers;
   const auto& [agent, best] = *std::ranges::max_element(summaries, {}, [&](const Summaries::value_type& one) {
     const Recovery& memory = one.second.memory;
-    const auto changes = memory.remains.counts.find(znode::kChanges);
-    return std::tuple(remembers_another(one) == is_lost, !memory.stale_since,
-                      changes == memory.remains.counts.end() ? 0 : changes->second.value,
+    return std::tuple(remembers_another(one) == is_lost, !memory.stale_since, count_changes(memory),
                       -one.second.stale_for, one.second.weight);
   });
-  Source source{agent, best.weight, best.memory.remains.is_closed};
+  Source source{agent,         best.weight, best.memory.remains.is_closed, {}, count_changes(best.memory),
+                best.stale_for};
   for (const auto& [other, summary] : summaries) {
     if (summary.memory.remains.broker &&
         summary.memory.cluster.value().compare(best.memory.cluster.value()) !=
@@ -110,6 +115,24 @@ async::Task<Result<Source>> choose_source(const tree::Context& context, const Cl
                   context.client.ensemble().to_string(), excuse),
       "check the address and the chroot, give a longer --timeout, or name a service with --agent. If "
       "the tree is lost and every broker has stopped, follow runbook-znodes.md in the manual");
+}
+
+async::Task<Result<void>> check_is_latest(const tree::Context& context, const Recovery& memory,
+                                          const ClusterIdentity& tree) {
+  constexpr async::Duration kPatience = std::chrono::seconds(2);
+  constexpr std::chrono::minutes kSameTime{1};  // Agents notice a loss one after another.
+  tree::Context brief = context;
+  brief.timeout = std::min(context.timeout, kPatience);
+  std::ignore = co_await tree::ensure_shared_parents(context.client);  // The tree may be brand new.
+  const Result<Source> best = co_await choose_source(brief, tree);
+  if (!best) co_return best.error().code() == ErrorCode::kNotFound ? Result<void>() : best.error();
+  const auto now = std::chrono::system_clock::now();
+  const bool knows_more = best->changes > count_changes(memory) ||
+                          best->stale_for + kSameTime < now - memory.stale_since.value_or(now);
+  if (!knows_more || best->stale_for.count() == 0 || best->agent == memory.agent) co_return Result<void>();
+  co_return Error(ErrorCode::kRefused,
+                  fmt::format("agent {} remembers the lost tree from later than this one does", best->agent),
+                  "restore without --agent, so that the latest memory is taken");
 }
 
 async::Task<Result<Recovery>> read_memory(const tree::Context& context, const Source& source,

@@ -52,6 +52,7 @@ Feeder::Feeder(Agent& agent, const detail::GuardLink& link, LiveBroker& broker,
       broker_(broker),
       own_layer_(std::to_string(agent.status().broker_id.value_or(-1))),
       log_(std::move(log)),
+      was_in_sync_(agent.in_sync()),
       unexplained_(std::move(unexplained)) {}
 
 std::optional<std::string> Feeder::vet(std::string_view path, follow::ConfigRead read) {
@@ -63,6 +64,8 @@ std::optional<std::string> Feeder::vet(std::string_view path, follow::ConfigRead
   if (znode::parent_of(path) == znode::kConfigTopics) {
     // Any other name can have no log, but a bad value there would still stop the start.
     held = is_topic_name(name) ? vet_topic(name, read) : Settings();
+    // One with no overrides is held through the defaults.
+    if (held && !held->empty() && is_held_blind(name)) held = without_limits(std::move(*held));
   } else if (znode::parent_of(path) == znode::kConfigBrokers &&
              (name == znode::kDefaultEntity || name == own_layer_)) {
     held = vet_defaults(name == own_layer_ ? Source::kBroker : Source::kCluster, path, read);
@@ -78,7 +81,7 @@ std::optional<Settings> Feeder::vet_topic(const std::string& topic, const follow
   const std::optional<Settings> earlier = unexplained(topic, image);
   if (!earlier && image && image->state == TopicState::kOk)
     return known ? std::nullopt : std::optional(image->overrides.stored(image->catalogue()));
-  if (std::optional<Settings> wanted = wanted_overrides(image)) return wanted;
+  if (std::optional<Settings> overrides = wanted_overrides(image)) return overrides;
 
   const TopicSnapshot defaults = agent_.defaults();
   Settings rest = salvage(defaults.image()->catalogue(), read.data);
@@ -132,9 +135,31 @@ std::optional<Settings> Feeder::vet_defaults(Source layer, std::string_view path
   const bool has_heard_more = !agent_.in_sync() && heard_layers_.contains(layer);
   const model::BrokerLayer& heard = heard_layers_[layer] = agent::next_layer(
       defaults.image()->catalogue(), has_heard_more ? heard_layers_.at(layer) : own, layer, read, path);
-  std::optional<Settings> held = held_defaults(heard, read, defaults);
+  model::BrokerLayer judged = heard;
+  if (has_started_blind()) judged.state = model::BrokerLayer::State::kUnsure;
+  std::optional<Settings> held = held_defaults(judged, read, defaults);
   if (held) has_held_defaults_ = true;
   return held;
+}
+
+bool Feeder::has_started_blind() {
+  if (!link_.enforces) return false;
+  if (was_in_sync_ || agent_.in_sync()) {
+    was_in_sync_ = true;
+    return false;
+  }
+  if (!has_refused_ && find_refusal(agent_)) has_refused_ = true;
+  return has_refused_;
+}
+
+/// A topic that the agent has never known has no old records here.
+bool Feeder::is_held_blind(const std::string& topic) {
+  return has_started_blind() && image_of(agent_, topic);
+}
+
+std::optional<Settings> Feeder::wanted(const model::ImagePtr& image) {
+  std::optional<Settings> overrides = wanted_overrides(image);
+  return overrides && is_held_blind(image->name) ? without_limits(std::move(*overrides)) : overrides;
 }
 
 model::ImagePtr Feeder::newest(const std::string& topic) {
@@ -157,7 +182,7 @@ model::ImagePtr Feeder::newest_locked(const std::string& topic) {
 
 void Feeder::feed(const std::string& topic) {
   const std::lock_guard lock(handler_mutex_);
-  if (const std::optional<Settings> wanted = wanted_overrides(newest(topic))) apply_locked(topic, *wanted);
+  if (const std::optional<Settings> overrides = wanted(newest(topic))) apply_locked(topic, *overrides);
 }
 
 void Feeder::hold_unknown(const std::string& topic, const std::vector<Settings>& logs) {
@@ -198,7 +223,10 @@ bool Feeder::read_again(const std::string& topic) {
 
 std::vector<std::string> Feeder::topics_ahead() {
   const std::lock_guard lock(mutex_);
-  if (agent_.in_sync()) logs_gone_.clear();
+  if (agent_.in_sync()) {
+    was_in_sync_ = true;
+    logs_gone_.clear();
+  }
   std::vector<std::string> topics;
   for (auto next = ahead_.begin(); next != ahead_.end();) {
     const std::string topic = next++->first;

@@ -43,6 +43,11 @@ class Feeder {
   /// else no limits.
   void hold_unknown(const std::string& topic, const std::vector<Settings>& logs);
 
+  /// Whether the broker has started on a tree that the agent refuses, and has not been in sync since. Any
+  /// retention may have been raised while it was down, so its logs keep everything meanwhile.
+  bool has_started_blind();
+  /// As wanted_overrides, with that hold.
+  std::optional<Settings> wanted(const model::ImagePtr& image);
   /// Null if the topic is not known.
   model::ImagePtr newest(const std::string& topic);
   /// Has the agent read the topic now. False if it could not.
@@ -62,6 +67,7 @@ class Feeder {
   /// What is known of the overrides of logs that `image` does not explain. Nothing if it does.
   std::optional<Settings> unexplained(const std::string& topic, const model::ImagePtr& image);
   bool has_lost_its_logs(const std::string& topic);
+  bool is_held_blind(const std::string& topic);
   model::ImagePtr newest_locked(const std::string& topic);
   void apply_locked(const std::string& topic, const Settings& overrides);
 
@@ -71,6 +77,8 @@ class Feeder {
   const std::string own_layer_;  ///< This broker's name under /config/brokers.
   Logger log_;
   std::atomic<bool> has_held_defaults_ = false;
+  std::atomic<bool> was_in_sync_;
+  std::atomic<bool> has_refused_ = false;
   /// Held while the broker's handler runs. The broker holds locks of its own as it reads, so `vet` stays
   /// clear of it.
   std::mutex handler_mutex_;

@@ -28,8 +28,8 @@ bool all_run(const std::vector<Settings>& logs, const Settings& wanted) {
 }
 
 /// With nothing to hold them against, logs do not differ; the roster lists such a topic as rejected.
-bool agree(const std::vector<Settings>& logs, const model::ImagePtr& image) {
-  const std::optional<Settings> wanted = wanted_overrides(image);
+bool agree(const std::vector<Settings>& logs, const model::ImagePtr& image,
+           const std::optional<Settings>& wanted) {
   const bool is_known = image && (image->revision.topic_epoch != 0 || !is_bare(image));
   return (!wanted && (!is_known || image->state != TopicState::kOk)) ||
          all_run(logs, wanted.value_or(Settings()));
@@ -160,8 +160,9 @@ bool Guard::compare(const std::string& topic, bool may_read) {
   }
   if (link_->enforces) feeder_.hold_unknown(topic, logs);
   model::ImagePtr image = feeder_.newest(topic);
+  const bool is_blind = feeder_.has_started_blind();
   bool settled = true;
-  if (!agree(logs, image)) {
+  if (!agree(logs, image, feeder_.wanted(image))) {
     // The logs may know better than the agent, if the topic has just been re-created. So it reads again, and
     // without that only a log that damage or another tree has stripped is put right.
     settled = may_read && feeder_.read_again(topic);
@@ -172,10 +173,10 @@ bool Guard::compare(const std::string& topic, bool may_read) {
     image = feeder_.newest(topic);
     logs = broker_.overrides(topic);
   }
-  if (settled) hosted_[topic] = image;
+  if (settled && !is_blind) hosted_[topic] = image;
   held_without_limit_.erase(topic);
   if (link_->enforces && is_held_without_limit(image)) held_without_limit_.insert(topic);
-  conclude(topic, agree(logs, image));
+  conclude(topic, agree(logs, image, feeder_.wanted(image)));
   return settled;
 }
 

@@ -139,14 +139,28 @@ class RecoveryPlanner {
                remove_and_restore(topic)});
   }
 
-  /// Whether a client has had it made in the new tree, with less than the lost one had.
-  static bool is_stand_in(const Candidate& candidate, const znode::Topic& stored) {
+  [[nodiscard]] bool holds_records(BrokerId broker, const std::string& topic, std::size_t partition) const {
+    const auto held = replicas_.brokers.find(broker);
+    return held != replicas_.brokers.end() && held->second.topics.contains(topic) &&
+           std::ranges::any_of(held->second.topics.at(topic), [&](const model::HeldReplica& log) {
+             return std::cmp_equal(log.partition, partition) && log.end_offset > 0;
+           });
+  }
+
+  /// Whether a client has had it made in the new tree, with less than the lost one had, or elsewhere.
+  [[nodiscard]] bool is_stand_in(const Candidate& candidate, const znode::Topic& stored) const {
     if (!candidate.in_lost_tree || !stored.node || candidate.layouts.empty() ||
         candidate.known.deletion == Deletion::kRequested)
       return false;
     const std::vector<TopicLayout::Partition>& lost = candidate.layouts.back().partitions;
     const Assignment& now = stored.node->assignment;
     if (now.size() < lost.size()) return true;
+    for (std::size_t i = 0; i < lost.size(); ++i) {
+      const auto is_left_out = [&](BrokerId id) {
+        return std::ranges::count(now[i], id) == 0 && holds_records(id, candidate.known.topic, i);
+      };
+      if (std::ranges::any_of(lost[i].replicas, is_left_out)) return true;
+    }
     // In a reassignment, a partition had more replicas than it was meant to.
     const auto count = [](const TopicLayout::Partition& partition) { return partition.replicas.size(); };
     return !lost.empty() &&
@@ -154,10 +168,10 @@ class RecoveryPlanner {
   }
 
   void report_stand_in(const std::string& topic) {
-    leave_out(
-        topic, "made-anew", Level::kSerious,
-        {ErrorCode::kAlreadyExists, "it was made anew after the loss, with fewer partitions or replicas",
-         remove_and_restore(topic)});
+    leave_out(topic, "made-anew", Level::kSerious,
+              {ErrorCode::kAlreadyExists,
+               "it was made anew after the loss, without some of its partitions or replicas",
+               remove_and_restore(topic)});
   }
 
   [[nodiscard]] std::string remove_and_restore(const std::string& topic) const {
@@ -252,11 +266,13 @@ class RecoveryPlanner {
   /// The logs may be those of the earlier topic, which a stand-in's overrides must not cut short.
   void prefer_safer(const Settings& earlier, TopicOutcome& change) const {
     if (!keeps_less(change.config_after, earlier, change)) return;
-    judge::warn(
-        change, "later-topic",
-        "these are the overrides of the topic that first vanished, as they keep more; the one that was made "
-        "in its place had " +
-            show_overrides(change.config_after));
+    const bool also_cuts = keeps_less(earlier, change.config_after, change);
+    judge::warn(change, {.code = "later-topic",
+                         .cause = fmt::format("these are the overrides of the topic that first vanished, as "
+                                              "they keep more{}; the one that was made in its place had {}",
+                                              also_cuts ? " in one way, though less in another" : "",
+                                              show_overrides(change.config_after)),
+                         .deletes_data = also_cuts});
     change.action = Action::kAltered;
     change.config_after = earlier;
   }
