@@ -27,12 +27,16 @@ void print_recovered_topic(const RecoveryPlan::Topic& topic) {
   print(printable(fmt::format("+ {}: {}{}", change.topic, what,
                               change.may_delete_data || change.deletes_data ? "  MAY DELETE DATA" : "")));
   print_config_diff(change);
-  for (std::size_t i = 0; i < change.assignment_after.size(); ++i) {
+  constexpr std::size_t kMostShown = 10;
+  const std::size_t partitions = change.assignment_after.size();
+  for (std::size_t i = 0; i < std::min(partitions, kMostShown); ++i) {
     print(fmt::format("  + partition {} on {}{}", i, fmt::join(change.assignment_after[i], ","),
                       topic.partitions.empty() ? ""
                                                : fmt::format("; the newest records are on {}",
                                                              fmt::join(topic.partitions[i].state.isr, ","))));
   }
+  if (partitions > kMostShown)
+    print(fmt::format("  + and {} more, which --output json lists", partitions - kMostShown));
   for (const Problem& problem : change.problems) print("  ! " + printable(problem.message()));
 }
 

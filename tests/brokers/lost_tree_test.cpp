@@ -80,6 +80,7 @@ TEST_P(LostTree, ABrokerThatRestartsBeforeOrBetweenTheRestoresDeletesNothing) {
   EXPECT_TRUE(has(restore(0), "Restart broker 1, 2, one at a time"));
   ASSERT_EVENTUALLY(broker(0).runs("plain") == "86400000" && broker(0).runs("daily") == "90000000");
   EXPECT_EQ(tree.get("/cluster/id"), id);
+  EXPECT_TRUE(has(cli({"doctor"}).out, "broker 2 is running, but is not registered"));
 
   for (const int each : {1, 2}) {
     broker(each).stop();

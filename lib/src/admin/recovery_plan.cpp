@@ -97,6 +97,16 @@ async::Task<Result<void>> note_lost_acl(zk::Client& client, RecoveryPlan& plan) 
   co_return Result<void>();
 }
 
+async::Task<Result<void>> add_all_but_topics(zk::Client& client, const Recovery& recovery,
+                                             const plan::ClusterReplicas& replicas, bool is_lost,
+                                             RecoveryPlan& plan) {
+  Result<void> done = co_await add_missing_defaults(client, recovery, replicas, plan);
+  // An agent that was merely cut off may have missed their removal.
+  if (done && (!recovery.stale_since || is_lost)) done = co_await add_own_znodes(client, recovery, plan);
+  if (done && is_lost && recovery.remains.is_closed) done = co_await note_lost_acl(client, plan);
+  co_return done;
+}
+
 /// A recursive delete takes the partitions' states first, and may stop there.
 async::Task<bool> find_lost_states(zk::Client& client, const std::string& topic, plan::Candidate& candidate) {
   if (candidate.layouts.empty()) co_return true;
@@ -201,10 +211,7 @@ async::Task<Result<RecoveryPlan>> plan_recovery(const tree::Context& context, co
                                           recovery.topics.has_value(), options.force);
   plan.source = std::make_shared<const Recovery>(recovery);
   if (recovery.topics) co_return plan;
-  done = co_await add_missing_defaults(client, recovery, *replicas, plan);
-  // An agent that was merely cut off may have missed their removal.
-  if (done && (!recovery.stale_since || is_lost)) done = co_await add_own_znodes(client, recovery, plan);
-  if (done && is_lost && recovery.remains.is_closed) done = co_await note_lost_acl(client, plan);
+  done = co_await add_all_but_topics(client, recovery, *replicas, is_lost, plan);
   if (!done) co_return done.error();
   plan::plan_handover(context.site, recovery, *found, options.force && options.allow_data_loss, plan);
   co_return plan;

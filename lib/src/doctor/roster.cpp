@@ -70,6 +70,21 @@ Problem differing_logs(const Context& context, const RosterAgent& agent, const G
       .consequence = "it may delete records that ZooKeeper's config would keep"};
 }
 
+/// A guard lives and ends with its broker's process.
+bool is_in_unregistered_broker(const RosterAgent& agent, const Roster& roster) {
+  return agent.guard && !agent.guard->refuses_tree && agent.state == RosterAgent::State::kLive &&
+         std::ranges::count(roster.brokers, agent.record.broker_id.value_or(-1), &BrokerInfo::id) == 0;
+}
+
+Problem unregistered_broker(BrokerId broker) {
+  return {
+      .code = "unregistered-broker",
+      .level = Level::kSerious,
+      .cause = fmt::format("broker {} is running, but is not registered under /brokers/ids", broker),
+      .remedy = "wait, if it is still starting or stopping; otherwise its znode was deleted, so restart it",
+      .consequence = "the controller takes it for dead, and so for no partition's leader"};
+}
+
 Problem failing_output(const OutputFailure& failure) {
   return {.code = "failing-output",
           .level = Level::kSerious,
@@ -129,6 +144,8 @@ async::Task<Result<Roster>> examine_roster(const Context& context, Cases& found)
     } else if (lags(agent, goal) || agent.state != RosterAgent::State::kLive) {
       add(lagging(context, agent));
     }
+    if (is_in_unregistered_broker(agent, *roster))
+      add(unregistered_broker(agent.record.broker_id.value_or(-1)));
     if (has_differing_logs(agent)) add(differing_logs(context, agent, guard));
     for (const OutputFailure& failure : agent.outputs.failures) add(failing_output(failure));
     if (agent.outputs.vanished_topics > 0) add(vanished_topics(context, agent.outputs.vanished_topics));
