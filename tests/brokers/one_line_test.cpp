@@ -119,6 +119,7 @@ class OneLine : public Replicated {
     broker(2).ask({"offset", "orders", "42"});  // Kafka has dropped it with the topic.
 
     EXPECT_EQ(request({"alter", "", "log.retention.ms=60000"}), "");
+    await_default("60000");
     await_deletion("plain", kEach);
     EXPECT_EQ(request({"unset", "", "log.retention.ms"}), "");
     await_default(kDay);

@@ -85,6 +85,7 @@ class Undo : public Replicated, public ::testing::WithParamInterface<std::string
   void lower_default() {
     fill("defaulted", {});
     brokers.back().ask({"alter", "", "log.retention.ms=1000"});
+    for (int id = 0; id < 3; ++id) ASSERT_EVENTUALLY(broker(id).runs("defaulted") == "1000");
     await_deletion("defaulted", kMany);
     brokers.back().ask({"alter", "", "log.retention.ms=86400000"});
     for (int id = 0; id < 3; ++id) ASSERT_EVENTUALLY(broker(id).runs("defaulted") == "86400000");

@@ -77,6 +77,12 @@ void FakeLogs::unload() {
   logs_.clear();
 }
 
+void FakeLogs::raise_start(const std::string& topic, std::int64_t start) {
+  const std::lock_guard lock(mutex_);
+  logs_.at(topic).start = start;
+  logs_.at(topic).leads = false;
+}
+
 std::int64_t FakeLogs::start(const std::string& topic) {
   const std::lock_guard lock(mutex_);
   return logs_.at(topic).start;

@@ -24,6 +24,8 @@ class FakeLogs final : public trash::LiveLogs {
   /// Its first `count` segments, as retention does.
   void delete_segments(const std::string& topic, int count);
   void delete_records(const std::string& topic, std::int64_t before);
+  /// As a follower does when it hears where its leader begins.
+  void raise_start(const std::string& topic, std::int64_t start);
   void delete_log(const std::string& topic);
   void unload();
   std::int64_t start(const std::string& topic);

@@ -129,6 +129,13 @@ TEST_F(TrashTest, NeverPutsBackWhatDeleteRecordsRemovedEvenAfterARestart) {
   EXPECT_EQ(put_back().logs.at(0).start, 350);
 }
 
+TEST_F(TrashTest, AFollowerThatHearsOfTheCutAfterItsLeaderHasDeletedStillHoldsItsFiles) {
+  logs.raise_start("orders", 500);
+  cut();
+  EXPECT_EQ(held(), 4000);
+  EXPECT_EQ(put_back(200).logs.at(0).start, 200);
+}
+
 TEST_F(TrashTest, AFailureWhilePuttingBackLeavesTheLogAsItWas) {
   cut();
   logs.before_put_back = [] { throw std::runtime_error("too many open files"); };

@@ -27,7 +27,10 @@ bool overlaps(const Segments& held, std::int64_t base, std::int64_t end) {
   return after != held.begin() && std::prev(after)->second.end > base;
 }
 
-std::int64_t lowest_wanted(const model::TrashNote& note) { return std::max(note.floor, note.erased_to); }
+/// A follower may have taken its start from a leader that met the cut first, and still have the files.
+std::int64_t lowest_wanted(const model::TrashNote& note) {
+  return std::max(note.floor_is_sure || note.cuts.empty() ? note.floor : 0, note.erased_to);
+}
 
 Segment take_first(Hold& hold) { return std::move(hold.segments.extract(hold.segments.begin()).mapped()); }
 
@@ -133,6 +136,9 @@ void Holds::add_cut(const KnownLog& known, const LogFacts& log, const Settings& 
   const bool is_first = !holds_.contains(known.identity.id);
   Hold& hold = begin_hold(known, {log.topic, log.partition}, log.start);
   if (is_first) hold.note.floor_is_sure = log.leads;
+  // Followers cannot tell that from the cut, and would hold it if they have yet to delete it.
+  if (is_first && known.identity.erased_to > 0)
+    to_erase_[{log.topic, log.partition}] = known.identity.erased_to;
   // A config that goes back and forth must not make the note grow.
   const bool compacts = compacts_more(limits, known.identity.limits);
   const auto is_same = [&](const model::TrashNote::Cut& cut) {
