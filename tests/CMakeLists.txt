@@ -113,7 +113,7 @@ set_tests_properties(demo PROPERTIES TIMEOUT 300 ENVIRONMENT "TOPICCONF_BIN=${CM
 add_test(NAME demo-kafka COMMAND "${PROJECT_SOURCE_DIR}/scripts/demo-kafka")
 set_tests_properties(demo-kafka PROPERTIES TIMEOUT 300 LABELS kafka ENVIRONMENT "TOPICCONF_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
-# A target and a label for suites that run under a sanitizer. CI has time only for those of the library.
+# A target and a label for suites that run under a sanitizer. CI has time only for the first.
 function(sanitize_as name)
   list(TRANSFORM ARGN APPEND _tests OUTPUT_VARIABLE programs)
   add_custom_target(${name} DEPENDS ${programs})
