@@ -27,6 +27,7 @@ Result<Exit> run_history(Arguments arguments);
 Result<Exit> run_rollback(Arguments arguments);
 Result<Exit> run_restore(Arguments arguments);
 Result<Exit> run_trash(Arguments arguments);
+Result<Exit> run_accept(Arguments arguments);
 Result<Exit> run_usage(Arguments arguments);
 Result<Exit> run_reverts(Arguments arguments);
 Result<Exit> run_policy(Arguments arguments);

@@ -31,4 +31,7 @@ Progress show_progress(bool dry_run);
 /// It also sets `written` in `json`, which is printed even if a later batch fails.
 Progress show_progress(bool dry_run, api::Json& json);
 
+/// For a command that gives up those topics' records, and so accepts any cut that took them.
+void accept_with_it(Admin& admin, const std::vector<std::string>& topics);
+
 }  // namespace topicconf::cli

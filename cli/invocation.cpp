@@ -171,7 +171,7 @@ void Invocation::find_service_at_same_address() {
   if (status && has_address(named, status->ensemble)) agent_ = socket;
 }
 
-std::vector<std::string> Invocation::connection_words() const {
+std::vector<std::string> Invocation::command_flags() const {
   if (!named_agent_ && !named_zookeeper_) return {};
   common::Connection named = connection_;
   if (named_agent_ && !named.zookeeper_given && named.server_properties.empty())
@@ -253,7 +253,7 @@ void Invocation::print_result(const api::Json& json) const {
 
 Result<AdminOptions> Invocation::admin_options() {
   // Taken before $TOPICCONF_ZOOKEEPER fills in: a remedy is for the shell at hand, which has that variable.
-  AdminOptions options{.set_acl = set_acl_, .timeout = timeout_, .command_flags = connection_words()};
+  AdminOptions options{.set_acl = set_acl_, .timeout = timeout_, .command_flags = command_flags()};
   if (const Result<void> complete = connection_.complete(); !complete) return complete.error();
   connection_.apply_to(options);
   if (has_agent()) {

@@ -55,8 +55,10 @@ class Invocation {
   void declare_policy(common::Flags& flags);
   /// What that flag names, once the arguments are parsed.
   [[nodiscard]] const std::optional<Policy>& local_policy() const { return policy_; }
-  /// `command`, with the flags that take it to the same cluster.
-  [[nodiscard]] ShellCommand here(ShellCommand command) const { return command.words(connection_words()); }
+  /// Those that take a command to the same cluster.
+  [[nodiscard]] std::vector<std::string> command_flags() const;
+  /// `command`, with those.
+  [[nodiscard]] ShellCommand here(ShellCommand command) const { return command.words(command_flags()); }
 
   /// With an agent, it takes the broker's defaults from there, and the ensemble too if none is named.
   /// It warns if the cluster has moved to KRaft, or may not be the one that was meant.
@@ -78,7 +80,7 @@ class Invocation {
   Result<void> find_service();
   void find_service_at_same_address();
   [[nodiscard]] Result<AdminOptions> admin_options();
-  [[nodiscard]] std::vector<std::string> connection_words() const;
+
   [[nodiscard]] Result<void> ask_agent(AdminOptions& options) const;
 
   common::Connection connection_;

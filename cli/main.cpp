@@ -30,6 +30,7 @@ constexpr std::array kCommands = {
     Command{"rollback", "Undo a change to a topic's overrides, and bring back what it deleted", run_rollback},
     Command{"restore", "Bring back deleted topics, their configs and their records", run_restore},
     Command{"trash", "Show or free the deleted records that the guards hold", run_trash},
+    Command{"accept", "Let a cut or a deletion by another tool stand, and end its alert", run_accept},
     Command{"usage", "Show the largest topics, and the retention that frees a given size", run_usage},
     Command{"reverts", "List, cancel or hasten the reverts of temporary changes", run_reverts},
     Command{"policy", "Store, show or remove the rules that every write is checked against", run_policy},

@@ -2,18 +2,19 @@
 
 #include <algorithm>
 #include <iterator>
-#include <limits>
+#include <tuple>
 
 #include <fmt/format.h>
 
 #include <topicconf/report.h>
 #include <topicconf/topic_name.h>
-#include <topicconf/units.h>
 
+#include "api/programs/cluster_json.h"
 #include "api/programs/daemon_json.h"
-#include "base/text.h"
+#include "daemon/cluster_api.h"
 #include "daemon/console/assets.h"
 #include "daemon/metrics.h"
+#include "daemon/parameters.h"
 #include "daemon/topics_request.h"
 
 namespace topicconf::daemon {
@@ -35,19 +36,6 @@ Response plain(unsigned status, std::string text) {
 Response not_loaded() {
   return error_response(503, "the agent has not loaded the topics yet; see /v1/status");
 }
-
-/// Milliseconds since 1970, or what parse_time reads.
-Result<std::chrono::system_clock::time_point> moment(const Request& request, std::string_view name) {
-  using std::chrono::milliseconds;
-  constexpr milliseconds kSpan = std::chrono::years(200);
-  if (const Result<std::uint64_t> absolute = request.number(name, 0, kSpan.count(), 0)) {
-    return std::chrono::system_clock::time_point(milliseconds(*absolute));
-  }
-  const auto time = parse_time(request.parameter(name));
-  return time ? time : time.error().at(std::string(name));
-}
-
-Response json_response(const api::Json& json) { return {.body = api::to_line(json) + "\n"}; }
 
 Response get_readiness(const Agent& agent, Exporter* exporter) {
   // Programs that read the exported files ask here whether to believe them.
@@ -133,62 +121,45 @@ Response get_findings(const Agent& agent, std::string_view name) {
 }
 
 Response get_history(const Agent& agent, const Request& request) {
-  constexpr std::uint64_t kLast = std::numeric_limits<std::uint64_t>::max();
-  const Result<std::uint64_t> limit = request.number("limit", 1, 1000, HistoryQuery().limit);
-  if (!limit) return error_response(400, limit.error().message());
-  const Result<std::uint64_t> before = request.number("before", 0, kLast, kLast);
-  if (!before) return error_response(400, before.error().message());
-  HistoryQuery query{.topic = std::string(request.parameter("topic")),
-                     .before_id = *before,
-                     .limit = *limit + 1,
-                     .key = std::string(request.parameter("key")),
-                     .author = std::string(request.parameter("author"))};
-  for (const auto& [name, target] : {std::pair("since", &query.since), std::pair("until", &query.until)}) {
-    if (request.parameter(name).empty()) continue;
-    const auto time = moment(request, name);
-    if (!time) return error_response(400, time.error().message());
-    *target = *time;
-  }
-  for (const auto& [name, target] :
-       {std::pair("everything", &query.everything), std::pair("keeps_less", &query.keeps_less)}) {
-    const std::string_view given = request.parameter(name);
-    *target = given == "true";
-    if (!*target && !given.empty() && given != "false")
-      return error_response(400, std::string(name) + ": use true or false");
-  }
-  return json_response(api::history_json(agent.history(query), *limit));
+  Result<HistoryQuery> query = read_history_query(request, 1000);
+  if (!query) return error_response(400, query.error().message());
+  const std::size_t limit = query->limit++;
+  return json_response(api::history_json(agent.history(*query), limit));
 }
 
 Response get_deleted(const Agent& agent, const Request& request) {
   const Result<std::uint64_t> limit = request.number("limit", 0, 1'000'000, 1000);
-  if (!limit) return error_response(400, limit.error().message());
-  const std::string_view layouts = request.parameter("layouts");
-  if (!layouts.empty() && layouts != "true" && layouts != "false")
-    return error_response(400, "layouts: use true or false");
-  AgentMemory remains = agent.remains(layouts == "true");
-  const std::size_t total = remains.topics.size();
-  remains.topics.resize(std::min<std::size_t>(total, *limit));
-  api::Json json = api::json_of(remains);
-  json.set("total", total);
-  return json_response(json);
+  const Result<bool> layouts = limit ? read_switch(request, "layouts") : limit.error();
+  const Result<bool> gravest_first = layouts ? read_switch(request, "gravest_first") : layouts;
+  if (!gravest_first) return error_response(400, gravest_first.error().message());
+  AgentMemory remains = agent.remains(*layouts);
+  if (*gravest_first) {
+    std::ranges::stable_sort(remains.topics, {}, [](const DeletedTopic& gone) {
+      return std::tuple(gone.replaced, gone.deletion == Deletion::kRequested,
+                        gone.deletion == Deletion::kUnknown);
+    });
+  }
+  return json_response(api::deleted_json(std::move(remains), *limit, agent.command_flags()));
 }
 
 Response get_usage(const Agent& agent, const Request& request) {
   const Result<std::uint64_t> top = request.number("top", 1, 1'000'000, 1'000'000);
-  if (!top) return error_response(400, top.error().message());
-  std::vector<std::string> names;
-  if (const std::string_view listed = request.parameter("topics"); !listed.empty()) {
-    for (const std::string_view name : split(listed, ',')) {
-      if (const Result<void> legal = check_topic_name(name); !legal)
-        return error_response(400, legal.error().message());
-      names.emplace_back(name);
-    }
-  }
-  return {.deferred = [&agent, names, most = *top] {
-    const Result<BrokerUsage> measured = agent.usage(names, kRefreshPatience);
+  const Result<std::vector<std::string>> names = top ? read_topic_names(request) : top.error();
+  if (!names) return error_response(400, names.error().message());
+  return {.deferred = [&agent, topics = *names, most = *top] {
+    const Result<BrokerUsage> measured = agent.usage(topics, kRefreshPatience);
     return measured ? Response{.body = api::usage_text(*measured, most) + "\n"}
                     : error_response(503, measured.error().message());
   }};
+}
+
+Response get_cuts(const Agent& agent, RosterCache& cache) {
+  const Result<Roster> roster = agent.in_sync() ? cache.fresh() : Error(ErrorCode::kUnavailable, "");
+  RecentCuts cuts = agent.status().recent_cuts;
+  if (roster) cuts.add(roster->recent_cuts());
+  api::Json json = api::cuts_json(cuts, agent.command_flags(), roster.value_or({}).brokers);
+  json.set("complete", roster.has_value());
+  return json_response(json);
 }
 
 Response get_watch(const Agent& agent, Feed& feed, const Request& request) {
@@ -226,6 +197,8 @@ Response route(const Request& request, Agent& agent, Feed& feed, RosterCache& ro
   if (path == "/v1/topics") return get_topics(agent, request);
   if (path == "/v1/keys") return json_response(api::keys_json(agent.defaults()));
   if (path == "/v1/agents") return {.deferred = [&roster] { return get_agents(roster); }};
+  if (path == "/v1/cuts") return {.deferred = [&agent, &roster] { return get_cuts(agent, roster); }};
+  if (std::optional<Response> response = route_cluster(request, agent)) return std::move(*response);
   if (path.starts_with(kTopicPrefix)) {
     const std::string_view rest = path.substr(kTopicPrefix.size());
     return rest.ends_with(kFindingsSuffix)

@@ -48,6 +48,8 @@ Result<std::uint64_t> Request::number(std::string_view name, std::uint64_t least
                fmt::format("use a number from {} to {}", least, most));
 }
 
+Response json_response(const json::Object& json) { return {.body = api::to_line(json) + "\n"}; }
+
 Response error_response(unsigned status, std::string_view message) {
   return {.status = status, .body = api::to_line(api::Json{{"error", message}}) + "\n"};
 }

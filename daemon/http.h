@@ -10,6 +10,10 @@
 
 #include <topicconf/result.h>
 
+namespace topicconf::json {
+struct Object;
+}
+
 namespace topicconf::daemon {
 
 using Fields = std::map<std::string, std::string, std::less<>>;
@@ -50,8 +54,10 @@ struct Response {
   /// If set, it makes the real response. It may block: the server calls these one at a time, on a thread that
   /// does nothing else.
   std::function<Response()> deferred;
+  bool is_slow = false;  ///< Then it takes its turn on a second such thread, and holds up no health check.
 };
 
+Response json_response(const json::Object& json);
 /// `{"error": message}`
 Response error_response(unsigned status, std::string_view message);
 

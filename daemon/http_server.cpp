@@ -30,6 +30,9 @@ namespace http = boost::beast::http;
 using boost::system::error_code;
 using Protocol = asio::generic::stream_protocol;  // Serves TCP and Unix sockets with one set of code.
 
+/// By Response::is_slow.
+using Workers = std::array<asio::thread_pool, 2>;
+
 struct Listener {
   explicit Listener(asio::io_context& context) : acceptor(context), pause(context) {}
 
@@ -70,15 +73,15 @@ Error cannot_listen(const std::string& address, const std::exception& failure) {
 // NOLINTBEGIN(misc-no-recursion): each step starts the next from a completion, not from its own stack
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Protocol::socket socket, const Listener& listener, const Handler& handler,
-             asio::thread_pool& worker, std::chrono::milliseconds timeout)
+  Connection(Protocol::socket socket, const Listener& listener, const Handler& handler, Workers& workers,
+             std::chrono::milliseconds timeout)
       : socket_(std::move(socket)),
         timer_(socket_.get_executor()),
         seat_(listener.seat),
         listener_streams_(listener.stream_seat),
         tcp_(listener.tcp),
         handler_(handler),
-        worker_(worker),
+        workers_(workers),
         timeout_(timeout) {}
 
   void read_request() {
@@ -116,19 +119,19 @@ class Connection : public std::enable_shared_from_this<Connection> {
     respond(or_failure([&] { return handler_(request); }), message.keep_alive(), request.method == "HEAD");
   }
 
-  void respond_later(std::function<Response()> make, bool keep_alive, bool head_only) {
+  void respond_later(const Response& promised, bool keep_alive, bool head_only) {
     timer_.cancel();  // The client is not the one who is slow.
-    asio::post(worker_, [self = shared_from_this(), home = socket_.get_executor(), make = std::move(make),
-                         keep_alive, head_only]() mutable {
-      // The reference moves along, so that the connection is never destroyed on the worker.
-      asio::post(home, [connection = std::move(self), response = or_failure(make), keep_alive, head_only] {
-        connection->respond(response, keep_alive, head_only);
-      });
-    });
+    asio::post(workers_.at(promised.is_slow ? 1 : 0),
+               [self = shared_from_this(), home = socket_.get_executor(), make = promised.deferred,
+                keep_alive, head_only]() mutable {
+                 // The reference moves along, so that the connection is never destroyed on the worker.
+                 asio::post(home, [connection = std::move(self), response = or_failure(make), keep_alive,
+                                   head_only] { connection->respond(response, keep_alive, head_only); });
+               });
   }
 
   void respond(const Response& response, bool keep_alive, bool head_only) {
-    if (response.deferred) return respond_later(response.deferred, keep_alive, head_only);
+    if (response.deferred) return respond_later(response, keep_alive, head_only);
     if (response.stream && !head_only) {
       // Streams never end, so without this they could leave no connection for a health check.
       if (static_cast<std::size_t>(listener_streams_.use_count()) > kMaxStreams)
@@ -199,7 +202,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::shared_ptr<int> stream_seat_;
   bool tcp_;
   const Handler& handler_;
-  asio::thread_pool& worker_;
+  Workers& workers_;
   std::chrono::milliseconds timeout_;
 
   boost::beast::flat_buffer input_{2 * kMaxHeaderBytes};
@@ -273,7 +276,7 @@ class HttpServer::Impl {
       const auto open = static_cast<std::size_t>(listener.seat.use_count() - 1);
       if (open < kMaxConnections + kMaxConnections / 4) {
         const auto connection =
-            std::make_shared<Connection>(std::move(socket), listener, handler_, worker_, timeout_);
+            std::make_shared<Connection>(std::move(socket), listener, handler_, workers_, timeout_);
         open < kMaxConnections
             ? connection->read_request()
             : connection->refuse(503, fmt::format("the limit of {} connections is reached", kMaxConnections));
@@ -285,7 +288,8 @@ class HttpServer::Impl {
   Handler handler_;
   std::chrono::milliseconds timeout_;
   asio::io_context context_{1};
-  asio::thread_pool worker_{1};  ///< After `context_`, to which its work belongs.
+  Workers workers_{asio::thread_pool(1),
+                   asio::thread_pool(1)};  ///< After `context_`, to which its work belongs.
   std::list<Listener> listeners_;
   std::filesystem::path socket_path_;
   std::thread thread_;

@@ -59,12 +59,19 @@ std::string to_metrics(const AgentStatus& status, const Roster* roster) {
     }
     auto& differing = gauges("broker_differing_topics",
                              "Topics whose logs on this broker run another config than ZooKeeper's.");
+    auto& held = gauges("trash_bytes", "What the trash of this broker holds.");
+    auto& dropped = gauges("trash_dropped_bytes", "What that trash should still hold, and had no room for.");
     for (const RosterAgent& agent : roster->agents) {
-      if (agent.guard && agent.record.broker_id)
-        differing.Add({{"broker", std::to_string(*agent.record.broker_id)}})
-            .Set(static_cast<double>(agent.guard->differing_total));
+      if (!agent.guard || !agent.record.broker_id) continue;
+      const prometheus::Labels broker = {{"broker", std::to_string(*agent.record.broker_id)}};
+      differing.Add(broker).Set(static_cast<double>(agent.guard->differing_total));
+      held.Add(broker).Set(static_cast<double>(agent.guard->trash_bytes));
+      dropped.Add(broker).Set(static_cast<double>(agent.guard->trash_dropped_bytes));
     }
   }
+  RecentCuts cuts = status.recent_cuts;
+  if (roster != nullptr) cuts.add(roster->recent_cuts());
+  gauge("recent_cuts", cuts.total, "Cuts and deletions that nobody has consented to, undone or accepted.");
   gauge("critical_topics", std::ranges::count(status.damage, Problem::Level::kCritical, &Problem::level),
         "Invalid topics, up to 100, that may harm a Kafka broker with no guard.");
   gauge("reverts_pending", status.reverts.pending, "Topics with a temporary value.");

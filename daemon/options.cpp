@@ -210,6 +210,9 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
   if (history.value_or(0) < 0) return flags.misuse("--history-limit must be 0 or more");
 
   connection.apply_to(options.agent);
+  common::Connection rest = connection;
+  rest.zookeeper.clear();
+  options.agent.command_flags = rest.words();
   options.agent.collect = !no_gc;
   options.agent.remember_layouts = true;
   options.agent.state_dir = state_dir;

@@ -31,8 +31,10 @@ Result<void> parse_sort(const Request& request, const TopicSnapshot& defaults, T
   if (sort.empty() || sort == "name") return {};
   query.sort_key = declared_key(defaults, sort);
   query.sort = query.sort_key == nullptr ? TopicQuery::Sort::kState : TopicQuery::Sort::kKey;
-  if (query.sort_key == nullptr && sort != "state")
-    return Error(ErrorCode::kInvalidArgument, "sort is not valid", "use name, state or a key from /v1/keys");
+  if (sort == "gravity") query.sort = TopicQuery::Sort::kGravity;
+  if (query.sort == TopicQuery::Sort::kState && sort != "state")
+    return Error(ErrorCode::kInvalidArgument, "sort is not valid",
+                 "use name, state, gravity or a key from /v1/keys");
   if (!query.after.empty())
     return Error(ErrorCode::kInvalidArgument, "after needs sort=name", "page with offset");
   return {};

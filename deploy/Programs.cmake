@@ -13,7 +13,7 @@ foreach(page README.md CHANGELOG.md)
   file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/${page}" "${text}")
   install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${page}" TYPE DOC COMPONENT runtime)
 endforeach()
-install(FILES alerts.yml "${PROJECT_SOURCE_DIR}/proto-config/openapi.json" TYPE DOC COMPONENT runtime)
+install(FILES alerts.yml dashboard.json "${PROJECT_SOURCE_DIR}/proto-config/openapi.json" TYPE DOC COMPONENT runtime)
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" TYPE DOC COMPONENT runtime)
 
 # These name /usr/bin and /etc, so they belong to the package alone.

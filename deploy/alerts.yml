@@ -92,3 +92,15 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: A temporary value will never be undone, as its record is damaged. Run `topicconf reverts`.
+      - alert: TopicconfRecordsAtRisk
+        expr: topicconf_recent_cuts > 0
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            Another tool has cut or deleted a topic. `topicconf status` gives the time that is left, and the commands
+            that undo or accept it.
+      - alert: TopicconfTrashDropped
+        expr: topicconf_trash_dropped_bytes > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A broker's trash has run out of room, so some records cannot come back. Run `topicconf trash`.

@@ -22,10 +22,17 @@ void print_problem(const Problem& found) {
 }
 
 void print_verdict(const Examination& found, bool preflight) {
-  if (!found.cases.empty()) return print(counted(found.cases.size(), "problem") + " found.");
-  if (!preflight)
-    return print(found.unchecked.empty() ? "No problems found."
-                                         : "No problems found. That leaves out what is NOT CHECKED.");
+  if (!found.cases.empty() || !preflight) {
+    const std::string verdict =
+        (found.cases.empty() ? "No problems" : counted(found.cases.size(), "problem")) + " found.";
+    const std::vector<BrokerId> unguarded =
+        found.roster ? found.roster->coverage.unguarded : std::vector<BrokerId>();
+    return print(fmt::format(
+        "{}{}{}", verdict, found.unchecked.empty() ? "" : " That leaves out what is NOT CHECKED.",
+        unguarded.empty() ? ""
+                          : fmt::format(" Kafka {} {} UNGUARDED, so an accident there cannot be undone.",
+                                        name_brokers(unguarded), unguarded.size() == 1 ? "is" : "are")));
+  }
   print(found.unchecked.empty() ? "No topic or broker config would stop this broker, or drop its overrides."
                                 : "The preflight is incomplete: it lets the broker start, but does not vouch "
                                   "for what is NOT CHECKED.");
@@ -95,10 +102,12 @@ class DoctorCommand {
                   "Also list what will break after a migration to KRaft and Kafka 4");
     flags_.toggle("--preflight", examine_.preflight,
                   "Find only what would stop this broker, or drop its overrides; for ExecStartPre");
+    flags_.toggle("--require-guards", examine_.require_guards,
+                  "Take a Kafka broker that is not guarded in full for a problem");
     flags_.toggle("--repair", repair_,
                   "Fix what has one right answer, after saving every znode that it touches");
     flags_.toggle("--allow-data-loss", allow_data_loss_,
-                  "Repair or restore even what makes a topic keep less; --yes is not that");
+                  "Repair, restore or start even what makes a topic keep less; --yes is not that");
     flags_.text("--backup", "FILE", backup_, "Where to save them (default: topicconf-repair-TIME.json)");
     flags_.text("--restore", "FILE", restored_, "Put back the znodes in such a file");
     flags_.toggle("--yes,-y", yes_, "Do not ask before a repair or a restore; required without a terminal");
@@ -118,7 +127,8 @@ class DoctorCommand {
       return flags_.misuse("give only one of --repair, --restore and --reannounce");
     if (examine_.kraft && (restores || reannounce_))
       return flags_.misuse("--kraft goes alone, or with --repair");
-    if (examine_.preflight && (repair_ || restores || reannounce_ || examine_.kraft))
+    if (examine_.preflight &&
+        (repair_ || restores || reannounce_ || examine_.kraft || examine_.require_guards))
       return flags_.misuse("--preflight goes alone");
     if (flags_.given("--backup") && !repair_) return flags_.misuse("--backup goes only with --repair");
     if ((flags_.given("--topic") || flags_.given("--rate")) && !reannounce_)
@@ -135,7 +145,10 @@ class DoctorCommand {
   [[nodiscard]] Exit conclude(const Examination& found, api::Json json) const {
     json.update(api::doctor_json(found));
     if (call_.json()) repair_ ? call_.print_write(json) : call_.print_result(json);
-    return found.cases.empty() ? Exit::kDone : Exit::kFindings;
+    const auto counts = [this](const Examination::Case& one) {
+      return !examine_.preflight || one.problem.level == Problem::Level::kCritical;
+    };
+    return std::ranges::any_of(found.cases, counts) ? Exit::kFindings : Exit::kDone;
   }
 
   Result<Exit> repair(Admin& admin, const Examination& found) const {

@@ -27,6 +27,7 @@ std::string describe(const HistoryEntry& entry) {
   if (!entry.shadowed.empty())
     text += fmt::format(" [a higher layer hides {}]", fmt::join(entry.shadowed, ", "));
   if (entry.keeps_less == true && entry.kind != ChangeKind::kDeleted) text += " [keeps less]";
+  if (entry.cut) text += fmt::format(" [{}]", to_text(*entry.cut));
   if (const std::optional<Requester>& asker = entry.origin.requester; asker && !asker->principal.empty())
     text += fmt::format(" [from {}, with client {}]", asker->address, quote(asker->client_id));
   if (!entry.origin.reason.empty()) text += fmt::format(" ({})", entry.origin.reason);

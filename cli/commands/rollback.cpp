@@ -5,6 +5,7 @@
 
 #include "cli/change_id.h"
 #include "cli/command.h"
+#include "cli/consent.h"
 #include "cli/output/records.h"
 #include "cli/writer.h"
 
@@ -122,6 +123,7 @@ Result<Exit> run_rollback(Arguments arguments) {
   const Writer::Sequel sequel = [&](const WriteReport& report, api::Json& json) {
     json.update({{"why_nothing", api::or_null(plan->why_nothing)},
                  {"further_back", api::or_null(plan->further_back)}});
+    if (config_only && !writer.options().dry_run) accept_with_it(*admin, {rollback.topic});
     return !config_only && plan->undoes_cut ? return_records(call, *admin, writer, report, json)
                                             : Exit::kDone;
   };

@@ -7,7 +7,9 @@
 #include <topicconf/report.h>
 #include <topicconf/text.h>
 #include <topicconf/topic_name.h>
+#include <topicconf/units.h>
 
+#include "api/programs/cluster_json.h"
 #include "cli/command.h"
 #include "cli/output/guards.h"
 #include "cli/output/reverts.h"
@@ -83,6 +85,10 @@ void print_roster(const Roster& roster) {
           printable(fmt::format("Seen by {}: {} topics have vanished with no deletion marker; restart no "
                                 "broker, and run `topicconf restore --all` beside a service",
                                 agent.id, agent.outputs.vanished_topics)));
+    if (guard.trash_dropped_bytes > 0)
+      print(printable(
+          fmt::format("Dropped early on {}: the trash had no room for {}; `topicconf trash` names the topics",
+                      agent.id, approximate_size(guard.trash_dropped_bytes))));
     if (guard.differing_total == 0) continue;
     print(printable(fmt::format("Logs that differ from ZooKeeper on broker {}: {}",
                                 or_dash(agent.record.broker_id),
@@ -108,6 +114,17 @@ void report_rejected(Invocation& call, const Roster& roster) {
             describe_damage(topic, roster.coverage, reader->status().ensemble))
       report_problem(*damage);
   }
+}
+
+void print_cuts(const Invocation& call, const RecentCuts& cuts, const std::vector<BrokerInfo>& brokers) {
+  for (const RecentCut& cut : cuts.listed) {
+    const Problem problem = describe_cut(cut, call.command_flags(), brokers);
+    print(fmt::format("RECORDS AT RISK: {}\n  {}\n  {}", problem.cause, problem.consequence,
+                      printable(problem.remedy)));
+  }
+  if (cuts.total > cuts.listed.size())
+    print(fmt::format("At least {} earlier cuts are open too; `topicconf history --keeps-less` lists them.",
+                      cuts.total - cuts.listed.size()));
 }
 
 Result<Exit> forget(Invocation& call, const std::string& id, bool dry_run) {
@@ -136,6 +153,8 @@ Result<Exit> run_status(Arguments arguments) {
 
   api::Json json;
   std::vector<Revert> reverts;
+  RecentCuts cuts;
+  std::vector<BrokerInfo> brokers;
   bool wants_roster = true;
   if (call.has_agent()) {
     const Result<RemoteAgent> agent = call.open_remote();
@@ -143,6 +162,7 @@ Result<Exit> run_status(Arguments arguments) {
     if (!status) return status.error();
     call.json() ? json.set("agent", api::json_of(*status)) : print_agent(*status);
     reverts = status->reverts.next;
+    cuts = status->recent_cuts;
     // An agent's own state matters most during an outage, when asking for the roster would only fail.
     wants_roster = status->in_sync || call.named_zookeeper();
   }
@@ -151,6 +171,8 @@ Result<Exit> run_status(Arguments arguments) {
     const Result<Roster> roster = admin ? admin->roster() : admin.error();
     if (!roster) return roster.error();
     call.json() ? json.update(api::json_of(*roster)) : print_roster(*roster);
+    cuts.add(roster->recent_cuts());
+    brokers = roster->brokers;
     Result<std::vector<Revert>> pending = admin->reverts();
     if (!pending) return pending.error();
     reverts = std::move(*pending);
@@ -160,11 +182,15 @@ Result<Exit> run_status(Arguments arguments) {
   }
   if (call.json()) {
     json.set("reverts", api::json_of(reverts));
+    json.set("recent_cuts", api::cuts_json(cuts, call.command_flags(), brokers));
     call.print_result(json);
-  } else if (!reverts.empty()) {
+    return Exit::kDone;
+  }
+  if (!reverts.empty()) {
     print("Temporary changes, and their reverts:");
     print_reverts(reverts);
   }
+  print_cuts(call, cuts, brokers);
   return Exit::kDone;
 }
 

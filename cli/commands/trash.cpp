@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <map>
 #include <set>
-#include <tuple>
 
 #include <fmt/format.h>
 
@@ -16,31 +14,14 @@ namespace {
 
 /// One line for each entry of a topic, on all brokers together.
 void print_trash(const TrashReport& report) {
-  struct Sum {
-    TrashEntry all;
-    std::set<BrokerId> brokers{};
-  };
-  std::map<std::pair<std::string, std::string>, Sum> sums;
-  for (const TrashEntry& entry : report.entries) {
-    const auto [found, is_first] = sums.try_emplace({entry.topic, entry.id}, Sum{entry});
-    auto& [all, brokers] = found->second;
-    brokers.insert(entry.broker);
-    if (is_first) continue;
-    all.cause = std::max(all.cause, entry.cause);
-    all.since = std::min(all.since, entry.since);
-    all.until = std::min(all.until, entry.until);
-    all.bytes += entry.bytes;
-    all.dropped_bytes += entry.dropped_bytes;
-  }
   std::vector<Row> rows = {{"TOPIC", "CAUSE", "SINCE", "UNTIL", "HELD", "DROPPED", "BROKERS", "ID"}};
-  for (const auto& [key, sum] : sums) {
-    const TrashEntry& all = sum.all;
+  for (const auto& [all, brokers] : report.sums()) {
     rows.push_back({all.topic, std::string(to_string(all.cause)), format_time(all.since),
                     format_time(all.until), all.bytes > 0 ? approximate_size(all.bytes) : "nothing",
                     all.dropped_bytes > 0 ? approximate_size(all.dropped_bytes) : "-",
-                    fmt::to_string(fmt::join(sum.brokers, ",")), all.id});
+                    fmt::to_string(fmt::join(brokers, ",")), all.id});
   }
-  sums.empty()
+  report.entries.empty()
       ? print(fmt::format("The trash on broker {} holds nothing of that.", fmt::join(report.brokers, ", ")))
       : print_table(rows);
 }
@@ -112,6 +93,7 @@ class TrashCommand {
       if (!left->entries.empty()) warn("some is still held; see the brokers' logs, and run this again");
       return Exit::kNotConfirmed;
     }
+    accept_with_it(admin, {named.begin(), named.end()});
     if (!call_.json()) print(fmt::format("Emptied the trash of {}.", bytes > 0 ? held : topics));
     note(
         "Kafka keeps its own names for what it has just deleted, for a minute by default, and the space is "

@@ -65,27 +65,39 @@ void print_disks(const ClusterUsage& usage) {
   print_table(rows);
 }
 
+Result<ClusterUsage> narrow_to_broker(ClusterUsage usage, BrokerId id) {
+  std::erase_if(usage.brokers, [&](const BrokerUsage& broker) { return broker.broker != id; });
+  const bool is_measured = !usage.brokers.empty();
+  std::erase_if(usage.unmeasured,
+                [&](const Unmeasured& gap) { return gap.broker ? gap.broker != id : is_measured; });
+  if (is_measured || !usage.unmeasured.empty()) return usage;
+  return Error(ErrorCode::kNotFound, fmt::format("the cluster has no broker {}", id),
+               "see `topicconf cluster show`");
+}
+
 class UsageCommand {
  public:
   Result<Exit> run(Arguments arguments) {
     flags_.number("--top", top_, "How many topics to list (default 10)");
     flags_.text("--topic", "NAME", topic_, "Only this topic");
     flags_.size("--free", free_,
-                "Give the retention of that topic which frees this much, over all its replicas");
-    flags_.number("--broker", broker_, "With --free: count only what that frees on this broker");
+                "Give the retention that frees this much: of --topic, or of the largest topics on --broker");
+    flags_.number("--broker", broker_, "Count only what is on this broker");
     if (const auto ended = call_.parse(flags_, arguments)) return *ended;
     if (top_ < 1) return flags_.misuse("--top must be 1 or more");
     if (const Result<void> legal = check_topic_name(topic_); !legal && flags_.given("--topic"))
       return legal.error();
-    if (free_ && topic_.empty()) return flags_.misuse("--free needs --topic");
-    if (broker_ && !free_) return flags_.misuse("--broker goes only with --free");
+    if (free_ && topic_.empty() && !broker_) return flags_.misuse("--free needs --topic or --broker");
+    if (free_ == 0) return flags_.misuse("--free must be more than 0");
 
     std::ignore = call_.find_local_agent();  // It only stands in for the others.
     Result<Admin> admin = call_.open_admin();
-    if (free_) return admin ? advise(*admin) : admin.error();
+    if (free_ && !topic_.empty()) return admin ? advise(*admin) : admin.error();
     Result<ClusterUsage> usage = admin ? admin->usage(topic_) : admin.error();
     if (!usage && usage.error().code() == ErrorCode::kUnavailable) usage = ask_own_agent(usage.error());
+    if (usage && broker_) usage = narrow_to_broker(std::move(*usage), *broker_);
     if (!usage) return usage.error();
+    if (free_) return admin ? advise_for_broker(*admin, *usage) : admin.error();
     if (call_.json()) call_.print_result(api::usage_json(*usage, top()));
     if (const Result<void> shown = show(*usage); !shown) return shown.error();
     return Exit::kDone;
@@ -121,42 +133,87 @@ class UsageCommand {
     return {};
   }
 
+  [[nodiscard]] std::string cut_command(const std::string& topic, const FreeingAdvice::Cut& cut) const {
+    return call_
+        .here(ShellCommand("topicconf configs --alter")
+                  .option("--topic", topic)
+                  .option("--add-config", fmt::format("{}={}", cut.key, cut.value))
+                  .word("--allow-data-loss"))
+        .text();
+  }
+
+  [[nodiscard]] api::Json cuts_json(const std::string& topic, const FreeingAdvice& advice) const {
+    return api::freeing_json(advice, [&](const FreeingAdvice::Cut& cut) { return cut_command(topic, cut); });
+  }
+
+  void print_cut(std::string_view opening, const std::string& topic, const FreeingAdvice::Cut& cut) const {
+    print(fmt::format("\n{} {}:", opening, glossed(cut.key, std::to_string(cut.value))));
+    for (const std::string& sentence : cut.forecast.sentences) print("  " + printable(sentence));
+    for (const std::string& caution : cut.cautions) print("  CAUTION: " + caution);
+    print("  " + cut_command(topic, cut));
+    if (std::ranges::any_of(cut.forecast.brokers, [](const auto& part) { return part.held_for.has_value(); }))
+      print("  " + call_.here(ShellCommand("topicconf trash --empty").option("--topic", topic)).text());
+  }
+
   Result<Exit> advise(Admin& admin) const {
     const Result<FreeingAdvice> advice = admin.advise_freeing(topic_, free_.value_or(0), broker_);
     if (!advice) return advice.error();
-    const auto command = [this](const FreeingAdvice::Cut& cut) {
-      return call_
-          .here(ShellCommand("topicconf configs --alter")
-                    .option("--topic", topic_)
-                    .option("--add-config", fmt::format("{}={}", cut.key, cut.value))
-                    .word("--allow-data-loss"))
-          .text();
-    };
     if (call_.json()) {
       api::Json json = api::usage_json(advice->usage, 1);
-      json.update(api::freeing_json(*advice, command));
+      json.update(cuts_json(topic_, *advice));
       call_.print_result(json);
     }
     if (const Result<void> shown = show(advice->usage); !shown) return shown.error();
     const Exit exit = advice->cuts.empty() ? Exit::kFindings : Exit::kDone;
     if (call_.json()) return exit;
-    for (const FreeingAdvice::Cut& cut : advice->cuts) {
-      print(fmt::format("\n{} {}:", &cut == &advice->cuts.front() ? "With" : "Or with",
-                        glossed(cut.key, std::to_string(cut.value))));
-      for (const std::string& sentence : cut.forecast.sentences) print("  " + printable(sentence));
-      for (const std::string& caution : cut.cautions) print("  CAUTION: " + caution);
-      print("  " + command(cut));
-      if (std::ranges::any_of(cut.forecast.brokers,
-                              [](const auto& part) { return part.held_for.has_value(); }))
-        print("  " + call_.here(ShellCommand("topicconf trash --empty").option("--topic", topic_)).text());
-    }
-    print(advice->cuts.empty() ? "\nNo cut is advised: " + printable(advice->why_none)
-                               : "\nAdd --for TIME to have the old value put back by itself.");
+    for (const FreeingAdvice::Cut& cut : advice->cuts)
+      print_cut(&cut == &advice->cuts.front() ? "With" : "Or with", topic_, cut);
+    print(advice->cuts.empty() ? "\nNo cut is advised: " + printable(advice->why_none) : kHowToRevert);
     return exit;
   }
 
+  /// From the largest topics on, and from each about half at most.
+  Result<Exit> advise_for_broker(Admin& admin, const ClusterUsage& usage) const {
+    const Result<std::optional<Policy>> policy = admin.policy();
+    const Result<void> shown = policy ? show(usage) : policy.error();
+    if (!shown) return shown.error();
+    const std::vector<TopicUsage> topics = usage.topics();
+    std::int64_t missing = free_.value_or(0);
+    boost::json::array advised;
+    for (const TopicUsage& topic : std::span(topics).first(std::min(top(), topics.size()))) {
+      if (missing <= 0 || topic.bytes < 2 || policy->value_or(Policy()).protects(topic.topic)) continue;
+      Result<FreeingAdvice> advice =
+          admin.advise_freeing(topic.topic, std::min(missing, topic.bytes / 2), broker_);
+      if (!advice && advice.error().code() == ErrorCode::kUnavailable) return advice.error();
+      if (!advice || advice->cuts.empty()) {
+        note(fmt::format("topic {} is left out: {}", topic.topic,
+                         advice ? advice->why_none : advice.error().cause()));
+        continue;
+      }
+      advice->cuts.resize(1);
+      for (const DeletionForecast::Broker& part : advice->cuts.front().forecast.brokers)
+        missing -= part.broker == broker_ ? part.bytes.value_or(0) : 0;
+      api::Json json = cuts_json(topic.topic, *advice);
+      json.set("topic", topic.topic);
+      advised.push_back(std::move(json));
+      if (!call_.json()) print_cut("For " + topic.topic + ", with", topic.topic, advice->cuts.front());
+    }
+    const std::int64_t freed = free_.value_or(0) - missing;
+    api::Json json = api::usage_json(usage, top());
+    json.update({{"advice", advised}, {"freed_bytes", freed}});
+    call_.json()
+        ? call_.print_result(json)
+        : print(fmt::format("\nTogether that frees about {} on broker {}.{}", approximate_size(freed),
+                            broker_.value_or(-1),
+                            missing > 0 ? " For the rest, raise --top, or cut one topic deeper with --topic."
+                                        : kHowToRevert));
+    return missing > 0 ? Exit::kFindings : Exit::kDone;
+  }
+
+  static constexpr const char* kHowToRevert = "\nAdd --for TIME to have the old value put back by itself.";
   Flags flags_{"topicconf usage", "Show the largest topics, as the agents find them on the brokers' disks.",
-               "  topicconf usage --top 20\n  topicconf usage --topic orders --free 200GB"};
+               "  topicconf usage --top 20\n  topicconf usage --topic orders --free 200GB\n  topicconf usage "
+               "--broker 2\n  topicconf usage --broker 2 --free 200GB"};
   Invocation call_;
   std::optional<std::int32_t> top_ = 10;
   std::string topic_;

@@ -2,6 +2,8 @@
 
 const TOKEN_KEY = "topicconf.token";
 const TIMEOUT_MS = 8000;
+/** The daemon waits for silent agents in turn. */
+const CLUSTER_TIMEOUT_MS = 30_000;
 
 /** The daemon answered, but not with 200. */
 export class Refusal extends Error {
@@ -49,7 +51,8 @@ export async function get(path, parameters = {}) {
     .filter(([, value]) => value)
     .map(([name, value]) => `${name}=${encodeURIComponent(value)}`)
     .join("&");
-  return (await request(query ? `${path}?${query}` : path, AbortSignal.timeout(TIMEOUT_MS))).json();
+  const timeout = AbortSignal.timeout(path.startsWith("v1/cluster/") ? CLUSTER_TIMEOUT_MS : TIMEOUT_MS);
+  return (await request(query ? `${path}?${query}` : path, timeout)).json();
 }
 
 /**
@@ -62,6 +65,15 @@ export function orRefusal(answer) {
     if (failure instanceof Refusal) return { error: failure.message, status: failure.status };
     throw failure;
   });
+}
+
+/**
+ * For a card that comes in by itself.
+ * @param {Promise<object>} answer
+ * @returns {Promise<object>} The answer, or `{error}` after any failure.
+ */
+export function orError(answer) {
+  return answer.catch((failure) => ({ error: failure.message }));
 }
 
 /**

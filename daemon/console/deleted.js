@@ -2,9 +2,10 @@
 
 import { h } from "./dom.js";
 import { aboutDuration, count } from "./format.js";
-import { badge, card, note, topicLink, when } from "./parts.js";
+import { badge, boundedList, card, note, topicLink, when } from "./parts.js";
 import { authorOf } from "./timeline.js";
 
+const MOST_OPEN = 4;
 const DELETIONS = {
   requested: ["plain", "deleted on request"],
   vanished: ["bad", "vanished"],
@@ -16,7 +17,7 @@ const DELETIONS = {
  * @returns {HTMLElement | false}
  */
 export function deletedCard({ topics, total, kept_for_ms }) {
-  const item = ({ topic, time, deletion, author, requester, replaced }) =>
+  const item = ({ topic, time, deletion, author, requester, replaced, command }) =>
     h(
       "li.split",
       { "data-id": topic },
@@ -29,6 +30,7 @@ export function deletedCard({ topics, total, kept_for_ms }) {
           (author || requester) && [" ", authorOf({ author, requester })],
           replaced && ", and there again",
         ),
+        command && h("code.command", command),
       ),
       badge(...DELETIONS[deletion]),
     );
@@ -38,8 +40,8 @@ export function deletedCard({ topics, total, kept_for_ms }) {
       "deleted",
       "Deleted topics",
       `${count(total, "topic")}, each kept for ${aboutDuration(kept_for_ms)}`,
-      h("ul.rows", topics.map(item)),
-      note("To bring one back, run ", h("code", "topicconf restore --topic NAME"), "."),
+      boundedList("all-deleted", topics.map(item), MOST_OPEN),
+      total > topics.length && note(h("a", { href: "#/history?keeps_less=true" }, "See the rest")),
     )
   );
 }

@@ -1,8 +1,9 @@
 // Says on every page whether what it shows can be believed.
 
-import { byId, show } from "./dom.js";
+import { byId, h, show } from "./dom.js";
 import { exactly } from "./format.js";
-import { badge, notice } from "./parts.js";
+import { badge, notice, topicLink } from "./parts.js";
+import { topicsAddress } from "./route.js";
 
 const MOST_DAMAGE_SHOWN = 3;
 const NARROW = matchMedia("(max-width: 680px)");
@@ -59,10 +60,23 @@ function assess({ link, status, heard, roster }) {
  */
 function damageNotice(damage) {
   const critical = damage.filter(({ level }) => level === "critical");
-  const lines = critical.slice(0, MOST_DAMAGE_SHOWN).map(({ cause, remedy }) => `${cause}; ${remedy}`);
-  if (critical.length > lines.length) lines.push("There are more; `topicconf status` lists them.");
   const title = "Critical: a damaged config can harm Kafka’s brokers.";
-  return critical.length > 0 && notice("bad", title, lines, NARROW.matches);
+  const links = critical
+    .slice(0, MOST_DAMAGE_SHOWN)
+    .map(({ subject }, i) => [i > 0 && ", ", topicLink(subject)]);
+  const more = critical.length > links.length && [
+    " and ",
+    h("a", { href: topicsAddress({ filter: "invalid" }) }, "more"),
+  ];
+  return (
+    critical.length > 0 &&
+    notice(
+      "bad",
+      title,
+      [["Each topic’s page has the command that mends it: ", links, more, "."]],
+      NARROW.matches,
+    )
+  );
 }
 
 /** @param {import("./live.js").State} state */
@@ -75,4 +89,6 @@ export function draw(state) {
     title && notice(tone, title, lines, NARROW.matches),
     damageNotice(state.status?.damage ?? []),
   ]);
+  // Or it would cover what the keyboard moves to.
+  document.documentElement.style.scrollPaddingTop = `${byId("banner").offsetHeight + 8}px`;
 }

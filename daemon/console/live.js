@@ -1,6 +1,6 @@
 // Keeps what the page knows up to date. A hidden tab asks for nothing.
 
-import { get, orRefusal, Refusal, watch } from "./api.js";
+import { get, hasToken, orError, orRefusal, Refusal, watch } from "./api.js";
 
 /** No event tells of staleness or of other agents, so those are polled. */
 const POLL_MS = 2000;
@@ -8,8 +8,10 @@ const POLL_MS = 2000;
 const REST_MS = 200;
 /** How long the daemon may reuse a roster. */
 const ROSTER_LIFETIME_MS = 1000;
-/** How often the broker's disks are measured for an open page. */
-const USAGE_LIFETIME_MS = 30_000;
+/** How often the brokers are measured for an open page, unless something changes. */
+const MEASURE_LIFETIME_MS = 30_000;
+/** Whatever changes, they rest for this many times as long as that took. */
+const MEASURE_REST_FACTOR = 20;
 
 /**
  * @typedef {object} State
@@ -18,7 +20,8 @@ const USAGE_LIFETIME_MS = 30_000;
  * @property {object} [status] From /v1/status.
  * @property {object} [roster] From /v1/agents, with the earliest time that it may be from as `asOf`; or `{error}`.
  * @property {Map<string, object>} keys From /v1/keys.
- * @property {object} [usage] From /v1/usage, if the current page wants it; or `{error}`.
+ * @property {object} [cuts] From /v1/cuts; or `{error}`.
+ * @property {object} [measured] From the current page's `measure`.
  * @property {object} [data] From the current page's loader, or `{error}`.
  */
 
@@ -26,8 +29,8 @@ const USAGE_LIFETIME_MS = 30_000;
  * @param {object} status
  * @returns {string} Differs when a page's data may have changed without an event.
  */
-function fingerprint({ loaded, in_sync, topics, changes_applied, problems, policy }) {
-  return JSON.stringify([loaded, in_sync, topics, changes_applied, problems, policy]);
+function fingerprint({ loaded, in_sync, topics, changes_applied, deleted_topics, problems, policy, damage }) {
+  return JSON.stringify([loaded, in_sync, topics, changes_applied, deleted_topics, problems, policy, damage]);
 }
 
 export class Live {
@@ -43,8 +46,10 @@ export class Live {
   #busy = false;
   #restUntil = 0;
   #readingRoster = false;
-  #usageQuery;
-  #usageDue = 0;
+  #measure;
+  #measureDue = 0;
+  #measureRested = 0;
+  #hasChanged = false;
   /** @type {AbortController | undefined} */
   #stream;
 
@@ -57,16 +62,27 @@ export class Live {
   /**
    * @param {() => Promise<object>} load Fetches the data of the page that is now open.
    * @param {boolean} keep Whether the old data may stay on show until then.
-   * @param {Record<string, string | number>} [usageQuery] What the page wants of /v1/usage.
+   * @param {() => Promise<object>} [measure] Fetches what it wants of the brokers, and never fails.
    */
-  follow(load, keep, usageQuery) {
+  follow(load, keep, measure) {
     this.#load = load;
-    this.#usageQuery = usageQuery;
-    this.#usageDue = 0;
-    if (!keep) this.state.usage = undefined;
+    this.#measure = measure;
+    this.#measureDue = this.#measureRested = 0;
+    if (!keep) this.state.measured = undefined;
     if (!keep) this.state.data = undefined;
     this.#draw(this.state);
     this.refresh();
+  }
+
+  /** Drops all that it knows, whether or not the daemon can be asked. */
+  lock() {
+    this.#round++;
+    clearTimeout(this.#timer);
+    this.#stream?.abort();
+    this.#busy = true; // Nothing is scheduled until the next refresh.
+    this.#measureDue = this.#measureRested = 0;
+    this.state = { link: "locked", keys: new Map() };
+    this.#draw(this.state);
   }
 
   /** Reads everything again now. */
@@ -92,17 +108,19 @@ export class Live {
     if (round !== this.#round) return; // The reader has moved on.
     this.#busy = false;
     this.#restUntil = performance.now() + Math.max(REST_MS, 2 * (performance.now() - began));
-    if (news.link === "locked") this.state = { keys: new Map() };
+    if (news.link === "locked" || (news.link === "gone" && this.state.link === "locked" && !hasToken()))
+      return this.lock();
+    if (news.data) this.#hasChanged = true;
     Object.assign(this.state, news);
 
     if (news.link === "up") {
       if (news.status.loaded) this.#listen();
       this.#readRoster();
-      this.#readUsage();
+      this.#readMeasured();
     } else {
       this.#stream?.abort();
     }
-    if (news.link !== "locked") this.#schedule(news.link === "up" && this.#outdated ? 0 : POLL_MS);
+    this.#schedule(news.link === "up" && this.#outdated ? 0 : POLL_MS);
     this.#draw(this.state);
   }
 
@@ -140,30 +158,34 @@ export class Live {
     this.#stream = undefined;
   }
 
-  /** Apart from the round, because it waits for the disks. */
-  async #readUsage() {
-    const query = this.#usageQuery;
-    if (!query || performance.now() < this.#usageDue) return;
-    this.#usageDue = performance.now() + USAGE_LIFETIME_MS;
-    const usage = await get("v1/usage", query).catch((failure) => ({ error: failure.message }));
-    if (query !== this.#usageQuery) return; // The reader has moved on.
-    this.state.usage = usage;
+  /** Apart from the round, because it waits for the brokers' disks. */
+  async #readMeasured() {
+    const [measure, state, began] = [this.#measure, this.state, performance.now()];
+    if (!measure || began < (this.#hasChanged ? this.#measureRested : this.#measureDue)) return;
+    this.#hasChanged = false;
+    this.#measureDue = this.#measureRested = began + MEASURE_LIFETIME_MS;
+    const measured = await measure();
+    if (measure !== this.#measure) return; // The reader has moved on.
+    this.#measureRested = began + MEASURE_REST_FACTOR * (performance.now() - began);
+    this.#measureDue = Math.max(this.#measureDue, this.#measureRested);
+    state.measured = measured;
     this.#draw(this.state);
   }
 
   /** Apart from the round, because it waits for ZooKeeper. */
   async #readRoster() {
     if (this.#readingRoster) return;
-    if (!this.state.status.connected) {
-      this.state.roster = { error: "this agent is not connected to ZooKeeper" };
-      return;
-    }
     this.#readingRoster = true;
+    const state = this.state; // If the page is locked meanwhile, the answers go nowhere.
     const asOf = performance.now() - ROSTER_LIFETIME_MS;
-    this.state.roster = await get("v1/agents").then(
-      (roster) => ({ ...roster, asOf }),
-      (failure) => ({ error: failure.message }),
-    );
+    state.roster = state.status.connected
+      ? { ...(await orError(get("v1/agents"))), asOf }
+      : { error: "this agent is not connected to ZooKeeper" };
+    this.#draw(this.state);
+    const before = JSON.stringify(state.cuts?.listed?.map(({ undo }) => undo));
+    if (state === this.state) state.cuts = await orError(get("v1/cuts"));
+    if (before && before !== JSON.stringify(state.cuts?.listed?.map(({ undo }) => undo)))
+      this.#hasChanged = true;
     this.#readingRoster = false;
     this.#draw(this.state);
   }

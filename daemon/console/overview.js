@@ -1,7 +1,8 @@
 // The first page: is anything wrong, and what has changed?
 
 import { agentsCard } from "./agents.js";
-import { get } from "./api.js";
+import { get, orError } from "./api.js";
+import { attentionCard } from "./attention.js";
 import { deletedCard } from "./deleted.js";
 import { h } from "./dom.js";
 import { count, grouped } from "./format.js";
@@ -12,6 +13,7 @@ import { timeline } from "./timeline.js";
 import { largestCard } from "./usage.js";
 
 const MOST_LISTED = 6;
+const MOST_DELETED = 100;
 const ALARMING_VANISHED = 3;
 const POLICY_STATES = {
   unknown: "not read yet",
@@ -24,14 +26,18 @@ const POLICY_STATES = {
 export async function load() {
   const [changes, deleted] = await Promise.all([
     get("v1/history", { limit: MOST_LISTED, everything: "true" }),
-    get("v1/deleted", { limit: MOST_LISTED }),
+    get("v1/deleted", { limit: MOST_DELETED, gravest_first: "true" }),
   ]);
   return { ...changes, deleted };
 }
 
-/** @returns {Record<string, number>} */
-export function usageQuery() {
-  return { top: MOST_LISTED };
+/** @returns {Promise<object>} */
+export async function measure() {
+  const [losses, usage] = await Promise.all([
+    orError(get("v1/cluster/losses")),
+    orError(get("v1/cluster/usage", { top: MOST_LISTED })),
+  ]);
+  return { losses, usage };
 }
 
 /**
@@ -56,6 +62,7 @@ function tiles({ status, roster }) {
   const invalid = Object.keys(status.invalid_topics).length;
   const expected = roster?.agents?.filter(({ state }) => state !== "stopped");
   const caughtUp = expected?.filter(({ state, lag }) => state === "live" && lag === 0);
+  const isJudged = ["builtin", "stored"].includes(status.policy.state) || status.policy.topics > 0;
   const known = (number) => (status.loaded ? grouped(number) : "–");
   return h(
     "div.tiles",
@@ -75,8 +82,10 @@ function tiles({ status, roster }) {
       },
       {
         label: "Policy findings",
-        figure: known(status.policy.counts.reduce((sum, rule) => sum + rule.findings, 0)),
-        detail: `on ${count(status.policy.topics, "topic")}`,
+        figure: isJudged
+          ? known(status.policy.counts.reduce((sum, rule) => sum + rule.findings, 0))
+          : "Unknown",
+        detail: isJudged ? `on ${count(status.policy.topics, "topic")}` : POLICY_STATES[status.policy.state],
         tone: status.policy.topics > 0 && (status.policy.counts[0].severity === "error" ? "bad" : "warn"),
         href: topicsAddress({ filter: "findings" }),
       },
@@ -88,8 +97,12 @@ function tiles({ status, roster }) {
       },
       {
         label: "Change backlog",
-        figure: known(status.backlog),
-        detail: status.lag === 0 ? "none left to apply here" : `${grouped(status.lag)} left to apply here`,
+        figure: status.in_sync ? grouped(status.backlog) : "Unknown",
+        detail: !status.in_sync
+          ? "this agent is out of sync"
+          : status.lag === 0
+            ? "none left to apply here"
+            : `${grouped(status.lag)} left to apply here`,
       },
     ].map(tile),
   );
@@ -173,6 +186,7 @@ export function render(state) {
           status.problems,
         ),
     ),
+    attentionCard(state),
     tiles(state),
     h(
       "div.columns",
@@ -181,8 +195,13 @@ export function render(state) {
         "div",
         h("div", revertsCard(state)),
         h("div", deletedCard(data.deleted)),
-        largestCard(state.usage),
-        card("changes", "Latest changes", "", timeline(data.history, keys, true)),
+        largestCard(state.measured?.usage),
+        card(
+          "changes",
+          "Latest changes",
+          h("a", { href: "#/history" }, "See all"),
+          timeline(data.history, keys, true),
+        ),
       ),
     ),
   ];

@@ -64,15 +64,57 @@ export function note(...text) {
 }
 
 /**
+ * @param {string} text The daemon puts code between backticks.
+ * @param {string} [selector]
+ * @returns {Child}
+ */
+export function withCode(text, selector = "code") {
+  return text.split("`").map((part, i) => (i % 2 === 1 ? h(selector, part) : part));
+}
+
+/**
+ * @param {string} id
+ * @param {HTMLElement[]} items
+ * @param {number} most
+ * @returns {Child} A list of that many, with the rest folded away.
+ */
+export function boundedList(id, items, most) {
+  return [
+    h("ul.rows", items.slice(0, most)),
+    items.length > most &&
+      h("details", { id }, h("summary", `See all ${items.length}`), h("ul.rows", items.slice(most))),
+  ];
+}
+
+/**
+ * @param {{broker_id: ?number, agent: ?string, reason: string}[]} gaps
+ * @param {string} opening
+ * @returns {Child} One line for each reason.
+ */
+export function gapNotes(gaps, opening) {
+  const place = ({ broker_id, agent }) =>
+    broker_id === null ? (agent ?? "the cluster") : `broker ${broker_id}`;
+  return [...new Set(gaps.map(({ reason }) => reason))].map((reason) =>
+    h(
+      "p.note.warn",
+      `${opening} ${gaps
+        .filter((gap) => gap.reason === reason)
+        .map(place)
+        .join(", ")}: ${reason}.`,
+    ),
+  );
+}
+
+/**
  * @param {Tone} tone
  * @param {string} title
- * @param {string[]} [lines]
+ * @param {Child[]} [lines]
  * @param {boolean} [folded] Whether only the title shows until it is opened.
  * @returns {HTMLElement}
  */
 export function notice(tone, title, lines = [], folded = false) {
   const heading = h("strong", title);
-  const paragraphs = lines.map((line) => h("p", line));
+  const paragraphs = lines.map((line) => h("p", typeof line === "string" ? withCode(line) : line));
   if (folded && lines.length > 0) return h(`details.notice.${tone}`, h("summary", heading), paragraphs);
   return h(`div.notice.${tone}`, heading, paragraphs);
 }
@@ -135,7 +177,7 @@ export function findingList(findings, withTopics) {
         withTopics && topicLink(topic),
         h("code.muted", { title: "The rule" }, rule),
       ),
-      h("p", cause, h("span.muted", `; ${remedy}`)),
+      h("p", cause, h("span.muted", "; ", withCode(remedy))),
     );
   return h("ul.rows", findings.map(item));
 }

@@ -2,7 +2,9 @@
 
 import { h } from "./dom.js";
 import { aboutDuration, grouped, inWords } from "./format.js";
-import { badge, card, note, topicLink, when } from "./parts.js";
+import { badge, boundedList, card, note, topicLink, when } from "./parts.js";
+
+const MOST_OPEN = 4;
 
 /**
  * @param {object} key Of a revert.
@@ -28,7 +30,10 @@ function keyLine({ key, temporary, original, due, superseded }, keys) {
  */
 export function revertsCard({ status, keys }, topic) {
   const { next, pending, damaged } = status.reverts;
-  const shown = next.filter((revert) => !topic || revert.topic === topic);
+  const isTrouble = ({ overdue, damage }) => Boolean(overdue || damage);
+  const shown = next
+    .filter((revert) => !topic || revert.topic === topic)
+    .sort((a, b) => isTrouble(b) - isTrouble(a));
   const item = (revert) =>
     h(
       "li",
@@ -50,7 +55,7 @@ export function revertsCard({ status, keys }, topic) {
       "reverts",
       "Temporary changes",
       "",
-      h("ul.rows", shown.map(item)),
+      boundedList("all-reverts", shown.map(item), MOST_OPEN),
       unlisted > 0 &&
         note(
           `Those of ${grouped(unlisted)} topics are not shown here; run `,

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Route
- * @property {"overview" | "topics" | "topic"} page
+ * @property {"overview" | "topics" | "topic" | "history" | "trash"} page
  * @property {string} [topic]
  * @property {Record<string, string>} query
  */
@@ -13,16 +13,25 @@ export function currentRoute() {
   const query = Object.fromEntries(new URLSearchParams(search));
   const topic = path.match(/^\/topics\/(.+)$/)?.[1]; // A legal name needs no decoding.
   if (topic) return { page: "topic", topic, query };
-  return { page: /^\/topics\/?$/.test(path) ? "topics" : "overview", query };
+  return { page: path.match(/^\/(topics|history|trash)\/?$/)?.[1] ?? "overview", query };
 }
 
 /**
+ * @param {string} page
  * @param {Record<string, string | number | undefined>} [query] Empty values are left out.
  * @returns {string}
  */
-export function topicsAddress(query = {}) {
+export function pageAddress(page, query = {}) {
   const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
-  return search ? `#/topics?${search}` : "#/topics";
+  return search ? `#/${page}?${search}` : `#/${page}`;
+}
+
+/**
+ * @param {Record<string, string | number | undefined>} [query]
+ * @returns {string}
+ */
+export function topicsAddress(query) {
+  return pageAddress("topics", query);
 }
 
 /**

@@ -5,17 +5,20 @@ import { byId } from "./dom.js";
 
 const [form, token, refused, forget] = ["sign-in", "token", "refused", "forget"].map(byId);
 
-/** @param {() => void} onChange Called when the token has been given or forgotten. */
-export function attach(onChange) {
+/**
+ * @param {() => void} onGiven
+ * @param {() => void} onForgotten
+ */
+export function attach(onGiven, onForgotten) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     setToken(token.value.trim());
     form.reset();
-    onChange();
+    onGiven();
   });
   forget.addEventListener("click", () => {
     setToken(null);
-    onChange();
+    onForgotten();
   });
 }
 

@@ -1,7 +1,7 @@
 // History entries, as a timeline of diffs.
 
 import { h } from "./dom.js";
-import { count, inWords } from "./format.js";
+import { aboutSize, count, inWords } from "./format.js";
 import { badge, note, topicLink, when } from "./parts.js";
 
 const EVENT_TONES = { created: "good", changed: "info", deleted: "plain", invalid: "bad" };
@@ -53,6 +53,23 @@ function diffLines(change, keys) {
 }
 
 /**
+ * @param {object} cut Of an entry that keeps less.
+ * @param {Map<string, object>} keys
+ * @returns {HTMLElement} Its effective values, which the overrides alone may not show.
+ */
+function cutLine({ before, after, topics, shares }, keys) {
+  const words = (key, value) => inWords(keys.get(key), value);
+  const steps = Object.keys(before).map(
+    (key) => `${key} from ${words(key, before[key])} to ${words(key, after[key])}`,
+  );
+  const sizes = shares.map(({ broker_id, bytes }) => `${aboutSize(bytes)} on broker ${broker_id}`);
+  return h(
+    "p.bad",
+    [...steps, topics > 1 && `for ${count(topics, "topic")}`, ...sizes].filter(Boolean).join("; "),
+  );
+}
+
+/**
  * @param {object[]} entries Newest first.
  * @param {Map<string, object>} keys
  * @param {boolean} withTopics
@@ -61,7 +78,15 @@ function diffLines(change, keys) {
 export function timeline(entries, keys, withTopics) {
   if (entries.length === 0)
     return note("This agent has seen no changes. Its history begins after its first load.");
-  const look = (entry) => SUBJECTS[entry.subject] ?? [EVENT_TONES[entry.event], entry.event];
+  const look = (entry) =>
+    entry.cut
+      ? [
+          "bad",
+          entry.event === "deleted"
+            ? "deleted"
+            : `${entry.topic ? "" : `${SUBJECTS[entry.subject][1]}: `}cut`,
+        ]
+      : (SUBJECTS[entry.subject] ?? [EVENT_TONES[entry.event], entry.event]);
   const item = (entry) =>
     h(
       `li.${look(entry)[0]}`,
@@ -75,9 +100,10 @@ export function timeline(entries, keys, withTopics) {
       ),
       entry.reason && h("p.reason", h("q", h("bdi", entry.reason))),
       entry.problem && h(`p.${look(entry)[0]}`, entry.problem),
+      entry.cut && cutLine(entry.cut, keys),
       entry.changes.length > 0 &&
         h(
-          "div.diff",
+          entry.cut ? "div.diff.cut" : "div.diff",
           entry.changes.map((change) => diffLines(change, keys)),
         ),
       entry.shadowed && h("p.muted", `On this broker, a higher layer hides ${entry.shadowed.join(", ")}.`),

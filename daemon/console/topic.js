@@ -1,13 +1,26 @@
 // One topic: what its retention is, where that comes from, who changed it, and which agents have it.
 
 import { rolloutCard } from "./agents.js";
-import { get, orRefusal } from "./api.js";
+import { get, orError, orRefusal } from "./api.js";
+import { topicAttentionCard } from "./attention.js";
 import { h } from "./dom.js";
 import { inWords } from "./format.js";
-import { badge, card, findingList, LAYERS, note, notice, stateBadge, table, when } from "./parts.js";
+import {
+  badge,
+  card,
+  findingList,
+  LAYERS,
+  note,
+  notice,
+  stateBadge,
+  table,
+  when,
+  withCode,
+} from "./parts.js";
+import { agesCard } from "./retention.js";
 import { revertsCard } from "./reverts.js";
+import { pageAddress } from "./route.js";
 import { authorOf, timeline } from "./timeline.js";
-import { agesCard } from "./usage.js";
 
 const MOST_CHANGES = 200;
 const OPEN_CHANGES = 8;
@@ -44,10 +57,10 @@ export async function load({ topic: name }) {
 
 /**
  * @param {import("./route.js").Route} route
- * @returns {Record<string, string>}
+ * @returns {Promise<object>}
  */
-export function usageQuery(route) {
-  return { topics: route.topic };
+export function measure(route) {
+  return orError(get("v1/cluster/logs", { topics: route.topic }));
 }
 
 /**
@@ -94,7 +107,10 @@ function headline(key, { keys, status, data: { topic, changes } }) {
  * @returns {HTMLElement[]}
  */
 function valueCards({ keys, status, data: { topic, defaults } }) {
-  const name = (key) => [h("span.name", key), h("small", docOf(keys.get(key)))];
+  const name = (key) => [
+    h("span.name", key),
+    h("small", withCode(keys.get(key)?.doc ?? "An unknown key, which this agent ignores.")),
+  ];
   const amount = (key, value) => {
     const words = inWords(keys.get(key), value);
     return [h("bdi.value", words), words !== value && h("small", h("code", value))];
@@ -138,19 +154,10 @@ function valueCards({ keys, status, data: { topic, defaults } }) {
 }
 
 /**
- * @param {{doc: string} | undefined} key
- * @returns {import("./dom.js").Child} The catalogue puts code between backticks.
- */
-function docOf(key) {
-  if (!key) return "An unknown key, which this agent ignores.";
-  return key.doc.split("`").map((part, i) => (i % 2 === 1 ? h("code", part) : part));
-}
-
-/**
  * @param {import("./live.js").State} state
  * @returns {HTMLElement}
  */
-function changesCard({ keys, data: { changes } }) {
+function changesCard({ keys, data: { name, changes } }) {
   const older = changes.history.slice(OPEN_CHANGES);
   return card(
     "changes",
@@ -160,9 +167,13 @@ function changesCard({ keys, data: { changes } }) {
     older.length > 0 &&
       h(
         "details",
+        { id: "older-changes" },
         h("summary", `${older.length} older`),
         timeline(older, keys, false),
-        changes.next !== null && note("For the rest, run ", h("code", "topicconf history"), "."),
+        changes.next !== null &&
+          note(
+            h("a", { href: pageAddress("history", { topic: name, before: changes.next }) }, "See the rest"),
+          ),
       ),
   );
 }
@@ -186,6 +197,7 @@ export function render(state) {
     return [
       h("div.heading", h("h1", name)),
       notice("plain", `${topic.error}.`),
+      h("div", topicAttentionCard(state)),
       changes.history.length > 0 && changesCard(state),
     ];
   }
@@ -197,10 +209,12 @@ export function render(state) {
       "div.heading",
       h("h1", name),
       stateBadge(topic.state),
+      state.status?.marked_for_deletion.includes(name) && badge("bad", "marked for deletion"),
       topic.state !== "untrusted" &&
         h("span.muted", topic.version < 0 ? "no stored config" : `config version ${topic.version}`),
     ),
     h("div", problemsOf(topic)),
+    h("div", topicAttentionCard(state)),
     h(
       "div.tiles.headlines",
       Object.keys(HEADLINES).map((key) => headline(key, state)),

@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { h } from "./dom.js";
 import { count, grouped, inWords } from "./format.js";
-import { LAYERS, note, severityBadge, stateBadge, table, topicLink } from "./parts.js";
+import { badge, LAYERS, note, severityBadge, stateBadge, table, topicLink } from "./parts.js";
 import { topicsAddress } from "./route.js";
 
 const PAGE_SIZE = 50;
@@ -15,11 +15,19 @@ export const FIXED_COLUMNS = {
 export const DEFAULT_COLUMN = "min.insync.replicas";
 
 /**
+ * @param {Record<string, string>} query
+ * @returns {string}
+ */
+function defaultSort({ filter }) {
+  return filter === "findings" ? "gravity" : "name";
+}
+
+/**
  * @param {import("./route.js").Route} route
  * @returns {Promise<object>} With the query that it answers, which the address may since have left.
  */
 export async function load({ query }) {
-  const { search, filter, rule, sort, order, offset, column = DEFAULT_COLUMN } = query;
+  const { search, filter, rule, sort = defaultSort(query), order, offset, column = DEFAULT_COLUMN } = query;
   const columns = [...new Set([...Object.keys(FIXED_COLUMNS), column])];
   const parameters = {
     search,
@@ -47,7 +55,7 @@ export async function load({ query }) {
  */
 function sortHeading(query, sort, label) {
   const direction = query.order === "desc" ? "descending" : "ascending";
-  const current = (query.sort ?? "name") === sort ? direction : undefined;
+  const current = (query.sort ?? defaultSort(query)) === sort ? direction : undefined;
   const href = topicsAddress({ ...query, sort, order: current === "ascending" && "desc", offset: 0 });
   return h("th", { scope: "col", "aria-sort": current }, h("a", { href, "data-sort": sort }, label));
 }
@@ -96,7 +104,7 @@ function pager({ query, topics, matched, total }) {
  * @param {import("./live.js").State} state
  * @returns {import("./dom.js").Child}
  */
-export function render({ keys, data }) {
+export function render({ keys, status, data }) {
   const { query, columns, topics, findings, total } = data;
   const valueCell = (key, { value, source }) =>
     h(
@@ -109,6 +117,7 @@ export function render({ keys, data }) {
     h(
       "div.line",
       state === "ok" ? h("span.muted", "valid") : stateBadge(state),
+      status?.marked_for_deletion.includes(topic) && badge("bad", "marked for deletion"),
       findings
         .filter((finding) => finding.topic === topic)
         .map(({ severity, rule }) => severityBadge(severity, `policy: ${rule}`)),

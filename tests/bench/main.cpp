@@ -1,4 +1,4 @@
-// Usage: bench OUT_DIR [--quick] [brokers|reads|following|fleet|commands|large|usage]...
+// Usage: bench OUT_DIR [--quick] [brokers|reads|following|fleet|commands|large|usage|losses]...
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -22,12 +22,13 @@ void run(const std::filesystem::path& out, std::set<std::string> words) {
   std::vector<Scenario> chosen = {{"brokers", measure_brokers}, {"following", measure_following},
                                   {"reads", measure_reads},     {"commands", measure_commands},
                                   {"large", measure_large},     {"usage", measure_usage},
-                                  {"fleet", measure_fleet}};
+                                  {"losses", measure_losses},   {"fleet", measure_fleet}};
   if (!words.empty())
     std::erase_if(chosen, [&](const Scenario& scenario) { return words.erase(scenario.name) == 0; });
   if (!words.empty())
     throw std::invalid_argument(
-        *words.begin() + " is not --quick, brokers, following, reads, commands, large, usage or fleet");
+        *words.begin() +
+        " is not --quick, brokers, following, reads, commands, large, usage, losses or fleet");
 
   Results results;
   for (const Scenario& scenario : chosen) {

@@ -35,11 +35,6 @@ class Retention : public ::testing::TestWithParam<std::string> {
     broker.create(topic, config);
     site.catch_up();
   }
-  void spread(const std::string& topic, int partition, int count, std::chrono::milliseconds first,
-              std::chrono::milliseconds last) {
-    broker.ask({"spread", topic, std::to_string(partition), std::to_string(count),
-                std::to_string(first.count()), std::to_string(last.count())});
-  }
   [[nodiscard]] std::int64_t on_disk(const std::string& topic) const {
     std::int64_t bytes = 0;
     for (const fs::directory_entry& log : fs::directory_iterator(broker.settings.at("log.dirs"))) {
@@ -82,8 +77,8 @@ TEST_P(Forecasts, ByTimeAndBySize) {
   create("timed");
   broker.ask({"widen", "timed", "2"});
   ASSERT_EVENTUALLY(broker.ask({"logs", "timed"}) == "2");
-  spread("timed", 0, 101, 101h, 1h);
-  spread("timed", 1, 61, 121h, 1h);
+  broker.spread("timed", 0, 101, 101h, 1h);
+  broker.spread("timed", 1, 61, 121h, 1h);
   const DeletionForecast::Broker by_time = cut("timed", "retention.ms", "181800000");
   EXPECT_GT(by_time.bytes, 2 * kSegmentBytes);
   EXPECT_EQ(by_time.within, 10min);
@@ -94,25 +89,25 @@ TEST_P(Forecasts, ByTimeAndBySize) {
 
 TEST_P(Forecasts, OfWhatFreesNothing) {
   create("single");
-  spread("single", 0, 9, 50h, 50h);
-  spread("single", 0, 1, 1h, 1h);  // No index has it yet.
+  broker.spread("single", 0, 9, 50h, 50h);
+  broker.spread("single", 0, 1, 1h, 1h);  // No index has it yet.
   EXPECT_EQ(cut("single", "retention.ms", "86400000").why, "single-segment");
 
   create("future", {{"segment.ms", "31536000000"}});
-  spread("future", 0, 3, 50h, -100h);
-  spread("future", 0, 60, 50h, 40h);
+  broker.spread("future", 0, 3, 50h, -100h);
+  broker.spread("future", 0, 60, 50h, 40h);
   EXPECT_EQ(cut("future", "retention.ms", "86400000").why, "future-records");
   EXPECT_EQ(cut("future", "retention.bytes", "40000").within, 20min) << "2.8 takes two checks";
 
   create("table", {{"cleanup.policy", "compact"}, {"min.compaction.lag.ms", "31536000000"}});
-  spread("table", 0, 40, 50h, 40h);
+  broker.spread("table", 0, 40, 50h, 40h);
   EXPECT_EQ(cut("table", "retention.ms", "86400000").why, "compaction");
 }
 
 /// The page's sizes are scaled down, and its waits are for conditions.
 TEST_P(Forecasts, TheRunbookFreesTheSpaceAndPutsTheRetentionBack) {
   create("orders", retention_of("604800000"));
-  spread("orders", 0, 300, 150h, 1h);
+  broker.spread("orders", 0, 300, 150h, 1h);
   const std::int64_t before = on_disk("orders");
   const std::string page = read_file(source_file("docs/runbook-disk.md"));
   std::string said;

@@ -104,6 +104,20 @@ void Browser::click(const std::string& selector) const {
   post("/element/" + element.front().get<std::string>() + "/click");
 }
 
+void Browser::touch(const std::string& selector, double across) const {
+  const json point = evaluate(R"(const element = document.querySelector(arguments[0]);
+                                 element.scrollIntoView({block: "center"});
+                                 const {left, top, width, height} = element.getBoundingClientRect();
+                                 return {x: Math.round(left + width * arguments[1]), y: Math.round(top + height / 2)})",
+                              {selector, across});
+  const json steps = {{{"type", "pointerMove"}, {"x", point["x"]}, {"y", point["y"]}},
+                      {{"type", "pointerDown"}, {"button", 0}},
+                      {{"type", "pointerUp"}, {"button", 0}}};
+  const json finger = {
+      {"type", "pointer"}, {"id", "finger"}, {"parameters", {{"pointerType", "touch"}}}, {"actions", steps}};
+  post("/actions", {{"actions", json::array({finger})}});
+}
+
 void Browser::press(const std::string& keys) const {
   json actions = json::array();
   for (const json& key : evaluate("return [...arguments[0]]", {keys})) {  // By code point.

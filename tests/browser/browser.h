@@ -14,6 +14,7 @@ namespace topicconf::testing {
 
 /// WebDriver's codes for keys, which may be mixed with text.
 inline const std::string kTabKey = "\uE004";
+inline const std::string kRightKey = "\uE014";
 inline const std::string kEnterKey = "\uE007";
 
 /// Needs `chromedriver` on the PATH. Every call throws if the driver refuses it. Elements are named by CSS
@@ -35,6 +36,8 @@ class Browser {
 
   /// Waits for the element to be there.
   void click(const std::string& selector) const;
+  /// With a finger, at this share of the element's width.
+  void touch(const std::string& selector, double across) const;
   /// Into whatever has the focus.
   void press(const std::string& keys) const;
 

@@ -1,63 +1,13 @@
-// The console, in a real browser, against a real daemon and ZooKeeper.
+#include "browser/console_test.h"
+
 #include <fmt/core.h>
 
 #include <topicconf/report.h>
 
-#include "browser/browser.h"
-#include "support/cluster_test.h"
-#include "support/daemon.h"
 #include "support/log_files.h"
-
-#define ASSERT_SHOWS(selector, part) ASSERT_EVENTUALLY(has(browser.texts(selector), part)) << page_text()
-#define ASSERT_LISTS(...) \
-  ASSERT_EVENTUALLY(browser.texts("#topics tbody th") == Lines{__VA_ARGS__}) << page_text()
 
 namespace topicconf::testing {
 namespace {
-
-constexpr const char* kRetentionTile = "[data-key='retention.ms']";
-
-class Console : public ClusterTest {
- protected:
-  Console() {
-    tree.create_topic("orders", retention_of("259200000"));
-    browser.emulate(1280, false);
-  }
-
-  /// Exceptions and breaches of the content policy fail every test.
-  void TearDown() override {
-    browser.open("about:blank");
-    for (const std::string& line : browser.take_log())
-      EXPECT_TRUE(requests_may_fail && line.starts_with("network: ")) << line;
-  }
-
-  void launch(const Words& arguments = {}) {
-    daemon.emplace(dir, Words{"--zookeeper", proxied, "--id", "one", "--listen", port.address()} + arguments);
-  }
-  void start(const Words& arguments = {}) {
-    launch(arguments);
-    if (!eventually([this] { return daemon->ready(); })) throw std::runtime_error(daemon->err());
-  }
-  void visit(const std::string& fragment) const {
-    browser.open("http://" + port.address() + "/#" + fragment);
-  }
-  void alter(const Settings& settings, const std::string& author, const std::string& reason) {
-    must(open_admin().alter_topics(
-        {{.name = "orders", .set = settings}},
-        {.author = author, .reason = reason, .allow_unknown = true, .allow_data_loss = true}));
-  }
-  /// Presses Tab until the element has the focus.
-  [[nodiscard]] bool tab_to(const std::string& selector) const {
-    for (int presses = 0; presses < 30 && !browser.focused(selector); ++presses) browser.press(kTabKey);
-    return browser.focused(selector);
-  }
-  [[nodiscard]] std::string page_text() const { return browser.texts("body").at(0); }
-
-  Browser& browser = Browser::shared();
-  ReservedPort port;
-  std::optional<Daemon> daemon;
-  bool requests_may_fail = false;
-};
 
 TEST_F(Console, TheOverviewShowsWhatIsWrong) {
   tree.create_topic("audit", retention_of("-1"));
@@ -69,7 +19,9 @@ TEST_F(Console, TheOverviewShowsWhatIsWrong) {
   ASSERT_SHOWS(".tile", "Topics 3");
   ASSERT_SHOWS("#invalid li", "broken No good config is known. untrusted");
   ASSERT_SHOWS("#banner",
-               "Critical: a damaged config can harm Kafka’s brokers. the config of broken is unusable");
+               "Critical: a damaged config can harm Kafka’s brokers. Each topic’s page has the command that "
+               "mends it: broken");
+  ASSERT_SHOWS("#attention li", "damaged config broken the config of broken is unusable");
   ASSERT_SHOWS("#findings li", "error audit retention retention.ms is unlimited");
   ASSERT_SHOWS("#agents tbody tr", "live none 1 topic");
   browser.click("#invalid header a");
@@ -118,7 +70,8 @@ TEST_F(Console, ATopicsLinkAnswersWhatWhereWhoAndWhetherLive) {
   alter(retention_of("129600000"), "ops", "backfill");
   ASSERT_SHOWS(kRetentionTile, "36 hours");
   ASSERT_SHOWS(kRetentionTile, "Set on this topic by ops");
-  ASSERT_SHOWS("#changes li", "backfill retention.ms 3 days retention.ms 36 hours");
+  ASSERT_SHOWS("#changes li",
+               "backfill retention.ms from 3 days to 36 hours retention.ms 3 days retention.ms 36 hours");
   ASSERT_SHOWS("#agents li", "has it");
   ASSERT_SHOWS("#agents", "cannot acknowledge them: broker 7");
 
@@ -139,11 +92,12 @@ TEST_F(Console, ShowsDefaultsGapsDeletedTopicsAndExactValues) {
   ASSERT_EVENTUALLY(has(daemon->get("/v1/history?everything=true").body, "gap"));
   tree.delete_topic("lost");
   visit("/");
-  ASSERT_SHOWS("#deleted li", "lost just now vanished");
+  ASSERT_SHOWS("#deleted li", "lost just now topicconf restore");
+  ASSERT_SHOWS("#deleted li", "vanished");
   ASSERT_SHOWS("#changes li", "lost gap");
   visit("/topics/orders");
   ASSERT_SHOWS("#changes li", "max.message.bytes 2000010 max.message.bytes 2000011");
-  ASSERT_SHOWS("#changes li", "cluster defaults just now retention.bytes 1 KiB");
+  ASSERT_SHOWS("#changes li", "cluster defaults: cut just now retention.bytes from unlimited to 1 KiB");
 }
 
 TEST_F(Console, PutsTheGravestFindingFirstAndKeepsTheReadersPlace) {
@@ -372,8 +326,11 @@ TEST_F(Console, FitsANarrowScreenInTheDark) {
   browser.emulate(360, true);
   ASSERT_EVENTUALLY(browser.evaluate(background) == "rgb(15, 18, 24)");
 
-  for (const auto& [page, part] : std::vector<std::pair<std::string, std::string>>{
-           {"/", "#findings"}, {"/topics", "#topics"}, {"/topics/" + longest, "h1"}}) {
+  for (const auto& [page, part] :
+       std::vector<std::pair<std::string, std::string>>{{"/", "#findings"},
+                                                        {"/topics", "#topics"},
+                                                        {"/history", "#changes"},
+                                                        {"/topics/" + longest, "h1"}}) {
     visit(page);
     ASSERT_SHOWS(part, longest);
     EXPECT_EQ(browser.evaluate(R"(return [...document.querySelectorAll("body *")]

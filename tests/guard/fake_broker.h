@@ -51,6 +51,10 @@ class FakeBroker final : public guard::LiveBroker {
   std::int64_t defaults_version() override { return defaults_version_; }
   std::vector<std::string> changed_topics() override;
   std::vector<Settings> overrides(const std::string& topic) override;
+  std::vector<Position> positions(const std::vector<std::string>& /*topics*/) override { return {}; }
+  std::optional<std::vector<GroupProgress>> groups(const std::vector<std::string>& /*topics*/) override {
+    return std::vector<GroupProgress>();
+  }
   void reload_defaults() override;
   bool has_lost_its_listener() override { return listener_is_dead; }
 

@@ -31,8 +31,14 @@ tests:
       - {series: 'topicconf_output_failing{instance="sick",output="export-dir"}', values: 1x30}
       - {series: 'topicconf_vanished_topics{instance="well"}', values: 1x30}
       - {series: 'topicconf_vanished_topics{instance="sick"}', values: 0x29 40}
+      - {series: 'topicconf_recent_cuts{instance="well"}', values: 0x10 1x5 0x14}
+      - {series: 'topicconf_recent_cuts{instance="sick"}', values: 0x29 1}
+      - {series: 'topicconf_trash_dropped_bytes{instance="well",broker="1"}', values: 0x30}
+      - {series: 'topicconf_trash_dropped_bytes{instance="sick",broker="1"}', values: 0x29 5000}
+      - {series: 'topicconf_policy_findings{instance="well",severity="warning"}', values: 3x30}
+      - {series: 'topicconf_policy_findings{instance="sick",severity="error"}', values: 1x30}
     promql_expr_test:
       - expr: count by (instance) (ALERTS{alertstate="firing"})
         eval_time: 30m
         exp_samples:
-          - {labels: '{instance="sick"}', value: 14}
+          - {labels: '{instance="sick"}', value: 17}

@@ -184,8 +184,9 @@ TEST_F(Neighbours, TheOpenApiDescriptionMatchesWhatIsServed) {
   for (const auto& [path, route] : api["paths"].items()) {
     if (path == "/v1/watch") continue;  // It never ends, and has tests of its own.
     const std::string named = "/v1/topics/{name}";
+    const std::string query = path.ends_with("/forecast") ? "?topic=orders&retention_ms=1" : "";
     const HttpReply reply =
-        daemon->get(path.starts_with(named) ? "/v1/topics/orders" + path.substr(named.size()) : path);
+        daemon->get(path.starts_with(named) ? "/v1/topics/orders" + path.substr(named.size()) : path + query);
     EXPECT_EQ(reply.status, 200) << path;
     EXPECT_TRUE(has(reply.head, "Content-Type: " + route["get"]["responses"]["200"]["content"].begin().key()))
         << path;

@@ -1,6 +1,8 @@
 // The packages, the unit and the alerts, judged by the tools that will use them.
 #include <unistd.h>
 
+#include <regex>
+
 #include "support/cluster_test.h"
 #include "support/daemon.h"
 #include "support/packages.h"
@@ -109,7 +111,30 @@ TEST_F(Deploy, TheUnitIsSoundAndHardened) {
   EXPECT_EQ(scored.exit, 0) << scored.out << scored.err;
 }
 
-TEST_F(Deploy, TheMetricsAndAlertsPassPromtool) {
+/// For promtool: each query of the dashboard must find something in ten minutes of this scrape.
+std::string dashboard_test(const std::string& metrics) {
+  nlohmann::json test = {{"interval", "1m"}};
+  for (const std::string& line : lines_of(metrics)) {
+    if (line.starts_with('#')) continue;
+    std::string series = line.substr(0, line.rfind(' '));
+    series.ends_with('}') ? series.insert(series.size() - 1, R"(,job="one")") : series += R"({job="one"})";
+    test["input_series"].push_back(
+        {{"series", series}, {"values", line.substr(line.rfind(' ') + 1) + "x10"}});
+  }
+  const nlohmann::json dashboard = nlohmann::json::parse(read_file(source_file("deploy/dashboard.json")));
+  for (const nlohmann::json& panel : dashboard.at("panels")) {
+    const std::string query = std::regex_replace(panel.at("targets").at(0).at("expr").get<std::string>(),
+                                                 std::regex(R"(\$job)"), "one");
+    test["promql_expr_test"].push_back(
+        {{"expr", "count(" + query + ") > bool 0"},
+         {"eval_time", "10m"},
+         {"exp_samples", nlohmann::json::array({{{"labels", "{}"}, {"value", 1}}})}});
+  }
+  EXPECT_GT(test["promql_expr_test"].size(), 10);
+  return nlohmann::json{{"tests", nlohmann::json::array({test})}}.dump();
+}
+
+TEST_F(Deploy, TheMetricsAlertsAndDashboardPassPromtool) {
   tree.create_topic("audit", retention_of("-1"));
   tree.add_broker(1);
   tree.put("/topicconf/agents/kafka-1", znode::encode_record({.broker_id = 1}));
@@ -132,7 +157,8 @@ TEST_F(Deploy, TheMetricsAndAlertsPassPromtool) {
   }
   for (const std::string& check :
        {"check metrics < " + dir.write("metrics", metrics), "check rules " + source_file("deploy/alerts.yml"),
-        "test rules " + source_file("tests/integration/alerts_test.yml")}) {
+        "test rules " + source_file("tests/integration/alerts_test.yml"),
+        "test rules " + dir.write("dashboard.yml", dashboard_test(metrics))}) {
     const Outcome outcome = promtool(check);
     EXPECT_EQ(outcome.exit, 0) << check << ": " << outcome.out << outcome.err;
   }

@@ -115,7 +115,8 @@ class Writer {
 
   async::Task<> repair() {
     const ExamineOptions everything{.allow_data_loss = true};
-    Result<Examination> found = co_await doctor::examine(context_, everything);
+    std::optional<LossesUnderWay> losses;
+    Result<Examination> found = co_await doctor::examine(context_, everything, losses);
     if (!found || found->repairs.edits.empty()) co_return;
     const WriteOptions options{.author = "doctor", .allow_data_loss = true};
     const Result<void> repaired = co_await doctor::repair(context_, found->repairs, options, no_progress_);

@@ -141,6 +141,12 @@ void KafkaBroker::produce(const std::string& topic, int count, int partition) {
   ask({"produce", topic, std::to_string(partition), std::to_string(count)});
 }
 
+void KafkaBroker::spread(const std::string& topic, int partition, int count, std::chrono::milliseconds first,
+                         std::chrono::milliseconds last) {
+  ask({"spread", topic, std::to_string(partition), std::to_string(count), std::to_string(first.count()),
+       std::to_string(last.count())});
+}
+
 void KafkaBroker::create(const std::string& topic, const Settings& config) {
   Words request = {"create", topic, address(), "1"};
   for (const auto& [key, value] : config) request.push_back(fmt::format("{}={}", key, value));

@@ -1,6 +1,7 @@
 // One real Kafka broker in a JVM of its own, with the jar on its class path. See tests/brokers/java.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -45,6 +46,8 @@ class KafkaBroker {
 
   /// Runs one of the release's own tools, such as `kafka.admin.TopicCommand`.
   [[nodiscard]] Outcome tool(const Words& arguments) const;
+  /// What comes before the class in such a command.
+  [[nodiscard]] Words java_command() const;
   /// Writes `settings` out, and gives the file's path.
   [[nodiscard]] std::string properties_file() const;
 
@@ -63,6 +66,9 @@ class KafkaBroker {
   std::int64_t records_after_retention(const std::string& topic);
   /// Records that are two hours old.
   void produce(const std::string& topic, int count, int partition = 0);
+  /// Records of 1,000 bytes, whose ages run evenly from the first to the last.
+  void spread(const std::string& topic, int partition, int count, std::chrono::milliseconds first,
+              std::chrono::milliseconds last);
   /// Through the Admin API. Returns once the logs exist.
   void create(const std::string& topic, const Settings& config);
 
@@ -77,7 +83,6 @@ class KafkaBroker {
   /// Nothing if the process has ended.
   std::optional<std::string> next_line();
   void send(const Words& request);
-  [[nodiscard]] Words java_command() const;
 
   const std::string release_;
   TempDir dir_;

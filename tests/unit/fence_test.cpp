@@ -108,7 +108,8 @@ TEST_P(OvertakenByAPolicy, ARepairDoesNotCutWhatItProtects) {
   ASSERT_TRUE(async::run_to_end(loop, client->wait_connected(1s)));
   tree.put("/config/topics/orders", "retention.ms=1");
   const ExamineOptions consenting{.allow_data_loss = true};
-  const Repairs repairs = must(async::run_to_end(loop, doctor::examine(context, consenting))).repairs;
+  std::optional<LossesUnderWay> losses;
+  const Repairs repairs = must(async::run_to_end(loop, doctor::examine(context, consenting, losses))).repairs;
   protect_before_next_config_write();
   const WriteOptions options{.allow_data_loss = true};
   const Progress none;
@@ -123,7 +124,8 @@ TEST_F(Overtaken, ARepairLeavesNoConfigBehindForATopicThatGoesAtTheLastMoment) {
   ASSERT_TRUE(async::run_to_end(loop, client->wait_connected(1s)));
   tree.erase("/config/topics/orders");
   const ExamineOptions known{.last_good = {{"orders", {{{"retention.ms", "1"}}, true}}}};
-  const Repairs repairs = must(async::run_to_end(loop, doctor::examine(context, known))).repairs;
+  std::optional<LossesUnderWay> losses;
+  const Repairs repairs = must(async::run_to_end(loop, doctor::examine(context, known, losses))).repairs;
   ASSERT_EQ(repairs.edits.size(), 1U);
   before_next_write([&] { tree.erase("/brokers/topics/orders"); });
   const WriteOptions options;

@@ -14,6 +14,7 @@
 #include <topicconf/cluster.h>
 #include <topicconf/cluster_info.h>
 #include <topicconf/credentials.h>
+#include <topicconf/cuts.h>
 #include <topicconf/doctor.h>
 #include <topicconf/key.h>
 #include <topicconf/recovery.h>
@@ -57,7 +58,7 @@ struct AdminOptions {
   /// Added to each `topicconf` command in a remedy, to take it to this cluster: `--zookeeper`, `zk1:2181`.
   std::vector<std::string> command_flags{};
   /// Stands in where the agents cannot be asked, which takes the right to write to ZooKeeper.
-  LocalUsage local_usage{};
+  UsageRelay usage_relay{};
 };
 
 struct InitOptions {
@@ -159,7 +160,7 @@ class Admin {
   /// The history of that agent, or else of the one that has most to show. `agents` names it. It fails with
   /// kNotFound if no such agent is running.
   Result<ClusterHistory> agent_history(const HistoryQuery& query, const std::string& agent = {});
-  /// As `history`, and `own` is asked directly if it gave no answer, as to a caller that may not write.
+  /// As `history`, but `own` asks for a caller that may not write, and adds its own if it is on no roster.
   Result<ClusterHistory> history(const HistoryQuery& query, const RemoteAgent& own);
   /// Asks the agents what they remember of `topics`, or with none of all, and gives the newest memory. If the
   /// tree is gone, it makes the few znodes that the asking takes, and removes them again. It fails with
@@ -172,6 +173,10 @@ class Admin {
   /// elect a controller, which is what makes it read their partitions' states.
   Result<WriteReport> recover(const RecoveryPlan& plan, const WriteOptions& options = {},
                               const Progress& progress = {});
+
+  /// Lets those of the roster's recent cuts stand, so that no agent reports them any more, and gives them.
+  /// The trash keeps their records.
+  Result<RecentCuts> accept_cuts(const CutChoice& choice, bool dry_run = false);
 
   /// Asks every guard what its trash holds. Whoever does not answer within the timeout is named.
   Result<TrashReport> trash(const TopicSelector& topics = {});
@@ -212,7 +217,7 @@ class Admin {
   /// Removes a topic's revert, damaged or not, and returns it. The temporary values stay for good.
   Result<Revert> cancel_revert(const std::string& topic, bool dry_run = false);
 
-  /// It writes only to ask an agent that holds a damaged config for the last good one.
+  /// It writes only to ask the agents: for their brokers' logs and groups, and for last good configs.
   Result<Examination> examine(const ExamineOptions& options = {});
   /// The same, with the last good configs that `agent` holds, and with what it misses in this tree.
   Result<Examination> examine(const ExamineOptions& options, const RemoteAgent& agent);

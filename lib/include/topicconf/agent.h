@@ -13,6 +13,7 @@
 
 #include <topicconf/cluster_info.h>
 #include <topicconf/credentials.h>
+#include <topicconf/doctor.h>
 #include <topicconf/handle.h>
 #include <topicconf/history.h>
 #include <topicconf/key.h>
@@ -26,6 +27,7 @@
 #include <topicconf/snapshot.h>
 #include <topicconf/status.h>
 #include <topicconf/subscription.h>
+#include <topicconf/trash.h>
 #include <topicconf/usage.h>
 
 namespace topicconf {
@@ -111,12 +113,14 @@ struct AgentOptions {
   bool revert = true;
 
   LogSink log{};
+  /// Follow `--zookeeper` in each `topicconf` command of a remedy: `--jaas-file`, `/etc/kafka/jaas.conf`.
+  std::vector<std::string> command_flags{};
   std::shared_ptr<detail::GuardLink> guard{};  ///< For the library's use.
 };
 
 /// Any thread may call any method, at any time but during a move or the destructor. Only `open`, `refresh`,
-/// `check_undamaged`, `roster`, `wait_until_in_sync`, `stop` and the destructor wait for ZooKeeper. An agent
-/// does not survive `fork`.
+/// `check_undamaged`, `roster`, those that ask every agent, `wait_until_in_sync`, `stop` and the destructor
+/// wait for ZooKeeper. An agent does not survive `fork`.
 class Agent {
  public:
   /// Fails on bad options, and on a cache file that is in use, from a newer version or from another cluster.
@@ -205,6 +209,19 @@ class Agent {
   [[nodiscard]] Result<BrokerUsage> usage(const std::vector<std::string>& topics = {},
                                           std::chrono::milliseconds timeout = std::chrono::seconds(10)) const;
 
+  // These five ask every agent, as an Admin does, and name whoever has not answered within `patience`.
+  [[nodiscard]] Result<ClusterUsage> cluster_usage(const UsageQuery& query,
+                                                   std::chrono::milliseconds patience) const;
+  [[nodiscard]] Result<ClusterHistory> cluster_history(const HistoryQuery& query,
+                                                       std::chrono::milliseconds patience) const;
+  [[nodiscard]] Result<TrashReport> cluster_trash(std::chrono::milliseconds patience) const;
+  /// What the brokers would delete if the topic gained these overrides.
+  [[nodiscard]] Result<DeletionForecast> forecast(const std::string& topic, const Settings& overrides,
+                                                  std::chrono::milliseconds patience) const;
+  [[nodiscard]] Result<LossesUnderWay> losses_under_way(std::chrono::milliseconds patience) const;
+
+  /// Those that take a command to this agent's cluster.
+  [[nodiscard]] std::vector<std::string> command_flags() const;
   [[nodiscard]] AgentStatus status() const;
   /// `status().in_sync`, at the cost of one atomic load.
   [[nodiscard]] bool in_sync() const noexcept;

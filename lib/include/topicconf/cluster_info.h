@@ -26,6 +26,7 @@ struct BrokerTraits {
   bool loads_plugin = false;             ///< Whether it names our guard or our policy classes.
   bool judges_alters = false;  ///< Whether our guard or policy class sees every alter through its Admin API.
   bool opens_without_acls = true;  ///< `allow.everyone.if.no.acl.found`; true too if that is not known.
+  bool cleans = true;              ///< `log.cleaner.enable`; likewise.
   bool operator==(const BrokerTraits&) const = default;
 };
 

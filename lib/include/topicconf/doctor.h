@@ -40,8 +40,17 @@ struct Repairs {
   [[nodiscard]] std::string to_json() const;
 };
 
+/// Records that are being lost, or are about to be, with no change at all.
+struct LossesUnderWay {
+  std::vector<Problem> problems{};  ///< The worst first. The subject of each is a topic, or a broker's file.
+  // As in Examination.
+  std::vector<std::string> unchecked{};
+  std::vector<std::string> notes{};
+};
+
 struct Examination {
-  /// The subject of its problem is a znode, as the server knows it. docs/doctor.md lists the codes.
+  /// The subject of its problem is a znode, as the server knows it, a topic or a file. docs/doctor.md lists
+  /// the codes.
   struct Case {
     Problem problem;
     std::optional<ZnodeEdit> repair{};
@@ -69,6 +78,7 @@ struct ExamineOptions {
   bool preflight = false;
   std::map<std::string, LastGood> last_good{};  ///< By topic.
   bool allow_data_loss = false;  ///< As in WriteOptions. Without it, no repair that keeps less is offered.
+  bool require_guards = false;   ///< Makes a problem of a Kafka broker that is not guarded in full.
 };
 
 }  // namespace topicconf

@@ -37,6 +37,27 @@ enum class Deletion {
 };
 std::string_view to_string(Deletion deletion) noexcept;
 
+/// What a change that keeps less, or a deletion, takes.
+struct Cut {
+  struct Share {
+    BrokerId broker = 0;
+    std::int64_t bytes = 0;
+    bool operator==(const Share&) const = default;
+  };
+
+  /// Takes in the shares of brokers that it lacks.
+  void add_shares(const std::vector<Share>& more);
+
+  /// The effective values that decide what is kept, where they differ. A deletion has none.
+  Settings before{};
+  Settings after{};
+  std::vector<Share> shares{};  ///< By broker; only those that were measured as it happened.
+  std::size_t topics = 1;       ///< How many a change of defaults reaches.
+  bool operator==(const Cut&) const = default;
+};
+/// `retention.ms from 7d to 1h; 2 GB on broker 1`
+std::string to_text(const Cut& cut);
+
 struct HistoryEntry {
   std::uint64_t id = 0;  ///< Rises with each entry. It means nothing to another agent.
   /// When ZooKeeper took the write; for a deletion or a vanished znode, when the agent noticed.
@@ -60,6 +81,8 @@ struct HistoryEntry {
   std::vector<std::string> agents{};  ///< If it was asked for through ZooKeeper: those that have this entry.
   /// Whether it deleted the topic, or made it keep less on the agent's broker. Absent if that is not known.
   std::optional<bool> keeps_less{};
+  std::optional<Cut> cut{};  ///< Set if it keeps less of some topic.
+  bool consented = false;    ///< Whether a writer of ours made it, and so asked before it kept less.
 };
 
 struct HistoryQuery {

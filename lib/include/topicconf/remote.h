@@ -51,6 +51,10 @@ class RemoteAgent {
   /// As Agent::usage.
   [[nodiscard]] Result<BrokerUsage> usage(const std::vector<std::string>& topics = {}) const;
 
+  /// As Agent::cluster_usage and Agent::cluster_history.
+  [[nodiscard]] Result<ClusterUsage> cluster_usage(const UsageQuery& query) const;
+  [[nodiscard]] Result<ClusterHistory> cluster_history(const HistoryQuery& query) const;
+
   /// All that it remembers of deleted topics, for Admin::plan_recovery.
   [[nodiscard]] Result<Recovery> recovery() const;
   /// Has an Admin expect this agent's cluster, and judge by its broker's defaults unless `options` name a

@@ -45,13 +45,16 @@ struct GuardRecord {
   std::vector<Problem>
       problems{};  ///< What somebody must see to, such as topics that it holds with no limit.
   TrashTerms trash{};
+  std::int64_t trash_bytes = 0;
+  std::int64_t trash_dropped_bytes = 0;  ///< What it should still hold, and had no room for.
 
   /// Whether its broker is guarded in full.
   [[nodiscard]] bool protects() const noexcept { return enforces && starts_early && !refuses_tree; }
   bool operator==(const GuardRecord&) const = default;
 };
 
-/// What a running agent has to say of its cache file and its outputs. One with nothing to say has none.
+/// What a running agent has to say of its cache file, its outputs and recent losses. One with nothing to say
+/// has none.
 struct OutputRecord {
   /// As in AgentRecord.
   struct Progress {
@@ -63,6 +66,7 @@ struct OutputRecord {
   std::vector<OutputFailure> failures{};
   std::optional<Progress> behind{};  ///< How far the outputs have come, if the agent is further.
   std::size_t vanished_topics = 0;   ///< As in AgentStatus, if there are enough to raise an alarm.
+  RecentCuts cuts{};
   bool operator==(const OutputRecord&) const = default;
 };
 
@@ -93,6 +97,8 @@ std::string_view to_string(RosterAgent::State state) noexcept;
 struct Roster {
   /// An agent that last held the topic for invalid or untrusted; null if there is none.
   [[nodiscard]] const RosterAgent* find_rejecter(std::string_view topic) const;
+  /// Those that any live agent reports.
+  [[nodiscard]] RecentCuts recent_cuts() const;
 
   Position end{};  ///< Of the change log.
   std::int32_t backlog = 0;

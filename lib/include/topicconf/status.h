@@ -13,6 +13,7 @@
 
 #include <topicconf/cluster.h>
 #include <topicconf/cluster_info.h>
+#include <topicconf/cuts.h>
 #include <topicconf/output.h>
 #include <topicconf/policy.h>
 #include <topicconf/problem.h>
@@ -120,7 +121,9 @@ struct AgentStatus {
   std::vector<OutputFailure> failures{};  ///< Each is among `problems` too.
   std::size_t deleted_topics = 0;         ///< Those that it remembers, and that are not back.
   std::size_t vanished_topics = 0;  ///< Of those, the ones that went in the last day with no deletion marker.
-  std::uint64_t history_dropped = 0;  ///< Entries that the history's limits have pushed out.
+  std::uint64_t history_dropped = 0;         ///< Entries that the history's limits have pushed out.
+  RecentCuts recent_cuts{};                  ///< As this agent sees them. The roster has every agent's.
+  std::vector<std::string> marked_topics{};  ///< For deletion; sorted, and at most 1,000.
 };
 
 }  // namespace topicconf

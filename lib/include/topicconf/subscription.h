@@ -73,6 +73,7 @@ struct Origin {
   /// From a newer agent, through RemoteAgent: the name of a cause that this version lacks. `cause` is then
   /// kResync.
   std::string unknown_cause{};
+  bool operator==(const Origin&) const = default;
 };
 
 class Change {

@@ -13,7 +13,12 @@ namespace topicconf {
 
 struct TopicQuery {
   enum class Filter { kAll, kInvalid, kFindings };
-  enum class Sort { kName, kState, kKey };
+  enum class Sort {
+    kName,
+    kState,
+    kKey,
+    kGravity
+  };  ///< The last is that of their findings, the gravest first.
 
   std::string search{};  ///< Part of the name, in any case.
   Filter filter = Filter::kAll;

@@ -31,10 +31,18 @@ struct TrashEntry {
   std::int64_t dropped_bytes = 0;  ///< What had to give way to live data, or could not be held.
   std::int64_t first_offset = 0;
   std::int64_t end_offset = 0;  ///< One past the last.
+  bool is_cutting = false;      ///< Whether the log still keeps less than it did.
 };
 std::string_view to_string(TrashEntry::Cause cause) noexcept;
 
+/// The entries that share a topic and an id, on all partitions and brokers.
+struct TrashSum {
+  TrashEntry all{};  ///< With the sums of their bytes, and the earliest of their times.
+  std::vector<BrokerId> brokers{};
+};
+
 struct TrashReport {
+  [[nodiscard]] std::vector<TrashSum> sums() const;
   std::vector<TrashEntry> entries{};      ///< By topic, id, partition and broker.
   std::vector<BrokerId> brokers{};        ///< Those whose guards answered.
   std::vector<Unmeasured> silent{};       ///< Guards that did not, and so may hold more.

@@ -20,6 +20,7 @@ struct LogSegment {
   std::int64_t bytes = 0;
   /// Of its newest record, by which retention judges it. Negative if that is dated in the future.
   std::chrono::milliseconds age{};
+  std::int64_t offset = -1;  ///< Its base.
 };
 
 /// One replica. Sizes are those of the `.log` files, as Kafka counts them.
@@ -29,6 +30,35 @@ struct PartitionLog {
   std::optional<std::chrono::milliseconds> oldest{};  ///< The age of its first record.
   std::size_t directory = 0;                          ///< An index into BrokerUsage::directories.
   std::vector<LogSegment> segments{};                 ///< First to last; only if the topic was asked for.
+  // The rest is told only if the topic was asked for, or in depth.
+  std::int64_t start = -1;      ///< With no guard, that of its first file.
+  std::int64_t end = -1;        ///< One past the last offset; -1 if it is not known.
+  std::optional<bool> leads{};  ///< Only a guard tells.
+  bool is_moving = false;       ///< To another disk.
+  /// The last segment that has records; from a guard, also one that has expired within a day.
+  std::optional<LogSegment> latest{};
+  std::chrono::milliseconds idle{};  ///< Since `latest` was written.
+};
+
+/// How far one consumer group has committed in one topic.
+struct GroupProgress {
+  struct Offset {
+    std::int32_t partition = 0;
+    std::int64_t next = 0;  ///< The first that it has not read.
+  };
+
+  std::string group{};
+  std::string topic{};
+  bool has_members = false;          ///< Of whom some may read this topic.
+  std::chrono::milliseconds idle{};  ///< Since its last commit there.
+  std::vector<Offset> offsets{};
+};
+
+/// What a broker would run if it started now.
+struct NextStart {
+  std::string file{};    ///< Its server.properties.
+  Settings defaults{};   ///< By topic key.
+  Settings overrides{};  ///< The defaults that its `--override` sets, by the brokers' names.
 };
 
 /// A topic's replicas on one broker.
@@ -71,6 +101,14 @@ struct BrokerUsage {
   std::map<std::string, TopicLogs> topics{};
   std::vector<std::string> problems{};  ///< What could not be read, and so is missing from the figures.
   std::optional<TrashTerms> trash{};    ///< From the roster. Absent if no guard is known to run there.
+  bool cleans = true;                   ///< `log.cleaner.enable`
+  /// Those that this broker coordinates, from a guard that was asked for topics, or in depth.
+  std::optional<std::vector<GroupProgress>> groups{};
+  std::string why_no_groups{};            ///< If a guard could not tell them.
+  std::optional<NextStart> next_start{};  ///< Only in depth.
+  /// The bytes of named topics that Kafka has just deleted, and has yet to remove. They do not leave the
+  /// agent.
+  std::map<std::string, std::int64_t> just_deleted{};
 };
 
 /// A broker, or a part of one, of which the figures say nothing.
@@ -102,6 +140,8 @@ struct ClusterUsage {
 
   std::vector<BrokerUsage> brokers{};
   std::vector<Unmeasured> unmeasured{};
+  std::vector<GroupProgress> groups{};       ///< Taken from the answers.
+  std::vector<Unmeasured> unknown_groups{};  ///< Brokers that may coordinate others.
 };
 
 /// What a config makes the brokers delete of the data that they hold now.
@@ -113,12 +153,19 @@ struct DeletionForecast {
     std::optional<std::int64_t> bytes{};  ///< Absent if sizes and ages cannot tell.
     /// The longest wait for those `checks`, if the broker's interval is known.
     std::optional<std::chrono::milliseconds> within{};
-    /// Why it is not more: `compaction`, `no-delete`, `tiered`, `future-records`, `single-segment`,
-    /// `within-retention` or `empty`. It may be empty if something is deleted.
+    /// Why it is not more: `compaction`, `no-cleaner`, `no-delete`, `tiered`, `future-records`,
+    /// `single-segment`, `within-retention` or `empty`. It may be empty if something is deleted.
     std::string why{};
     int checks = 0;                                       ///< How many of its retention checks that may take.
     std::optional<std::chrono::milliseconds> held_for{};  ///< By its trash. If absent, the next says why not.
     std::string why_not_held{};
+    std::int64_t moving_bytes = 0;  ///< Those of `bytes` that wait for a replica's move to another disk.
+  };
+  /// A consumer group that has not read some of what goes.
+  struct Reader {
+    std::string group{};
+    std::int64_t records = 0;  ///< By offsets, so transactions' markers and compacted gaps count too.
+    bool is_abandoned = false;
   };
 
   [[nodiscard]] std::int64_t bytes() const;
@@ -128,6 +175,8 @@ struct DeletionForecast {
   std::vector<Broker> brokers{};
   std::vector<Unmeasured> unmeasured{};
   std::vector<std::string> sentences{};  ///< All of this, for a person.
+  std::vector<Reader> readers{};         ///< Those that lose most come first.
+  std::vector<Unmeasured> unknown_groups{};
 };
 
 /// How to free some space by cutting one topic's retention.
@@ -144,8 +193,13 @@ struct FreeingAdvice {
   ClusterUsage usage{};
 };
 
-/// Asks one agent directly, as RemoteAgent::usage does.
-using LocalUsage = std::function<Result<BrokerUsage>(const std::vector<std::string>& topics,
-                                                     std::chrono::milliseconds timeout)>;
+struct UsageQuery {
+  std::vector<std::string> topics{};  ///< Those whose segments are wanted. With none, the sizes of all.
+  bool in_depth = false;              ///< With no topics: also all that the doctor needs.
+};
+
+/// Has a service ask the agents, as RemoteAgent::cluster_usage does.
+using UsageRelay =
+    std::function<Result<ClusterUsage>(const UsageQuery& query, std::chrono::milliseconds timeout)>;
 
 }  // namespace topicconf

@@ -59,13 +59,15 @@ jlongArray figures(JNIEnv* env, jlong agent) {
   const topicconf_agent& host = *from_java<topicconf_agent>(agent);
   const AgentStatus status = host.agent.status();
   const std::optional<GuardRecord> found = host.opened_with.guard->latest();
-  const std::array<jlong, 7> all = {host.opened_with.guard->enforces ? 1 : 0,
+  const std::array<jlong, 9> all = {host.opened_with.guard->enforces ? 1 : 0,
                                     found ? 1 : 0,
                                     status.in_sync ? 1 : 0,
                                     found ? static_cast<jlong>(found->differing_total) : -1,
                                     std::ssize(status.invalid_topics),
                                     static_cast<jlong>(status.damage_restored),
-                                    status.broker_id.value_or(-1)};
+                                    status.broker_id.value_or(-1),
+                                    static_cast<jlong>(status.recent_cuts.total),
+                                    found ? found->trash_dropped_bytes : 0};
   jlongArray array = made(env->NewLongArray(all.size()));
   env->SetLongArrayRegion(array, 0, all.size(), all.data());
   return array;
@@ -115,9 +117,12 @@ void log_removed(JNIEnv* env, jlong guard, jobjectArray facts) {
 }
 
 void segment_leaves(JNIEnv* env, jlong guard, jbyteArray topic, jint partition, jlong base, jlong end,
-                    jlong newest, jboolean by_cleaner, jboolean transactional) {
-  trash_of(guard).keep({to_text(env, topic), partition},
-                       {base, end, newest, by_cleaner == JNI_TRUE, transactional == JNI_TRUE});
+                    jlong newest, jlong written, jboolean by_cleaner, jboolean transactional) {
+  const trash::LogKey key(to_text(env, topic), partition);
+  const trash::LeavingSegment segment{base,   end, newest, by_cleaner == JNI_TRUE, transactional == JNI_TRUE,
+                                      written};
+  trash_of(guard).keep(key, segment);
+  from_java<Attached>(guard)->guard.live_usage().note_leaving(key, segment);
 }
 
 void records_erased(JNIEnv* env, jlong guard, jbyteArray topic, jint partition, jlong offset) {
@@ -146,7 +151,7 @@ std::vector<JNINativeMethod> guard_methods() {
       method<trash_bytes>("trashBytes", "(J)J"),
       method<log_seen>("logSeen", "(J[[[B)V"),
       method<log_removed>("logRemoved", "(J[[[B)V"),
-      method<segment_leaves>("segmentLeaves", "(J[BIJJJZZ)V"),
+      method<segment_leaves>("segmentLeaves", "(J[BIJJJJZZ)V"),
       method<records_erased>("recordsErased", "(J[BIJ)V"),
       method<hook_failed>("hookFailed", "(J[B)V"),
   };

@@ -1,6 +1,9 @@
 #include "java_broker.h"
 
+#include <sstream>
 #include <stdexcept>
+
+#include <fmt/format.h>
 
 #include "jvm.h"
 
@@ -38,6 +41,24 @@ Returned invoke(JNIEnv* env, const GlobalReference& object, jmethodID method, Ar
   return static_cast<Returned>(checked(env, env->CallObjectMethod(object.get(), method, arguments...)));
 }
 
+jbyteArray to_list(JNIEnv* env, const std::vector<std::string>& topics) {
+  return to_bytes(env, fmt::to_string(fmt::join(topics, ",")));
+}
+
+/// As LiveOffsets.java writes it.
+GroupProgress to_progress(JNIEnv* env, jbyteArray bytes) {
+  const std::string text = to_text(env, bytes);
+  const std::size_t end = text.find('\n');
+  GroupProgress progress{.group = text.substr(end + 1)};
+  std::istringstream words(text.substr(0, end));
+  std::int64_t idle_ms = 0;
+  words >> progress.topic >> progress.has_members >> idle_ms;
+  progress.idle = std::chrono::milliseconds(idle_ms);
+  for (GroupProgress::Offset offset; words >> offset.partition >> offset.next;)
+    progress.offsets.push_back(offset);
+  return progress;
+}
+
 class JavaBroker final : public guard::LiveBroker {
  public:
   JavaBroker(JNIEnv* env, jobject broker)
@@ -46,6 +67,8 @@ class JavaBroker final : public guard::LiveBroker {
         defaults_version_(method_of(env, broker, "defaultsVersion", "()J")),
         changed_topics_(method_of(env, broker, "changedTopics", "()[[B")),
         overrides_(method_of(env, broker, "overrides", "([B)[[[B")),
+        positions_(method_of(env, broker, "positions", "([B)[B")),
+        groups_(method_of(env, broker, "groups", "([B)[[B")),
         reload_defaults_(method_of(env, broker, "reloadDefaults", "()V")),
         has_lost_its_listener_(method_of(env, broker, "hasLostItsListener", "()Z")) {}
 
@@ -74,6 +97,23 @@ class JavaBroker final : public guard::LiveBroker {
     });
   }
 
+  std::vector<Position> positions(const std::vector<std::string>& topics) override {
+    std::istringstream lines(in_java([&](JNIEnv* env) {
+      return to_text(env, invoke<jbyteArray>(env, broker_, positions_, to_list(env, topics)));
+    }));
+    std::vector<Position> all;
+    for (Position one; lines >> one.topic >> one.partition >> one.start >> one.end >> one.leads;)
+      all.push_back(one);
+    return all;
+  }
+
+  std::optional<std::vector<GroupProgress>> groups(const std::vector<std::string>& topics) override {
+    return in_java([&](JNIEnv* env) {
+      auto* found = invoke<jobjectArray>(env, broker_, groups_, to_list(env, topics));
+      return found == nullptr ? std::nullopt : std::optional(to_vector<jbyteArray>(env, found, to_progress));
+    });
+  }
+
   void reload_defaults() override {
     in_java([&](JNIEnv* env) {
       env->CallVoidMethod(broker_.get(), reload_defaults_);
@@ -93,6 +133,8 @@ class JavaBroker final : public guard::LiveBroker {
   jmethodID defaults_version_;
   jmethodID changed_topics_;
   jmethodID overrides_;
+  jmethodID positions_;
+  jmethodID groups_;
   jmethodID reload_defaults_;
   jmethodID has_lost_its_listener_;
 };

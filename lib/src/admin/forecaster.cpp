@@ -41,7 +41,8 @@ async::Task<> Forecaster::add_to(const plan::ClusterView& view, std::vector<Topi
   }
   if (topics.empty() || patience_ <= async::Duration()) co_return;
   if (!usage_) {
-    Result<ClusterUsage> gathered = co_await fleet::gather_usage(context_, topics, patience_);
+    const UsageQuery query{topics};
+    Result<ClusterUsage> gathered = co_await fleet::gather_usage(context_, query, patience_);
     usage_ =
         gathered ? std::move(*gathered) : ClusterUsage{.unmeasured = {{.reason = gathered.error().cause()}}};
     asked_.insert(topics.begin(), topics.end());

@@ -24,7 +24,7 @@ class Admin::Impl {
             .new_tree_acl = options.set_acl.value_or(setup_.server.set_acl) ? closed_tree_acl(credentials)
                                                                             : tree::NewTreeAcl::kInherited,
             .closed_tree_acl = closed_tree_acl(credentials),
-            .local_usage = options.local_usage,
+            .usage_relay = options.usage_relay,
             .connect_own_client = [this, timeout = session_timeout(options), own = credentials]() mutable {
               own.client = ZooKeeperClient::kAsio;
               return zk::connect(*loop_, setup_.ensemble, timeout, own);

@@ -101,7 +101,7 @@ async::Task<Result<LintReport>> lint(const tree::Context& context, const std::op
                     .problems = survey->defaults->problems};
   std::map<std::string, TopicUsage> measured;
   if (policy->judges_size()) {
-    const std::vector<std::string> all;
+    const UsageQuery all;
     Result<ClusterUsage> usage = co_await fleet::gather_usage(context, all, context.timeout / 2);
     if (!usage) co_return usage.error();
     fleet::name_absent_brokers(survey->topics, *usage);

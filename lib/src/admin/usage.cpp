@@ -32,14 +32,14 @@ async::Task<Result<znode::Topic>> read_existing(const tree::Context& context,
 
 async::Task<Result<ClusterUsage>> measure_topic(const tree::Context& context, const std::string& topic,
                                                 const znode::Topic& stored) {
-  const std::vector<std::string> names(1, topic);
-  const Result<ClusterUsage> usage = co_await fleet::gather_usage(context, names, context.timeout);
+  const UsageQuery query{{topic}};
+  const Result<ClusterUsage> usage = co_await fleet::gather_usage(context, query, context.timeout);
   if (!usage) co_return usage;
   co_return fleet::narrow_usage(*usage, topic, stored.partitions());
 }
 
 async::Task<Result<ClusterUsage>> measure_all(const tree::Context& context) {
-  const std::vector<std::string> all;
+  const UsageQuery all;
   Result<ClusterUsage> usage = co_await fleet::gather_usage(context, all, context.timeout);
   if (!usage) co_return usage;
   const Result<znode::Topics> topics =

@@ -39,6 +39,17 @@ Result<void> check_request(const Write& write) {
   return znode::check_remarks(options.author, tree::recorded_reason(options.override_policy, options));
 }
 
+/// Somebody who may not write can still learn what the write would do.
+Error with_forecasts(const Error& failure, const std::vector<TopicOutcome>& outcomes) {
+  std::string cause = failure.cause();
+  for (const TopicOutcome& outcome : outcomes) {
+    if (failure.code() == ErrorCode::kPermissionDenied && outcome.forecast)
+      cause += fmt::format(" (if it were written to topic {}: {})", outcome.topic,
+                           fmt::join(outcome.forecast->sentences, "; "));
+  }
+  return {failure.code(), cause, failure.remedy()};
+}
+
 async::Task<Result<WriteReport>> try_once(const tree::Context& context, const Write& write,
                                           Forecaster& forecaster) {
   Result<plan::ClusterView> view = co_await tree::read_cluster(context, write.topics, write.list_all);
@@ -72,7 +83,8 @@ async::Task<Result<WriteReport>> try_once(const tree::Context& context, const Wr
   if (!approved) co_return approved.error();
   const Result<void> undoable = co_await fleet::find_reverter(context, write.terms.options, approved->plan);
   if (!undoable) co_return undoable.error();
-  co_return co_await tree::commit(context, *view, *approved);
+  const Result<WriteReport> report = co_await tree::commit(context, *view, *approved);
+  co_return report ? report : with_forecasts(report.error(), approved->plan.report.topics);
 }
 
 }  // namespace

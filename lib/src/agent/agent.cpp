@@ -109,11 +109,13 @@ Agent::Impl::Impl(AgentOptions given, const files::Setup& setup, const agent::Wo
            .stale_since =
                storage.saved.header ? std::optional(storage.saved.header->current_at) : std::nullopt},
           log),
-      publisher(setup, std::move(storage), log, options.borrow_defaults),
+      publisher(setup, std::move(storage), log, options.borrow_defaults, options.command_flags),
       thread(log),
       logs_identity_{setup.server.broker_id, setup.server.cluster_id} {
   locate_logs(setup);
   if (store::Writer* writer = publisher.records().writer()) writer->start();
+  if (!log_owner().directories.empty())
+    publisher.records().measure_with(std::bind_front(&Impl::measure_loss, this));
 }
 
 Agent::Impl::~Impl() {
@@ -124,6 +126,7 @@ Agent::Impl::~Impl() {
   thread.stop();
   std::ignore = try_to([this] {
     publisher.set_in_sync(false);
+    publisher.records().measure_with(nullptr);
     publisher.records().entries_read(publisher.records().observed());
   });
 }
@@ -142,6 +145,9 @@ void Agent::Impl::connect(const Ensemble& ensemble, const agent::WorkerOptions& 
   if (options.guard) {
     options.guard->distrust = [this](const model::Image& seen, const std::string& cause) {
       run_on_loop([&] { publisher.distrust(seen, cause); });
+    };
+    options.guard->set_trash = [this](model::TrashSummary trash) {
+      publisher.records().set_trash(std::move(trash));
     };
     options.guard->layer = [this](Source source) { return publisher.layer(source); };
     options.guard->read_fate = [this](const std::string& topic, std::chrono::milliseconds patience) {
@@ -260,9 +266,11 @@ Result<Agent> Agent::open(const AgentOptions& options) {
     if (!saved) return saved.error();
     if (saved->header) work->follow.checkpoint = saved->header->checkpoint;
 
-    Agent agent(std::make_unique<Impl>(whole, *setup, *work,
-                                       agent::StorageOptions{options.history_limit, scope, std::move(*saved),
-                                                             options.keep_deleted, options.on_history}));
+    Agent agent(std::make_unique<Impl>(
+        whole, *setup, *work,
+        agent::StorageOptions{options.history_limit, scope, std::move(*saved), options.keep_deleted,
+                              options.on_history, options.id, options.guard != nullptr,
+                              !options.log_dirs.empty() || !setup->server.log_dirs.empty()}));
     agent.impl_->connect(setup->ensemble, *work);
     if (!options.start_paused) agent.start();
     if (options.ready_timeout.count() == 0 || options.start_paused || work->follow.checkpoint) return agent;
@@ -345,7 +353,7 @@ Result<TopicSnapshot> Agent::refresh(std::string_view name, std::chrono::millise
 std::optional<Problem> Agent::damage(const TopicSnapshot& topic) const {
   if (topic.state() == TopicState::kOk) return std::nullopt;
   const AgentStatus status = impl_->tracker.status();
-  return describe_damage(topic, status.coverage, status.ensemble);
+  return describe_damage(topic, status.coverage, status.ensemble, impl_->options.command_flags);
 }
 
 Result<void> Agent::check_undamaged(std::string_view name, std::chrono::milliseconds timeout) {
@@ -409,6 +417,8 @@ Result<Roster> Agent::roster(std::chrono::milliseconds timeout) const {
     return impl_->thread.call<Result<Roster>>(async::bounded(timeout), read).value_or(impl_->timed_out());
   });
 }
+
+std::vector<std::string> Agent::command_flags() const { return impl_->publisher.command_flags(); }
 
 AgentStatus Agent::status() const {
   AgentStatus status = impl_->tracker.status();

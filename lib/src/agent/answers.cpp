@@ -24,7 +24,8 @@ void Agent::Impl::locate_logs(const files::Setup& setup) {
       .broker = setup.server.broker_id,
       .retention_check = options.retention_check ? options.retention_check : setup.server.retention_check,
       .agent = options.id,
-      .is_this_process = options.guard || options.traits};
+      .is_this_process = options.guard || options.traits,
+      .cleans = setup.traits.value_or(BrokerTraits()).cleans};
 }
 
 usage::LogOwner Agent::Impl::log_owner() const {
@@ -33,6 +34,40 @@ usage::LogOwner Agent::Impl::log_owner() const {
   usage::LogOwner owner = owner_;
   owner.cluster_id = cluster_id;
   return owner;
+}
+
+void Agent::Impl::measure(const UsageQuery& query, const usage::Meter::Done& done) {
+  const std::shared_ptr<detail::GuardLink>& guard = options.guard;
+  const std::filesystem::path file = guard ? guard->command_line.file : options.server_properties;
+  if (query.topics.empty() && !query.in_depth) return meter->measure(query, done);
+  const auto complete = [query, done, guard, file,
+                         catalogue = publisher.cache().table().defaults()->catalogue](BrokerUsage usage) {
+    if (usage.directories.empty()) return done(std::move(usage));  // It may be the loop that calls.
+    if (guard) guard->add_live_facts(query.topics, usage);
+    if (query.topics.empty() && !file.empty()) {
+      Result<NextStart> next =
+          files::read_next_start(file, *catalogue, guard ? guard->command_line.overrides : Settings());
+      if (next) usage.next_start = std::move(*next);
+    }
+    done(std::move(usage));
+  };
+  meter->measure(query, complete);
+}
+
+void Agent::Impl::measure_loss(std::vector<std::string> topics,
+                               std::function<void(std::shared_ptr<const BrokerUsage>)> done) {
+  using Logs = std::shared_ptr<const BrokerUsage>;
+  const auto once = [waiting = std::make_shared<decltype(done)>(std::move(done))](const Logs& logs) {
+    if (*waiting) std::exchange(*waiting, nullptr)(logs);
+  };
+  thread.loop().post([this, once, topics = std::move(topics)] {
+    // A disk that hangs must not hold up the history.
+    measure_patience_ = thread.loop().after(std::chrono::seconds(1), [once] { once(nullptr); });
+    meter->measure({topics}, [this, once](BrokerUsage usage) {
+      thread.loop().post(
+          [once, logs = std::make_shared<const BrokerUsage>(std::move(usage))] { once(logs); });
+    });
+  });
 }
 
 znode::MemoryAnswer Agent::Impl::recall(const znode::Question& question) {
@@ -109,7 +144,8 @@ async::Future<std::string> Agent::Impl::answer(const znode::Question& question) 
       reply(znode::encode_replicas(held));
     });
   } else {
-    meter->measure(topics, [reply](const BrokerUsage& usage) { reply(znode::encode_usage(usage)); });
+    measure({question.topics, question.in_depth},
+            [reply](const BrokerUsage& usage) { reply(znode::encode_usage(usage)); });
   }
   return future;
 }
@@ -119,8 +155,7 @@ Result<BrokerUsage> Agent::usage(const std::vector<std::string>& topics,
   return guarded([&]() -> Result<BrokerUsage> {
     const auto answer = std::make_shared<std::promise<BrokerUsage>>();
     std::future<BrokerUsage> future = answer->get_future();
-    impl_->meter->measure({topics.begin(), topics.end()},
-                          [answer](BrokerUsage usage) { answer->set_value(std::move(usage)); });
+    impl_->measure({topics}, [answer](BrokerUsage usage) { answer->set_value(std::move(usage)); });
     if (future.wait_for(async::bounded(timeout)) == std::future_status::ready) return future.get();
     return Error(ErrorCode::kUnavailable, "the log directories were not read in time",
                  "try again, or check the broker's disks");

@@ -13,6 +13,7 @@
 #include "agent/publisher.h"
 #include "agent/worker.h"
 #include "async/loop_thread.h"
+#include "tree/context.h"
 #include "usage/meter.h"
 
 namespace topicconf {
@@ -34,12 +35,19 @@ class Agent::Impl {
   /// Takes what `setup` says of the broker's logs. For any thread, like the next.
   void locate_logs(const files::Setup& setup);
   [[nodiscard]] usage::LogOwner log_owner() const;
+  /// Adds what no log directory shows. `done` is called on the meter's thread.
+  void measure(const UsageQuery& query, const usage::Meter::Done& done);
 
   /// `options`, with the defaults that the host last gave. With `reload_mutex` held.
   [[nodiscard]] AgentOptions current_options() const;
   /// Puts the defaults of `wanted`, and of its server.properties, in force. With `reload_mutex` held.
   /// It does not wait for the log directories, which may hang: what they say follows when they have answered.
   Result<void> reload(const AgentOptions& wanted);
+
+  /// Runs `ask` on the loop, and waits for it. It must own what it uses, as it goes on after a timeout.
+  template <class T>
+  Result<T> ask_cluster(std::chrono::milliseconds patience,
+                        std::function<async::Task<Result<T>>(const tree::Context&)> ask);
 
   [[nodiscard]] AgentMemory remains(bool with_layouts);
   [[nodiscard]] Result<void> check_name(std::string_view name) const;
@@ -59,6 +67,9 @@ class Agent::Impl {
 
  private:
   async::Future<std::string> answer(const znode::Question& question);
+  /// As agent::Measure.
+  void measure_loss(std::vector<std::string> topics,
+                    std::function<void(std::shared_ptr<const BrokerUsage>)> done);
   /// Not on the loop, as it may be slow.
   znode::MemoryAnswer recall(const znode::Question& question);
 
@@ -66,6 +77,7 @@ class Agent::Impl {
   void reload_in_background(const std::optional<std::string>& logs_cluster_id);
 
   std::once_flag once_;
+  async::Timer measure_patience_;
   async::LoopThread files_{log};  ///< Runs only with a server.properties.
   mutable std::mutex owner_mutex_;
   usage::LogOwner owner_;

@@ -49,15 +49,18 @@ void flatten(const document::Node& node, const std::string& place, Settings& val
 
 }  // namespace
 
-Publisher::Publisher(const files::Setup& setup, StorageOptions storage, Logger log, bool borrow_defaults)
+Publisher::Publisher(const files::Setup& setup, StorageOptions storage, Logger log, bool borrow_defaults,
+                     std::vector<std::string> command_flags)
     : catalogue_(setup.catalogue),
       setup_(setup),
       borrows_defaults_(borrow_defaults),
       ensemble_(setup.ensemble),
+      command_flags_(std::move(command_flags)),
       log_(std::move(log)),
       cache_(std::make_shared<cache::Cache>(current_defaults(), log_)),
       records_(storage, ensemble_.to_string(), cache_, log_) {
   load(storage.saved);
+  records_.recall_cuts();
   observe_layer(HistorySubject::kServerProperties, {});
 }
 
@@ -105,6 +108,7 @@ void Publisher::complete(AgentStatus& status) const {
         fmt::format("{} topics have vanished from ZooKeeper with no deletion marker; {}",
                     status.vanished_topics, kRestoreAll));
   }
+  status.recent_cuts = recent_cuts();
   status.history_dropped = records_.history().dropped();
   status.topics = cache_->table().size();
   status.subscriber_failures = cache_->subscriber_failures();
@@ -167,7 +171,19 @@ bool Publisher::outputs_have_reached(const std::vector<std::uint64_t>& marks) co
 
 OutputRecord Publisher::output_record() const {
   const std::size_t vanished = records_.deleted().count().vanished + missing_configs_.load();
-  return {.failures = failures(), .vanished_topics = vanished >= model::kAlarmingVanished ? vanished : 0};
+  return {.failures = failures(),
+          .vanished_topics = vanished >= model::kAlarmingVanished ? vanished : 0,
+          .cuts = recent_cuts()};
+}
+
+RecentCuts Publisher::recent_cuts() const {
+  return records_.cuts().list(policy_tracker_.policy().value_or(Policy()));
+}
+
+std::vector<std::string> Publisher::command_flags() const {
+  std::vector<std::string> flags = {"--zookeeper", ensemble_.to_string()};
+  flags.insert(flags.end(), command_flags_.begin(), command_flags_.end());
+  return flags;
 }
 
 bool Publisher::just_mended(const std::string& topic) const {
@@ -188,7 +204,8 @@ std::vector<Problem> Publisher::damage(const std::optional<GuardCoverage>& broke
   for (const std::string& topic : topics) {
     const model::ImagePtr image = cache_->table().find(topic);
     if (!image) continue;
-    std::optional<Problem> problem = describe_damage({image, false}, brokers, ensemble_.to_string());
+    std::optional<Problem> problem =
+        describe_damage({image, false}, brokers, ensemble_.to_string(), command_flags_);
     if (!problem) continue;
     if (many_are_missing && has_lost_config(*image)) problem->remedy = kRestoreAll;
     problems.push_back(std::move(*problem));

@@ -27,7 +27,8 @@ namespace topicconf::agent {
 
 class Publisher final : public follow::Mirror, public upkeep::Knowledge, public fleet::AgentFacts {
  public:
-  Publisher(const files::Setup& setup, StorageOptions storage, Logger log, bool borrow_defaults = false);
+  Publisher(const files::Setup& setup, StorageOptions storage, Logger log, bool borrow_defaults = false,
+            std::vector<std::string> command_flags = {});
   ~Publisher() override { cache_->close(); }
   Publisher(const Publisher&) = delete;
   Publisher& operator=(const Publisher&) = delete;
@@ -48,6 +49,8 @@ class Publisher final : public follow::Mirror, public upkeep::Knowledge, public 
   [[nodiscard]] bool just_mended(const std::string& topic) const;
 
   [[nodiscard]] judge::DefaultLayers layers() const;
+  [[nodiscard]] RecentCuts recent_cuts() const override;
+  [[nodiscard]] std::vector<std::string> command_flags() const override;
 
   // For the loop's thread.
   /// Takes the defaults of `setup`, and what it says of the broker.
@@ -75,6 +78,7 @@ class Publisher final : public follow::Mirror, public upkeep::Knowledge, public 
                     const model::PolicyAuthor& last_writer) override;
   [[nodiscard]] znode::BrokerRecord own_record(const std::string& cluster_id) const override;
   bool apply_cluster(const ClusterInfo& cluster) override;
+  void accept_cuts(const model::AcceptedCuts& accepted) override { records_.accept_cuts(accepted); }
   void set_loaded() override { loaded_ = true; }
   void set_in_sync(bool in_sync) override;
   void fill_record(AgentRecord& record) const override;
@@ -102,6 +106,7 @@ class Publisher final : public follow::Mirror, public upkeep::Knowledge, public 
   std::optional<model::BrokerLayer> cluster_;  ///< Absent until it has been read.
   std::optional<model::BrokerLayer> broker_;
   const Ensemble ensemble_;
+  const std::vector<std::string> command_flags_;  ///< As in AgentOptions.
 
   Logger log_;
   bool loaded_ = false;

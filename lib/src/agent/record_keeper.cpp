@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "judge/losses.h"
 #include "store/tree_notes.h"
 #include "znode/paths.h"
 
@@ -22,37 +21,11 @@ store::Record to_record(std::string bytes) { return std::make_shared<const std::
 
 std::int64_t now_in_ms() { return WallClock::now().time_since_epoch() / std::chrono::milliseconds(1); }
 
-std::optional<bool> judge_topic_entry(const HistoryEntry& entry,
-                                      const std::shared_ptr<const model::Defaults>& defaults) {
-  if (entry.subject != HistorySubject::kTopic || entry.kind == ChangeKind::kCreated) return false;
-  if (entry.kind == ChangeKind::kDeleted) return true;
-  // What a broker makes of damage depends on its guard.
-  if (entry.kind == ChangeKind::kInvalid || !entry.restorable) return std::nullopt;
-  return judge::keeps_less(model::layered(entry.topic, entry.before, true, defaults),
-                           model::layered(entry.topic, entry.after, true, defaults));
-}
-
-/// For a topic that follows every default, and for one that has only a cleanup policy of its own.
-std::optional<bool> judge_defaults(const Settings& before, const SourceRead& source,
-                                   const model::Defaults& now) {
-  const model::BrokerLayer none{.known = true};
-  const std::shared_ptr<model::Defaults> lower =
-      model::make_defaults(now.catalogue, model::to_layer(*now.catalogue, source.below), none, none);
-  lower->assumed = now.assumed;
-  std::optional<bool> verdict = false;
-  for (const Settings& own : {Settings(), Settings{{"cleanup.policy", "compact,delete"}}}) {
-    const auto on = [&](Settings layer) {
-      for (const auto& [key, value] : own) layer[key] = value;
-      return model::layered("", layer, true, lower);
-    };
-    const std::optional<bool> found = judge::keeps_less(on(before), on(source.now.values));
-    if (found == true) return true;
-    if (!found) verdict.reset();
-  }
-  return verdict;
-}
-
 }  // namespace
+
+std::string SourceRead::name() const {
+  return fmt::format("{}{}", to_string(subject), broker ? fmt::format("-{}", *broker) : "");
+}
 
 RecordKeeper::RecordKeeper(StorageOptions& storage, std::string ensemble, std::shared_ptr<cache::Cache> cache,
                            const Logger& log)
@@ -61,6 +34,9 @@ RecordKeeper::RecordKeeper(StorageOptions& storage, std::string ensemble, std::s
       tells_(storage.history_limit > 0 || storage.keep_deleted.count() > 0 || on_history_),
       history_(storage.history_limit),
       deleted_(storage.keep_deleted),
+      cuts_(cache_->table(), storage.agent, storage.in_guard),
+      in_guard_(storage.in_guard),
+      measures_(storage.measures),
       header_(storage.saved.header.value_or(store::Header())),
       notes_(std::move(storage.saved.notes)) {
   store::SavedState& saved = storage.saved;
@@ -119,7 +95,7 @@ void RecordKeeper::observe(store::TopicStep step, bool is_initial, const std::fu
   if ((is_initial && recorded_ == observed_) || !tells_) {
     publish();
     if (is_initial && deleted_.has(step.after->name))
-      then([this, step](store::Update& update) { record(step, update); });
+      then([this, step](store::Update& update) { record(step, nullptr, update); });
     if (writer_) writer_->put({step.after});
     return;
   }
@@ -127,6 +103,9 @@ void RecordKeeper::observe(store::TopicStep step, bool is_initial, const std::fu
   queue_.push_back({std::move(step)});
   ++observed_;  // First, so that whoever sees the change can wait for its entry in the history.
   publish();
+  Pending& pending = queue_.back();
+  pending.is_to_be_measured =
+      measures_ && is_fresh(pending.step.value().time) && is_loss(pending.step.value());
   advance();
 }
 
@@ -152,13 +131,16 @@ bool RecordKeeper::is_announced(const store::TopicStep& step) const {
 }
 
 void RecordKeeper::advance() {
-  while (!queue_.empty() && (!queue_.front().step || has_its_entries(*queue_.front().step))) {
+  while (!queue_.empty() && (!queue_.front().step || has_its_entries(*queue_.front().step)) &&
+         !awaits_measure()) {
     Pending next = std::move(queue_.front());
     queue_.pop_front();
     if (next.step && next.step->cause == Cause::kWatch)
       next.step->cause = is_announced(*next.step) ? Cause::kEntry : Cause::kSweep;
     store::Update update;
-    next.step ? record(*next.step, update) : next.act(update);
+    if (next.step) record(*next.step, next.logs.get(), update);
+    if (next.source) record(*next.source, next.logs.get(), update);
+    if (next.act) next.act(update);
     const store::Rows& rows = update.rows;
     if (writer_ && (update.image || !update.header.empty() || !rows.history.empty() ||
                     !rows.deleted.empty() || !rows.notes.empty()))
@@ -192,7 +174,7 @@ void RecordKeeper::entries_read(std::uint64_t count) {
   advance();
 }
 
-void RecordKeeper::record(const store::TopicStep& step, store::Update& update) {
+void RecordKeeper::record(const store::TopicStep& step, const BrokerUsage* logs, store::Update& update) {
   const model::Image& before = *step.before;
   const model::Image& after = *step.after;
   update.image = step.after;
@@ -208,7 +190,7 @@ void RecordKeeper::record(const store::TopicStep& step, store::Update& update) {
     store::Narration account = store::narrate(
         step, std::move(entries), needs_uids ? history_.uids(after.name) : std::vector<std::string>());
     for (HistoryEntry& entry : account.entries) {
-      if (entry.subject != HistorySubject::kGap) entry.keeps_less = judge_topic_entry(entry, after.defaults);
+      mark_topic_entry(entry, after.defaults, logs);
       add(std::move(entry), update);
     }
     const auto retire = [](std::vector<TopicLayout>& layouts) {
@@ -230,6 +212,7 @@ void RecordKeeper::record(const store::TopicStep& step, store::Update& update) {
 void RecordKeeper::add(HistoryEntry entry, store::Update& update) {
   entry.time = std::chrono::floor<std::chrono::milliseconds>(entry.time);
   history_.add(entry, update.rows);
+  cuts_.add(entry, WallClock::now());
   if (on_history_) on_history_(entry);
 }
 
@@ -274,12 +257,16 @@ std::vector<BrokerId> RecordKeeper::brokers_seen() const {
 }
 
 void RecordKeeper::observe(SourceRead source) {
-  if (tells_) then([this, source = std::move(source)](store::Update& update) { record(source, update); });
+  if (!tells_) return;
+  const bool is_measurable =
+      measures_ && source.subject != HistorySubject::kPolicy &&
+      is_fresh(WallClock::time_point(std::chrono::milliseconds(source.now.stamp.mtime)));
+  queue_.push_back({.source = std::move(source), .is_to_be_measured = is_measurable});
+  advance();
 }
 
-void RecordKeeper::record(const SourceRead& source, store::Update& update) {
-  const std::string name =
-      fmt::format("{}{}", to_string(source.subject), source.broker ? fmt::format("-{}", *source.broker) : "");
+void RecordKeeper::record(const SourceRead& source, const BrokerUsage* logs, store::Update& update) {
+  const std::string name = source.name();
   const store::SourceNote& now = source.now;
   const auto known = notes_.sources.find(name);
   const bool is_first = known == notes_.sources.end();
@@ -305,9 +292,10 @@ void RecordKeeper::record(const SourceRead& source, store::Update& update) {
   if (source.subject == HistorySubject::kServerProperties)
     entry.uid = fmt::format("t{}:{}", now_in_ms(), name);
   if (is_written ? entry.skipped == 0 : source.removed == was.stamp.czxid) entry.origin = source.origin;
-  entry.keeps_less = source.subject == HistorySubject::kPolicy
-                         ? false
-                         : judge_defaults(was.values, source, *cache_->table().defaults());
+  entry.keeps_less = false;
+  if (source.subject != HistorySubject::kPolicy)
+    mark_defaults_entry(entry, {was.values, now.values, source.below, source.shadowed}, cache_->table(),
+                        logs);
   for (const Difference& step : differences(was.values, now.values)) {
     if (step.before) entry.before.emplace(step.key, *step.before);
     if (step.after) entry.after.emplace(step.key, *step.after);

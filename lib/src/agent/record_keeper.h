@@ -11,6 +11,8 @@
 #include <optional>
 #include <string>
 
+#include "agent/cut_marks.h"
+#include "agent/open_cuts.h"
 #include "async/wait.h"
 #include "cache/cache.h"
 #include "follow/mirror.h"
@@ -28,7 +30,14 @@ struct StorageOptions {
   store::SavedState saved{};
   std::chrono::milliseconds keep_deleted{};
   std::function<void(const HistoryEntry&)> on_history{};
+  std::string agent{};
+  bool in_guard = false;
+  bool measures = false;  ///< Whether RecordKeeper::measure_with will be called.
 };
+
+/// Measures those topics on this broker, and calls back on the loop, soon and once; with null if it cannot.
+using Measure = std::function<void(std::vector<std::string> topics,
+                                   std::function<void(std::shared_ptr<const BrokerUsage>)>)>;
 
 /// A layer of defaults, or the policy, as it has just been read.
 struct SourceRead {
@@ -40,6 +49,9 @@ struct SourceRead {
   Origin origin{Cause::kDefaults};
   /// If the znode is missing: the czxid of the one whose removal `origin` speaks for.
   std::int64_t removed = 0;
+
+  /// That of its note.
+  [[nodiscard]] std::string name() const;
 };
 
 /// Everything goes through one queue, in order, so the file never holds a topic or a position without the
@@ -53,6 +65,8 @@ class RecordKeeper final : public follow::Journal {
   // For any thread.
   [[nodiscard]] const store::History& history() const noexcept { return history_; }
   [[nodiscard]] const store::DeletedTopics& deleted() const noexcept { return deleted_; }
+  [[nodiscard]] const OpenCuts& cuts() const noexcept { return cuts_; }
+  void set_trash(model::TrashSummary trash) { cuts_.set_trash(std::move(trash)); }
   /// Null without a cache file. The owner starts it.
   [[nodiscard]] store::Writer* writer() noexcept { return writer_ ? &*writer_ : nullptr; }
   [[nodiscard]] std::optional<Error> disk_problem() const {
@@ -69,6 +83,11 @@ class RecordKeeper final : public follow::Journal {
   void let_subscribers_go_first() { subscribers_first_ = true; }
 
   // For the loop's thread.
+  /// Finds the open cuts in the cache file's history, once the topics and the defaults are in place.
+  void recall_cuts();
+  void accept_cuts(const model::AcceptedCuts& accepted);
+  /// A loss waits for this before it is recorded. With nothing, none waits any more.
+  void measure_with(Measure measure);
   /// Publishes the step with `publish`, and records it. One that `is_initial` makes no history.
   void observe(store::TopicStep step, bool is_initial, const std::function<void()>& publish);
   [[nodiscard]] bool has_entries_for(std::string_view topic) const { return trails_.contains(topic); }
@@ -102,10 +121,13 @@ class RecordKeeper final : public follow::Journal {
   [[nodiscard]] bool is_durable() const { return writer_ && !writer_->problem(); }
 
  private:
-  /// A step, or else something that only has to keep its place in the order.
+  /// A step, a source, or else something that only has to keep its place in the order.
   struct Pending {
     std::optional<store::TopicStep> step{};
     std::function<void(store::Update&)> act{};
+    std::optional<SourceRead> source{};
+    bool is_to_be_measured = false;
+    std::shared_ptr<const BrokerUsage> logs{};
   };
   struct Noted {
     model::EntryRead entry;
@@ -116,8 +138,12 @@ class RecordKeeper final : public follow::Journal {
   void advance();
   [[nodiscard]] bool has_its_entries(const store::TopicStep& step) const;
   [[nodiscard]] bool is_announced(const store::TopicStep& step) const;
-  void record(const store::TopicStep& step, store::Update& update);
-  void record(const SourceRead& source, store::Update& update);
+  /// Whether the logs are still as a change of that time found them.
+  [[nodiscard]] bool is_fresh(std::chrono::system_clock::time_point change) const;
+  /// Whether the front of the queue has to wait for a measurement, which this begins.
+  bool awaits_measure();
+  void record(const store::TopicStep& step, const BrokerUsage* logs, store::Update& update);
+  void record(const SourceRead& source, const BrokerUsage* logs, store::Update& update);
   void add(HistoryEntry entry, store::Update& update);
   void keep_note(const std::string& name, const store::SourceNote& note, store::Update& update);
   [[nodiscard]] store::SourceNote find_note(const std::string& name) const;
@@ -135,6 +161,11 @@ class RecordKeeper final : public follow::Journal {
   const bool tells_;  ///< Whether anything is made of the steps but the cache file.
   store::History history_;
   store::DeletedTopics deleted_;
+  OpenCuts cuts_;
+  const bool in_guard_;
+  bool measures_;
+  Measure measure_;
+  bool is_measuring_ = false;
 
   std::deque<Pending> queue_;
   std::map<std::string, std::map<std::int64_t, Noted>, std::less<>> trails_;  ///< Entries, by topic and zxid.

@@ -39,6 +39,7 @@ std::vector<async::Task<>> Worker::in_own_cluster() {
 std::vector<async::Task<>> Worker::while_following() {
   std::vector<async::Task<>> tasks;
   tasks.push_back(fleet::report_damage(follower_.context(), publisher_));
+  if (options_.follow.only_topics.empty()) tasks.push_back(cut_reporter_.run());
   // Its listing of the entries slows the load a little, but after the load it would add to the peak of
   // memory.
   if (options_.upkeep.collect) tasks.push_back(collector_.run());
@@ -52,6 +53,7 @@ std::vector<async::Task<>> Worker::while_following() {
 void Worker::on_watch(const std::string& path) {
   reporter_.on_watch(path);
   answerer_.on_watch(path);
+  cut_reporter_.on_watch(path);
   reverter_.on_watch(path);
 }
 

@@ -6,6 +6,7 @@
 #include "agent/publisher.h"
 #include "fleet/answerer.h"
 #include "fleet/broker_reporter.h"
+#include "fleet/cut_reporter.h"
 #include "fleet/roster_reporter.h"
 #include "upkeep/announcer.h"
 #include "upkeep/collector.h"
@@ -54,6 +55,7 @@ class Worker final : private follow::Duties {
   upkeep::Collector collector_{follower_, publisher_, options_.upkeep};
   fleet::Answerer answerer_{follower_.context(), options_.fleet};
   fleet::BrokerReporter broker_reporter_{follower_.context(), publisher_};
+  fleet::CutReporter cut_reporter_{follower_.context(), publisher_};
   fleet::RosterReporter reporter_{follower_.context(), publisher_, options_.fleet,
                                   [this](AgentRecord& record) { return follower_.fill_progress(record); }};
 };

@@ -50,12 +50,12 @@ void add_objection(const RemoteAgent& agent, Examination& found) {
 Result<AgentStatus> RemoteAgent::inform(AdminOptions& options) const {
   Result<AgentStatus> now = status();
   if (!now) return now;
-  options.broker_id = now->broker_id;
+  if (options.server_properties.empty())
+    options.broker_id = now->broker_id;  // A file may be another broker's.
   options.expected_cluster = now->cluster;
-  options.local_usage = [own = *this](const std::vector<std::string>& topics,
-                                      std::chrono::milliseconds timeout) mutable {
+  options.usage_relay = [own = *this](const UsageQuery& query, std::chrono::milliseconds timeout) mutable {
     own.options_.timeout = timeout;
-    return own.usage(topics);
+    return own.cluster_usage(query);
   };
   if (!options.server_properties.empty() || !now->loaded || now->defaults_assumed) return now;
   const Result<TopicReport> values = defaults();
@@ -101,6 +101,7 @@ Result<Examination> Admin::examine(const ExamineOptions& options, const RemoteAg
 
 Result<ClusterHistory> Admin::history(const HistoryQuery& query, const RemoteAgent& own) {
   Result<ClusterHistory> all = history(query);
+  if (all && all->agents.empty()) all = own.cluster_history(query).value_or(*all);
   const Result<AgentStatus> status = all ? own.status() : all.error();
   if (!status || std::ranges::count(all->agents, status->id) > 0) return all;
   Result<std::vector<HistoryEntry>> entries = own.history(query);

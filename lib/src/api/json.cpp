@@ -1,6 +1,7 @@
 #include "api/json.h"
 
 #include "znode/codec/agent_record.h"
+#include "znode/codec/cuts.h"
 #include "znode/codec/memory.h"
 #include "znode/codec/question.h"
 
@@ -90,6 +91,7 @@ void fields(Fields& f, Problem& problem) {
   f("cause", problem.cause);
   f("remedy", problem.remedy);
   f("deletes_data", problem.deletes_data);
+  f.sparse("consequence", problem.consequence);
   f.sparse("no_worse", problem.no_worse);
 }
 
@@ -152,6 +154,38 @@ void fields(Fields& f, HistoryEntry& entry) {
   f.sparse("shadowed", entry.shadowed);
   f.sparse("agents", entry.agents);
   f.added("keeps_less", entry.keeps_less);
+  f.sparse("cut", entry.cut, znode::cut_fields);
+  f.sparse("consented", entry.consented);
+}
+
+void fields(Fields& f, Unmeasured& gap) {
+  f("broker_id", gap.broker);
+  f("agent", gap.agent, json::NullIfEmpty());
+  f("reason", gap.reason);
+}
+
+void fields(Fields& f, ClusterUsage& usage) {
+  f("brokers", usage.brokers, [](Fields& each, BrokerUsage& broker) {
+    znode::usage_fields(each, broker);
+    each("trash", broker.trash, [](Fields& inner, TrashTerms& terms) {
+      inner("keep_ms", terms.keep);
+      inner("obstacles", terms.obstacles);
+    });
+  });
+  f("unmeasured", usage.unmeasured, kFields);
+  f("groups", usage.groups, znode::group_fields);
+  f("unknown_groups", usage.unknown_groups, kFields);
+}
+
+void fields(Fields& f, ClusterHistory& history) {
+  const auto reason_fields = [](Fields& each, ClusterHistory::Silent& one) {
+    each("agent", one.agent);
+    each("reason", one.reason);
+  };
+  f("history", history.entries, kFields);
+  f("agents", history.agents);
+  f("silent", history.silent, reason_fields);
+  f("partial", history.partial, reason_fields);
 }
 
 void fields(Fields& f, AgentMemory& remains) { znode::memory_fields(f, remains); }
@@ -226,6 +260,8 @@ void fields(Fields& f, AgentStatus& status) {
   f("deleted_topics", status.deleted_topics);
   f("vanished_topics", status.vanished_topics);
   f("history_dropped", status.history_dropped);
+  f.added("recent_cuts", status.recent_cuts, znode::recent_cuts_fields);
+  f.added("marked_for_deletion", status.marked_topics);
   f("policy", status.policy, policy_fields);
   f("reverts", status.reverts, [](Fields& inner, RevertStatus& reverts) {
     inner("pending", reverts.pending);

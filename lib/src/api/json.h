@@ -8,6 +8,7 @@
 
 #include <topicconf/recovery.h>
 #include <topicconf/report.h>
+#include <topicconf/usage.h>
 
 #include "base/fields.h"
 
@@ -40,6 +41,9 @@ void fields(Fields& f, HistoryEntry& entry);
 void fields(Fields& f, AgentStatus& status);
 void fields(Fields& f, Roster& roster);
 void fields(Fields& f, Revert& revert);
+void fields(Fields& f, Unmeasured& gap);
+void fields(Fields& f, ClusterUsage& usage);
+void fields(Fields& f, ClusterHistory& history);
 void fields(Fields& f, AgentMemory& remains);
 void fields(Fields& f, RecoveryPlan::Counter& counter);
 /// A problem that a rule of the policy has found also goes by the rule's names for its members.

@@ -36,6 +36,65 @@ Result<T> fetch(const RemoteOptions& options, const std::string& target,
                "check that it is a topicconfd of this version");
 }
 
+/// All but its limit and its place, each after an `&`.
+Result<std::string> to_parameters(const HistoryQuery& query) {
+  std::string filter;
+  if (!query.topic.empty()) {
+    if (const Result<void> legal = check_topic_name(query.topic); !legal) return legal.error();
+    filter += "&topic=" + query.topic;
+  }
+  for (const auto& [name, time] : {std::pair("since", query.since), std::pair("until", query.until)}) {
+    if (time)
+      filter += fmt::format(
+          "&{}={}", name, std::max<std::int64_t>(time->time_since_epoch() / std::chrono::milliseconds(1), 0));
+  }
+  if (!query.key.empty()) filter += "&key=" + boost::urls::encode(query.key, boost::urls::unreserved_chars);
+  if (!query.author.empty())
+    filter += "&author=" + boost::urls::encode(query.author, boost::urls::unreserved_chars);
+  if (query.keeps_less) filter += "&keeps_less=true";
+  if (query.everything) filter += "&everything=true";
+  return filter;
+}
+
+/// Asks for a few of `topics` at a time, or once for all, within one timeout. `route` ends with their
+/// parameter.
+template <class T>
+Result<T> fetch_in_parts(RemoteOptions options, const std::string& route,
+                         const std::vector<std::string>& topics, std::optional<T> (*parse)(std::string_view),
+                         void (*merge)(T& all, T part)) {
+  constexpr std::size_t kPerRequest = 25;  // The longest names still fit in one.
+  for (const std::string& topic : topics) {
+    if (const Result<void> legal = check_topic_name(topic); !legal) return legal.error();
+  }
+  const auto deadline = std::chrono::steady_clock::now() + async::bounded(options.timeout);
+  T all;
+  for (std::size_t first = 0; first == 0 || first < topics.size(); first += kPerRequest) {
+    const auto some = std::span(topics).subspan(first, std::min(kPerRequest, topics.size() - first));
+    Result<T> part = fetch(options, fmt::format("{}{}", route, fmt::join(some, ",")), parse);
+    if (!part) return part;
+    first == 0 ? void(all = std::move(*part)) : merge(all, std::move(*part));
+    options.timeout =
+        std::max(std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now()),
+                 std::chrono::milliseconds(1));
+  }
+  return all;
+}
+
+void merge_broker(BrokerUsage& all, BrokerUsage part) { all.topics.merge(part.topics); }
+
+void merge_cluster(ClusterUsage& all, ClusterUsage part) {
+  for (BrokerUsage& broker : part.brokers) {
+    const auto same = std::ranges::find(all.brokers, broker.name(), &BrokerUsage::name);
+    if (same != all.brokers.end()) merge_broker(*same, std::move(broker));
+  }
+  std::ranges::move(part.groups, std::back_inserter(all.groups));
+  for (const auto gaps : {&ClusterUsage::unmeasured, &ClusterUsage::unknown_groups}) {
+    for (const Unmeasured& gap : part.*gaps) {
+      if (std::ranges::count(all.*gaps, gap.broker, &Unmeasured::broker) == 0) (all.*gaps).push_back(gap);
+    }
+  }
+}
+
 /// Removes one server-sent event from the front of `stream`, as its fields.
 std::optional<Settings> take_event(std::string& stream) {
   const std::size_t end = stream.find("\n\n");
@@ -90,28 +149,14 @@ Result<TopicReport> RemoteAgent::defaults() const {
 
 Result<std::vector<HistoryEntry>> RemoteAgent::history(const HistoryQuery& query) const {
   constexpr std::size_t kPage = 1000;
-  std::string filter;
-  if (!query.topic.empty()) {
-    if (const Result<void> legal = check_topic_name(query.topic); !legal) return legal.error();
-    filter += "&topic=" + query.topic;
-  }
-  for (const auto& [name, time] : {std::pair("since", query.since), std::pair("until", query.until)}) {
-    if (time)
-      filter += fmt::format(
-          "&{}={}", name, std::max<std::int64_t>(time->time_since_epoch() / std::chrono::milliseconds(1), 0));
-  }
-  if (!query.key.empty()) filter += "&key=" + boost::urls::encode(query.key, boost::urls::unreserved_chars);
-  if (!query.author.empty())
-    filter += "&author=" + boost::urls::encode(query.author, boost::urls::unreserved_chars);
-  if (query.keeps_less) filter += "&keeps_less=true";
-  if (query.everything) filter += "&everything=true";
-
+  const Result<std::string> filter = to_parameters(query);
+  if (!filter) return filter.error();
   std::vector<HistoryEntry> entries;
   for (std::optional<std::uint64_t> before = query.before_id; entries.size() < query.limit;) {
     const std::size_t wanted = std::min(query.limit - entries.size(), kPage);
     Result<std::vector<HistoryEntry>> page =
         fetch(options_,
-              fmt::format("/v1/history?limit={}{}{}", wanted, filter,
+              fmt::format("/v1/history?limit={}{}{}", wanted, *filter,
                           before ? fmt::format("&before={}", *before) : ""),
               api::parse_history);
     if (!page) return page.error();
@@ -131,25 +176,21 @@ Result<AgentMemory> RemoteAgent::remains(std::size_t limit, bool with_layouts) c
 }
 
 Result<BrokerUsage> RemoteAgent::usage(const std::vector<std::string>& topics) const {
-  constexpr std::size_t kPerRequest = 25;  // The longest names still fit in one.
-  for (const std::string& topic : topics) {
-    if (const Result<void> legal = check_topic_name(topic); !legal) return legal.error();
-  }
-  const auto deadline = std::chrono::steady_clock::now() + async::bounded(options_.timeout);
-  RemoteOptions options = options_;
-  BrokerUsage all;
-  for (std::size_t first = 0; first == 0 || first < topics.size(); first += kPerRequest) {
-    const auto some = std::span(topics).subspan(first, std::min(kPerRequest, topics.size() - first));
-    Result<BrokerUsage> part =
-        fetch(options, fmt::format("/v1/usage?topics={}", fmt::join(some, ",")), api::parse_usage);
-    if (!part) return part;
-    part->topics.merge(all.topics);
-    all = std::move(*part);
-    options.timeout =
-        std::max(std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now()),
-                 std::chrono::milliseconds(1));
-  }
-  return all;
+  return fetch_in_parts(options_, "/v1/usage?topics=", topics, api::parse_usage, merge_broker);
+}
+
+Result<ClusterUsage> RemoteAgent::cluster_usage(const UsageQuery& query) const {
+  // The service must have given up on a silent agent before we give up on the service.
+  const std::string route = fmt::format("/v1/cluster/logs?in_depth={}&patience_ms={}&topics=", query.in_depth,
+                                        std::clamp<std::int64_t>(options_.timeout.count() / 4 * 3, 1, 3000));
+  return fetch_in_parts(options_, route, query.topics, api::parse<ClusterUsage>, merge_cluster);
+}
+
+Result<ClusterHistory> RemoteAgent::cluster_history(const HistoryQuery& query) const {
+  const Result<std::string> filter = to_parameters(query);
+  if (!filter) return filter.error();
+  return fetch(options_, fmt::format("/v1/cluster/history?limit={}{}", query.limit, *filter),
+               api::parse<ClusterHistory>);
 }
 
 Result<void> RemoteAgent::watch(std::string& last_id, const Watcher& watcher) const {

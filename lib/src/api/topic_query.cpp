@@ -42,8 +42,13 @@ std::int64_t amount_of(const TopicSnapshot& topic, const KeySpec& key) {
 
 /// A topic with what it is sorted by, read once rather than in each comparison.
 struct Row {
-  Row(const TopicSnapshot& snapshot, const TopicQuery& query) : topic(&snapshot), name(snapshot.name()) {
+  Row(const TopicSnapshot& snapshot, const TopicQuery& query, const Policy& policy)
+      : topic(&snapshot), name(snapshot.name()) {
     if (query.sort == TopicQuery::Sort::kState) whole = static_cast<std::int64_t>(snapshot.state());
+    if (query.sort == TopicQuery::Sort::kGravity) {
+      for (const Problem& finding : policy.monitor(snapshot))
+        whole = std::min(whole, -1 - static_cast<std::int64_t>(finding.level));
+    }
     if (query.sort != TopicQuery::Sort::kKey) return;
     const KeySpec& key = *query.sort_key;
     if (key.since.empty()) {  // A host's own key, which only its name reaches.
@@ -89,7 +94,8 @@ TopicPage select_page(const std::vector<TopicSnapshot>& topics, const TopicQuery
   for (const TopicSnapshot& topic : topics) {
     if (!matches(topic, query, policy)) continue;
     ++page.matched;
-    if (query.after.empty() || name_precedes(query.after, topic.name())) rows.emplace_back(topic, query);
+    if (query.after.empty() || name_precedes(query.after, topic.name()))
+      rows.emplace_back(topic, query, policy);
     if (rows.size() < 2 * needed) continue;
     const auto cut = rows.begin() + static_cast<std::ptrdiff_t>(needed);
     std::nth_element(rows.begin(), cut, rows.end(), precedes);

@@ -20,10 +20,13 @@ ShellCommand alter_command(const std::string& topic);
 /// A remedy for a znode that we will not delete ourselves.
 std::string delete_by_hand(const Context& context, std::string_view path, const zk::Reply& znode);
 
-async::Task<Result<Examination>> examine(const Context& context, const ExamineOptions& options);
+/// The logs take longest, so an examination that is repeated passes the same `losses`, which the first fills
+/// in.
+async::Task<Result<Examination>> examine(const Context& context, const ExamineOptions& options,
+                                         std::optional<LossesUnderWay>& losses);
 
 /// The agents on the roster, and the logs of guarded brokers. It waits a moment for those that are behind.
-async::Task<Result<Roster>> examine_roster(const Context& context, Cases& found);
+async::Task<Result<Roster>> examine_roster(const Context& context, bool require_guards, Cases& found);
 
 /// A problem if the logs of the broker in `context` name a cluster, and ZooKeeper has another id or none.
 std::optional<Problem> examine_cluster_id(const Context& context, const std::string& cluster_id);
@@ -35,6 +38,12 @@ std::optional<Problem> examine_own_logs(const Context& context, const std::strin
 
 /// The blank configs whose logs, on the broker in `context`, cannot have run on the defaults.
 std::vector<Problem> examine_blank_configs(const Context& context, const tree::Survey& survey);
+
+/// It asks the agents, and reads the logs of the broker in `context` if none of them does.
+async::Task<Result<LossesUnderWay>> examine_losses(const Context& context, const tree::Survey& survey);
+/// For a preflight, which asks nobody: what a start on the server.properties in `context` cuts.
+std::optional<Problem> examine_start(const Context& context, const tree::Survey& survey,
+                                     bool allow_data_loss);
 
 /// What the agents of a large cluster would gain from our own client. Empty if nothing is known to be gained.
 async::Task<std::string> advise_client(const Context& context, const Roster& roster, std::size_t topics);

@@ -62,7 +62,7 @@ class Exam {
     if (done) done = co_await examine_deletions();
     if (done) done = co_await examine_reverts();
     if (!done) co_return done.error();
-    Result<Roster> roster = co_await examine_roster(context_, found_);
+    Result<Roster> roster = co_await examine_roster(context_, options_.require_guards, found_);
     done = roster ? Result<void>() : roster.error();
     if (done) done = co_await examine_access(context_, survey_, found_);
     if (!done) co_return done.error();
@@ -355,6 +355,12 @@ void examine_this_broker(const Context& context, const tree::TreeStat& tree,
     examination.cases.push_back({std::move(lost)});
 }
 
+void add_losses(const LossesUnderWay& losses, Cases& found, Examination& examination) {
+  for (const Problem& problem : losses.problems) found.push_back({problem});
+  std::ranges::copy(losses.unchecked, std::back_inserter(examination.unchecked));
+  std::ranges::copy(losses.notes, std::back_inserter(examination.notes));
+}
+
 }  // namespace
 
 std::string delete_by_hand(const Context& context, std::string_view path, const zk::Reply& znode) {
@@ -366,7 +372,8 @@ std::string delete_by_hand(const Context& context, std::string_view path, const 
              .cited();
 }
 
-async::Task<Result<Examination>> examine(const Context& context, const ExamineOptions& options) {
+async::Task<Result<Examination>> examine(const Context& context, const ExamineOptions& options,
+                                         std::optional<LossesUnderWay>& losses) {
   const std::optional<tree::TreeStat> tree = co_await tree::look_at_tree(context.client);
   if (!tree) co_return context.client.unreachable();
   const Result<tree::Survey> survey = co_await tree::survey_cluster(context);
@@ -385,6 +392,15 @@ async::Task<Result<Examination>> examine(const Context& context, const ExamineOp
   async::Task<Result<Cases>> walk = options.preflight ? exam.preflight(examination) : exam.run(examination);
   Result<Cases> found = co_await std::move(walk);
   if (!found) co_return found.error();
+  if (options.preflight) {
+    if (std::optional<Problem> cut = examine_start(context, *survey, options.allow_data_loss))
+      found->push_back({std::move(*cut)});
+  } else {
+    Result<LossesUnderWay> under_way = losses.value_or(LossesUnderWay());
+    if (!losses) under_way = co_await examine_losses(context, *survey);
+    if (!under_way) co_return under_way.error();
+    add_losses(losses.emplace(std::move(*under_way)), *found, examination);
+  }
 
   std::ranges::stable_sort(*found, std::greater(), [](const Case& one) { return one.problem.level; });
   std::set<std::pair<std::string, bool>> repaired;  // A znode's data and its ACL are repaired apart.

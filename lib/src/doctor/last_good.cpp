@@ -23,7 +23,8 @@ std::vector<std::string> still_in_doubt(const RosterAgent& agent, const Examinat
 }  // namespace
 
 async::Task<Result<Examination>> examine_with_agents(const Context& context, const ExamineOptions& options) {
-  Result<Examination> found = co_await examine(context, options);
+  std::optional<LossesUnderWay> losses;
+  Result<Examination> found = co_await examine(context, options, losses);
   if (!found || !found->roster) co_return found;
   ExamineOptions informed = options;
   bool knows_more = false;
@@ -42,7 +43,7 @@ async::Task<Result<Examination>> examine_with_agents(const Context& context, con
       knows_more = true;
     }
   }
-  if (knows_more) co_return co_await examine(context, informed);
+  if (knows_more) co_return co_await examine(context, informed, losses);
   if (failure && options.last_good.empty())
     found->unchecked.push_back("the agents' last good configs are left out: " + failure->message());
   co_return found;

@@ -113,9 +113,45 @@ Problem short_expiry(std::chrono::milliseconds expiry) {
               "Kafka's brokers count on 15m, and one that is cut off for longer misses changes for good"};
 }
 
+Problem dropped_trash(const Context& context, const RosterAgent& agent, const GuardRecord& guard) {
+  return {
+      .code = "trash-dropped",
+      .cause = fmt::format("the trash on broker {} had no room for {}", agent.record.broker_id.value_or(-1),
+                           approximate_size(guard.trash_dropped_bytes)),
+      .remedy = context.site.cite(ShellCommand("topicconf trash")) +
+                " names the topics; restore what you need of them now, and free some space",
+      .consequence = "those records cannot come back there, and more go while the disk fills"};
+}
+
+void add_recent_cuts(const Context& context, const Roster& roster, Cases& found) {
+  const RecentCuts cuts = roster.recent_cuts();
+  for (const RecentCut& cut : cuts.listed) {
+    Problem& problem =
+        found.emplace_back(Case{describe_cut(cut, context.site.command_flags, roster.brokers)}).problem;
+    if (problem.subject.empty()) problem.subject = "defaults";
+  }
+  if (cuts.total > cuts.listed.size())
+    found.push_back({{"recent-cut", Level::kSerious, "more",
+                      fmt::format("at least {} earlier cuts are open too", cuts.total - cuts.listed.size()),
+                      context.site.cite(ShellCommand("topicconf history --keeps-less")) + " lists them"}});
+}
+
+Problem unguarded(const zk::Client& client, const GuardCoverage& coverage) {
+  std::vector<BrokerId> ids = coverage.unguarded;
+  ids.insert(ids.end(), coverage.partly_guarded.begin(), coverage.partly_guarded.end());
+  return {"unguarded",
+          Level::kSerious,
+          client.full_path(znode::kBrokerIds),
+          ids.empty()
+              ? "no Kafka broker is registered"
+              : fmt::format("broker {} has no guard, or is only partly guarded", fmt::join(ids, ", ")),
+          "add topicconf.kafka.Guard to kafka.metrics.reporters, and restart it",
+          "an accident there may be neither refused nor undone"};
+}
+
 }  // namespace
 
-async::Task<Result<Roster>> examine_roster(const Context& context, Cases& found) {
+async::Task<Result<Roster>> examine_roster(const Context& context, bool require_guards, Cases& found) {
   zk::Client& client = context.client;
   Result<Roster> roster = co_await tree::read_roster(client);
   if (!roster) co_return roster;
@@ -146,6 +182,7 @@ async::Task<Result<Roster>> examine_roster(const Context& context, Cases& found)
     }
     if (is_in_unregistered_broker(agent, *roster))
       add(unregistered_broker(agent.record.broker_id.value_or(-1)));
+    if (guard.trash_dropped_bytes > 0) add(dropped_trash(context, agent, guard));
     if (has_differing_logs(agent)) add(differing_logs(context, agent, guard));
     for (const OutputFailure& failure : agent.outputs.failures) add(failing_output(failure));
     if (agent.outputs.vanished_topics > 0) add(vanished_topics(context, agent.outputs.vanished_topics));
@@ -153,6 +190,9 @@ async::Task<Result<Roster>> examine_roster(const Context& context, Cases& found)
         has_kafka && expiry && *expiry < znode::kKafkaChangeExpiry)
       add(short_expiry(*expiry));
   }
+  add_recent_cuts(context, *roster, found);
+  if (require_guards && !roster->coverage.all_guarded())
+    found.push_back({unguarded(client, roster->coverage)});
   co_return roster;
 }
 

@@ -19,14 +19,16 @@ constexpr std::string_view kAlterHook = "alter.config.policy.class.name";
 /// With this on, Kafka 3.9.2 does not tell the hook of a topic's keys that a request removes.
 constexpr std::string_view kHidesRemovals = "alter.config.policy.kraft.compatibility.enable";
 constexpr std::string_view kOpensWithoutAcls = "allow.everyone.if.no.acl.found";
+constexpr std::string_view kCleans = "log.cleaner.enable";
 constexpr std::array<std::string_view, 4> kPluginSettings = {"metric.reporters", "kafka.metrics.reporters",
                                                              "create.topic.policy.class.name", kAlterHook};
 
 }  // namespace
 
 bool is_trait(std::string_view name) {
-  constexpr std::array kOthers = {kProtocol,      kPartitions, kReplicationFactor, kDeletesTopics,
-                                  kTieredStorage, kPlacement,  kHidesRemovals,     kOpensWithoutAcls};
+  constexpr std::array kOthers = {kProtocol,      kPartitions,       kReplicationFactor,
+                                  kDeletesTopics, kTieredStorage,    kPlacement,
+                                  kHidesRemovals, kOpensWithoutAcls, kCleans};
   return std::ranges::count(kOthers, name) + std::ranges::count(kPluginSettings, name) > 0;
 }
 
@@ -57,7 +59,8 @@ BrokerTraits read_traits(const Settings& properties) {
                                                           }),
                       .judges_alters = text(kAlterHook) == "topicconf.kafka.ClusterPolicy" &&
                                        is_on(kHidesRemovals, 0) == false,
-                      .opens_without_acls = is_on(kOpensWithoutAcls, 0) != false};
+                      .opens_without_acls = is_on(kOpensWithoutAcls, 0) != false,
+                      .cleans = is_on(kCleans, 1) != false};
   if (const Result<KafkaRelease> protocol = KafkaRelease::parse(text(kProtocol))) traits.protocol = *protocol;
 
   return traits;

@@ -196,6 +196,25 @@ Result<ServerProperties> files::read_server_properties(
   return Reader(file, std::move(*properties), catalogue, logs).read(is_overridden);
 }
 
+Result<NextStart> files::read_next_start(const std::filesystem::path& file, const model::Catalogue& catalogue,
+                                         const Settings& overrides) {
+  Result<std::vector<Property>> properties = read_properties(file);
+  if (!properties) return properties.error();
+  NextStart next{.file = file};
+  for (const auto& [name, value] : overrides) {
+    if (!catalogue.find_synonym(name)) continue;  // Any other may be a password.
+    properties->push_back({.key = name, .value = value});
+    next.overrides[name] = value;
+  }
+  const auto is_beside_the_point = [&](std::string_view name) { return !catalogue.find_synonym(name); };
+  Result<ServerProperties> server =
+      Reader(file, std::move(*properties), catalogue, LogsIdentity()).read(is_beside_the_point);
+  if (!server) return server.error();
+  if (!server->defaults_known) return Error(ErrorCode::kNotFound, "it leaves a default to a config provider");
+  next.defaults = std::move(server->defaults);
+  return next;
+}
+
 Result<ServerProperties> ServerProperties::read(const std::filesystem::path& file,
                                                 const std::vector<CustomKey>& custom_keys) {
   const auto catalogue = model::Catalogue::make(custom_keys);

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -16,6 +17,7 @@
 
 #include "async/wait.h"
 #include "model/catalogue.h"
+#include "model/cuts.h"
 #include "model/image.h"
 #include "model/trash.h"
 
@@ -63,11 +65,19 @@ class GuardLink {
                                                      const std::vector<model::TrashOrder>& orders)>;
   /// Whether the broker leads that partition now; nothing if that cannot be told.
   using Leads = std::function<std::optional<bool>(const std::string& topic, std::int32_t partition)>;
+  /// Adds to what the files show of `topics`, or with none of all: offsets, leaders and groups.
+  using LiveFacts = std::function<void(const std::vector<std::string>& topics, BrokerUsage& usage)>;
   /// With nothing, it waits for the call that is running, and takes no more.
-  void set_logs(TrashDesk desk, Leads leads) {
+  void set_logs(TrashDesk desk, Leads leads, LiveFacts facts) {
     const std::lock_guard lock(trash_mutex_);
     trash_ = std::move(desk);
     leads_ = std::move(leads);
+    live_facts_ = std::move(facts);
+  }
+  void add_live_facts(const std::vector<std::string>& topics, BrokerUsage& usage) {
+    const std::lock_guard lock(trash_mutex_);
+    live_facts_ ? live_facts_(topics, usage)
+                : void(usage.why_no_groups = "its guard is starting or stopping");
   }
   std::optional<bool> leads(const std::string& topic, std::int32_t partition) {
     const std::lock_guard lock(trash_mutex_);
@@ -81,11 +91,17 @@ class GuardLink {
 
   const bool enforces;
   const model::Strictness strictness;
+  /// What the broker was started on. It is set before the agent opens.
+  struct CommandLine {
+    std::filesystem::path file{};  ///< Empty if it is not known.
+    Settings overrides{};
+  } command_line;
 
   // The agent sets these as it opens, and they may be called while it lives and has started.
   /// If the topic is still as it was `seen`, the agent has no good config of it from now on.
   std::function<void(const model::Image& seen, const std::string& cause)> distrust;
   std::function<model::BrokerLayer(Source)> layer;
+  std::function<void(model::TrashSummary)> set_trash;
   /// Reads it now. Nothing if ZooKeeper does not answer in time.
   std::function<std::optional<model::TopicFate>(const std::string& topic, std::chrono::milliseconds patience)>
       read_fate;
@@ -110,6 +126,7 @@ class GuardLink {
   std::mutex trash_mutex_;
   TrashDesk trash_;
   Leads leads_;
+  LiveFacts live_facts_;
 };
 
 }  // namespace topicconf::detail

@@ -11,6 +11,7 @@
 
 #include "fleet/guard_link.h"
 #include "follow/context.h"
+#include "model/cuts.h"
 #include "znode/codec/broker_record.h"
 #include "znode/codec/question.h"
 
@@ -25,6 +26,10 @@ class AgentFacts {
   [[nodiscard]] virtual znode::BrokerRecord own_record(const std::string& cluster_id) const = 0;
   /// The first few invalid topics, as they bear on these brokers.
   [[nodiscard]] virtual std::vector<Problem> damage(const std::optional<GuardCoverage>& brokers) const = 0;
+  [[nodiscard]] virtual RecentCuts recent_cuts() const = 0;
+  virtual void accept_cuts(const model::AcceptedCuts& accepted) = 0;
+  /// Those that take a command to this cluster.
+  [[nodiscard]] virtual std::vector<std::string> command_flags() const = 0;
   /// Fills in the rejected topics, and whether it is durable.
   virtual void fill_record(AgentRecord& record) const = 0;
   /// Returns when all that has been recorded is on disk, or the disk has failed; and then whether it is

@@ -166,9 +166,11 @@ async::Task<Result<void>> RosterReporter::write(const AgentRecord& record,
   if (outputs != OutputRecord()) {
     const std::string path = znode::child_path(znode::kOutputs, context_.options.id);
     const std::string data = znode::encode_outputs(outputs);
-    Result<void> made = co_await tree::ensure_znode(client, znode::kOutputs, znode::kOwnRootData);
-    if (made) made = co_await tree::ensure_znode(client, path, data);
-    if (!made) co_return made;
+    if (outputs_ == OutputRecord() || !joined_ || !record.position) {
+      Result<void> made = co_await tree::ensure_znode(client, znode::kOutputs, znode::kOwnRootData);
+      if (made) made = co_await tree::ensure_znode(client, path, data);
+      if (!made) co_return made;
+    }
     transaction.set(path, data);
   }
   co_return co_await tree::commit_upkeep(client, transaction);

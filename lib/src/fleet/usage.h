@@ -11,11 +11,12 @@
 
 namespace topicconf::fleet {
 
-/// The segments of `topics`, or with none the sizes of all. Whoever does not answer within `patience` is
-/// among the unmeasured.
-async::Task<Result<ClusterUsage>> gather_usage(const tree::Context& context,
-                                               const std::vector<std::string>& topics,
+/// Whoever does not answer within `patience` is among the unmeasured.
+async::Task<Result<ClusterUsage>> gather_usage(const tree::Context& context, const UsageQuery& query,
                                                async::Duration patience);
+
+/// For a caller that has measured its own broker, for which no agent has answered.
+void add_own_usage(BrokerUsage own, ClusterUsage& usage);
 
 /// Only what bears on that topic. A broker that lacks a replica which it should hold is unmeasured.
 ClusterUsage narrow_usage(const ClusterUsage& usage, const std::string& topic, const Assignment& assignment);

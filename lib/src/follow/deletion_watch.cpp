@@ -15,6 +15,7 @@ namespace {
 constexpr std::uint32_t kAnyNumber = 1U << 30U;
 /// The pause after a look, as a multiple of its duration.
 constexpr int kLookRestFactor = 2;
+constexpr std::ptrdiff_t kMostShown = 1000;
 
 }  // namespace
 
@@ -69,6 +70,10 @@ async::Task<bool> DeletionWatch::look() {
 
 std::vector<std::string> DeletionWatch::take_listing(zk::Reply listing) {
   std::ranges::sort(listing.names);
+  context_.tracker.update([&](AgentStatus& status) {
+    status.marked_topics.assign(listing.names.begin(),
+                                std::ranges::next(listing.names.begin(), kMostShown, listing.names.end()));
+  });
   std::uint32_t fresh = 0;
   for (const std::string& name : listing.names) {
     Marker& marker = markers_[name];
@@ -141,8 +146,10 @@ model::Removal DeletionWatch::explain(const std::string& topic, const model::Rev
     // Until a new marker has been inspected, the request may be an earlier one.
     const bool is_current = marker.request.zxid > known.topic_epoch;
     if (is_current)
-      return {Deletion::kRequested,    false, marker.request.author, marker.request.reason, marker.assignment,
-              marker.request.requester};
+      return {Deletion::kRequested,    false,
+              marker.request.author,   marker.request.reason,
+              marker.assignment,       marker.request.requester,
+              marker.request.consented};
     if (marker.listed) return {.deletion = Deletion::kRequested, .assignment = marker.assignment};
   }
   if (behind_) return {};

@@ -153,16 +153,17 @@ void EntryReader::take(znode::ChangeEntry entry, const zk::Stat& stat, Named& na
   Journal& journal = context_.mirror.journal();
   for (const auto& [topic, config_czxid] : entry.deletes) {
     if (!context_.follows(topic)) continue;
-    deletions_.note_request(topic, {stat.czxid, entry.author, entry.reason, entry.requester});
+    deletions_.note_request(topic,
+                            {stat.czxid, entry.author, entry.reason, entry.requester, entry.consented});
     journal.note_entry(topic, {stat.czxid, stat.ctime, entry.author, entry.reason, std::nullopt, config_czxid,
-                               entry.requester});
+                               entry.requester, entry.consented});
     named[{Entity::kTopic, topic}].origin.cause = Cause::kEntry;
   }
   if (entry.entity == Entity::kTopic && !context_.follows(entry.name)) return;
   const std::int64_t write_zxid = entry.written > 0 ? std::min(entry.written, stat.czxid) : stat.czxid;
   if (entry.entity == Entity::kTopic && !entry.deletes.contains(entry.name))
     journal.note_entry(entry.name, {write_zxid, stat.ctime, entry.author, entry.reason,
-                                    std::move(entry.write), std::nullopt, entry.requester});
+                                    std::move(entry.write), std::nullopt, entry.requester, entry.consented});
   ReadContext& why = named[{entry.entity, entry.name}];
   why.origin = {Cause::kEntry, std::move(entry.author), std::move(entry.reason), std::move(entry.requester)};
   why.entry_zxid = stat.czxid;

@@ -32,7 +32,7 @@ async::Task<> PolicyWatch::check_acls(Context& context) {
   if (!model.ok()) co_return;
   for (const char* path : {znode::kOwnRoot, znode::kPolicy, znode::kAgents, znode::kGuards, znode::kOutputs,
                            znode::kCluster, znode::kBrokerRecords, znode::kReverts, znode::kQuestions,
-                           znode::kAnswers, znode::kPolicyAuthor, znode::kRestored}) {
+                           znode::kAnswers, znode::kPolicyAuthor, znode::kRestored, znode::kAcceptedCuts}) {
     if ((znode::rights_of_anybody(model.acl) & znode::kWritingRights) != 0) break;
     const zk::Reply own = co_await context.client.send(zk::get_acl(path));
     if (!own.answered()) co_return;

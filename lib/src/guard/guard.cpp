@@ -61,7 +61,8 @@ Guard::Guard(Agent& agent, std::shared_ptr<detail::GuardLink> link, LiveBroker& 
     std::ignore = try_to([&] { found = logs.facts(topic, partition, false); });
     return found ? std::optional(found->leads) : std::nullopt;
   };
-  link_->set_logs(std::bind_front(&trash::Trash::answer, &trash_), leads);
+  link_->set_logs(std::bind_front(&trash::Trash::answer, &trash_), leads,
+                  std::bind_front(&LiveUsage::add_to, &live_usage_));
   if (!link_->enforces) return;
   const auto on_change = [this](const Change& change) {
     // A new topic's logs read its config by themselves.
@@ -74,7 +75,7 @@ Guard::Guard(Agent& agent, std::shared_ptr<detail::GuardLink> link, LiveBroker& 
 
 Guard::~Guard() {
   link_->answer(answered_, std::nullopt);
-  link_->set_logs(nullptr, nullptr);
+  link_->set_logs(nullptr, nullptr, nullptr);
 }
 
 /// A tiered log that loads without its settings takes its first local segment for its start. Once it has them
@@ -132,6 +133,10 @@ void Guard::watch() {
   keep_defaults_current(has_lost_its_listener);
   GuardRecord record = standing_.record(differing_, held_without_limit_, has_lost_its_listener);
   record.trash = trash_.terms();
+  model::TrashSummary held = trash_.summary();
+  for (const auto& [topic, there] : held.topics) record.trash_bytes += there.cut_bytes + there.deleted_bytes;
+  record.trash_dropped_bytes = held.dropped_bytes;
+  link_->set_trash(std::move(held));
   link_->answer(answered_ = ticket, std::move(record));
 }
 

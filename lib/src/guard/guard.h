@@ -14,6 +14,7 @@
 
 #include "fleet/guard_link.h"
 #include "guard/feeder.h"
+#include "guard/live_usage.h"
 #include "guard/standing.h"
 #include "guard/start.h"
 #include "trash/trash.h"
@@ -33,6 +34,7 @@ class Guard {
 
   Feeder& feeder() { return feeder_; }
   trash::Trash& trash() { return trash_; }
+  LiveUsage& live_usage() { return live_usage_; }
   /// For a broker that has loaded its logs with no guard, and serves nothing yet. Fails if it would delete
   /// records by going on.
   Result<void> check_loaded_logs();
@@ -58,6 +60,7 @@ class Guard {
   Feeder feeder_;
   Standing standing_;
   trash::Trash trash_;
+  LiveUsage live_usage_{broker_};
 
   /// Each topic that has a log here, with the image that its logs were last compared to, if that still holds.
   std::map<std::string, std::optional<model::ImagePtr>> hosted_;

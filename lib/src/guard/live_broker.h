@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <topicconf/settings.h>
+#include <topicconf/usage.h>
 
 namespace topicconf::guard {
 
@@ -18,6 +20,18 @@ class LiveBroker {
   virtual std::string apply(const std::string& topic, const Settings& overrides) = 0;
   /// Rises whenever the defaults of the broker's logs have changed.
   virtual std::int64_t defaults_version() = 0;
+
+  struct Position {
+    std::string topic;
+    std::int32_t partition = 0;
+    std::int64_t start = 0;
+    std::int64_t end = 0;
+    bool leads = false;
+  };
+  /// Of its logs of `topics`, or with none of all; like the next.
+  virtual std::vector<Position> positions(const std::vector<std::string>& topics) = 0;
+  /// Those that it coordinates. Nothing while it is still loading some.
+  virtual std::optional<std::vector<GroupProgress>> groups(const std::vector<std::string>& topics) = 0;
 
   // For one thread.
   /// The topics that have gained or lost a log, or whose logs have been given a config, since the last call.

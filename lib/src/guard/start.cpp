@@ -8,6 +8,7 @@
 
 #include "base/guard.h"
 #include "base/logger.h"
+#include "base/read_file.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "files/broker_id.h"
@@ -35,6 +36,23 @@ std::vector<std::filesystem::path> state_directories(const AgentOptions& options
   return log_dirs;
 }
 
+/// Kafka keeps neither the path of its file, nor which settings came from `--override`.
+detail::GuardLink::CommandLine read_command_line() {
+  const std::string text = read_bytes("/proc/self/cmdline").value_or("");
+  const std::vector<std::string_view> words = split(text, '\0');
+  auto word = std::ranges::find_if(
+      words, [](std::string_view one) { return one == "kafka.Kafka" || one.ends_with(".SupportedKafka"); });
+  if (words.end() - word < 2) return {};
+  detail::GuardLink::CommandLine line{*++word};
+  while (++word != words.end()) {
+    const std::string_view setting =
+        word->starts_with("--") ? word->substr(std::min(word->find('='), word->size() - 1) + 1) : *word;
+    if (const std::size_t equals = setting.find('='); equals != std::string_view::npos)
+      line.overrides[std::string(setting.substr(0, equals))] = setting.substr(equals + 1);
+  }
+  return line;
+}
+
 /// A disk that hangs keeps only the thread that is left behind here.
 Result<Agent> open_within(const AgentOptions& options, SteadyClock::duration patience) {
   std::packaged_task<Result<Agent>()> open([options] { return Agent::open(options); });
@@ -52,6 +70,7 @@ Result<Agent> open_paused(AgentOptions& options, const std::vector<std::filesyst
   const auto use = [&](const std::filesystem::path& directory) {
     options.state_dir = directory;
     options.guard = std::make_shared<detail::GuardLink>(options.guard->enforces, options.guard->strictness);
+    options.guard->command_line = read_command_line();
   };
   std::string cause;
   for (const std::filesystem::path& directory : directories) {

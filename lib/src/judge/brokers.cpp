@@ -17,19 +17,30 @@ void add_holder(KnownBrokers& known, const std::shared_ptr<const model::Defaults
                               &model::Resolved::value);
   });
   if (same == known.variants.end()) same = known.variants.insert(same, {defaults, {}, {}});
-  if (broker) same->brokers.push_back(*broker);
   std::string holder = broker ? fmt::format("broker {}", *broker) : "the broker of " + source;
+  const auto has_it = [&](const KnownBrokers::Variant& other) {
+    return &other != &*same && std::ranges::count(other.holders, holder) > 0;
+  };
+  if (std::ranges::any_of(known.variants, has_it)) holder += " by " + source;
+  if (broker) same->brokers.push_back(*broker);
   if (std::ranges::count(same->holders, holder) == 0) same->holders.push_back(std::move(holder));
 }
 
 void add_disagreements(KnownBrokers& known) {
+  const auto is_guessed = [&](const std::string& holder) {
+    return std::ranges::any_of(known.info.unknown_defaults,
+                               [&](BrokerId id) { return holder == fmt::format("broker {}", id); });
+  };
   for (std::size_t index = 0; index < known.catalogue().size(); ++index) {
     const KeySpec& key = known.catalogue().key(index);
     std::map<std::string, std::vector<std::string>> holders;
     for (const KnownBrokers::Variant& variant : known.variants) {
       const auto& [value, source] = variant.defaults->values[index];
-      if (variant.defaults->known && (!variant.defaults->assumed || source < Source::kFile))
-        std::ranges::copy(variant.holders, std::back_inserter(holders[model::to_text(key, value)]));
+      if (!variant.defaults->known || (variant.defaults->assumed && source >= Source::kFile)) continue;
+      for (const std::string& holder : variant.holders) {
+        if (source < Source::kFile || !is_guessed(holder))
+          holders[model::to_text(key, value)].push_back(holder);
+      }
     }
     if (holders.size() < 2) continue;
     std::vector<std::string> parts;
@@ -86,13 +97,16 @@ std::set<std::string> defaults_of(const KnownBrokers& brokers, const std::string
   return values;
 }
 
+std::shared_ptr<const model::Defaults> defaults_on(const KnownBrokers& brokers, std::optional<BrokerId> id) {
+  const auto own = std::ranges::find_if(brokers.variants, [&](const KnownBrokers::Variant& variant) {
+    return id && std::ranges::count(variant.brokers, *id) > 0;
+  });
+  return own == brokers.variants.end() ? brokers.defaults : own->defaults;
+}
+
 ConfigOn config_on(const KnownBrokers& brokers, const std::string& topic, const Settings& overrides) {
   return [&brokers, topic, overrides](std::optional<BrokerId> id) {
-    const auto own = std::ranges::find_if(brokers.variants, [&](const KnownBrokers::Variant& variant) {
-      return id && std::ranges::count(variant.brokers, *id) > 0;
-    });
-    return model::layered(topic, overrides, true,
-                          own == brokers.variants.end() ? brokers.defaults : own->defaults);
+    return model::layered(topic, overrides, true, defaults_on(brokers, id));
   };
 }
 

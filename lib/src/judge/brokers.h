@@ -49,6 +49,9 @@ KnownBrokers sort_by_defaults(ClusterInfo info, const std::shared_ptr<const mode
 /// The values that the brokers give `key` where a topic does not, as far as they are known or assumed.
 std::set<std::string> defaults_of(const KnownBrokers& brokers, const std::string& key);
 
+/// Those that the broker runs, or else the best guess.
+std::shared_ptr<const model::Defaults> defaults_on(const KnownBrokers& brokers, std::optional<BrokerId> id);
+
 /// `brokers` must outlive the result.
 ConfigOn config_on(const KnownBrokers& brokers, const std::string& topic, const Settings& overrides);
 

@@ -36,9 +36,12 @@ std::string say_who(const std::optional<GuardCoverage>& brokers) {
                      fmt::join(ids, ", "), ids.size() == 1 ? "is" : "are", partly ? "only partly" : "not");
 }
 
-std::string say_how_to_mend(const TopicSnapshot& topic, std::string_view ensemble) {
+std::string say_how_to_mend(const TopicSnapshot& topic, std::string_view ensemble,
+                            const std::vector<std::string>& more_flags) {
   constexpr std::size_t kLongestCommand = 1000;
-  const auto here = [&](ShellCommand command) { return command.option("--zookeeper", ensemble).cited(); };
+  const auto here = [&](ShellCommand command) {
+    return command.option("--zookeeper", ensemble).words(more_flags).cited();
+  };
   ShellCommand alter =
       ShellCommand("topicconf configs --alter").option("--topic", topic.name()).word("--replace");
   if (topic.image()->damage == Damage::kDenied)
@@ -68,15 +71,15 @@ std::string say_how_to_mend(const TopicSnapshot& topic, std::string_view ensembl
 }  // namespace
 
 std::optional<Problem> describe_damage(const TopicSnapshot& topic,
-                                       const std::optional<GuardCoverage>& brokers,
-                                       std::string_view ensemble) {
+                                       const std::optional<GuardCoverage>& brokers, std::string_view ensemble,
+                                       const std::vector<std::string>& more_flags) {
   if (topic.state() == TopicState::kOk) return std::nullopt;
   const Damage damage = topic.image()->damage;
   Problem problem{.code = "damaged-config",
                   .level = Problem::Level::kSerious,
                   .subject = topic.name(),
                   .cause = fmt::format("the config of {} is unusable, and ", topic.name()),
-                  .remedy = say_how_to_mend(topic, ensemble)};
+                  .remedy = say_how_to_mend(topic, ensemble, more_flags)};
   if (brokers && brokers->all_guarded()) {
     problem.cause +=
         "every registered Kafka broker is guarded. Each holds the last good config, if it knows one";

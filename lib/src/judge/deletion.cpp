@@ -10,6 +10,7 @@
 #include <topicconf/keys.h>
 #include <topicconf/units.h>
 
+#include "judge/readers.h"
 #include "judge/undoing.h"
 
 namespace topicconf::judge {
@@ -38,6 +39,8 @@ struct Deleted {
   bool single = true;          ///< Whether no partition has more than one segment with data.
   std::size_t emptied = 0;     ///< How many replicas lose all that they hold.
   std::size_t segments = 0;
+  std::int64_t moving_bytes = 0;
+  std::vector<std::int64_t> kept_from{};  ///< The first offset that stays, for each log in turn.
 };
 
 /// Kafka takes whole segments from the front, by size and by age, each up to the first that stays. Before 3.0
@@ -59,6 +62,8 @@ Deleted delete_from(const TopicLogs& logs, const Retention& limits) {
       deleted.future = deleted.future || (next != log.segments.end() && next->age < -kClockSkew);
     }
     deleted.bytes += log.bytes - left;
+    if (log.is_moving) deleted.moving_bytes += log.bytes - left;
+    deleted.kept_from.push_back(next == log.segments.end() ? log.end : next->offset);
     deleted.segments += static_cast<std::size_t>(next - log.segments.begin());
     if (left == 0 && log.bytes > 0) ++deleted.emptied;
     deleted.single = deleted.single && std::ranges::count_if(log.segments, &LogSegment::bytes) <= 1;
@@ -80,6 +85,9 @@ DeletionForecast::Broker forecast_on(const BrokerUsage& broker, const TopicLogs&
   const CleanupPolicy policy = after.get(keys::kCleanupPolicy);
   if (before.get(keys::kRemoteStorageEnable) || after.get(keys::kRemoteStorageEnable)) {
     forecast.why = "tiered";
+  } else if (policy.compacts && !broker.cleans) {
+    forecast.bytes = 0;
+    forecast.why = "no-cleaner";
   } else if (compacts_more(before, after) && forecast.held_bytes > 0) {
     forecast.why = "compaction";
   } else if (!policy.deletes) {
@@ -88,6 +96,8 @@ DeletionForecast::Broker forecast_on(const BrokerUsage& broker, const TopicLogs&
   } else {
     const Deleted deleted = delete_from(logs, limits);
     forecast.bytes = deleted.bytes;
+    // With no cleaner there is nothing to pause.
+    if (broker.cleans) forecast.moving_bytes = deleted.moving_bytes;
     forecast.why = why_no_more(deleted, forecast.held_bytes);
     if (deleted.bytes > 0) forecast.checks = deleted.in_two_checks ? 2 : 1;
     if (deleted.bytes > 0 && broker.retention_check)
@@ -108,6 +118,9 @@ std::string explain_why(const DeletionForecast::Broker& part) {
   }
   const std::map<std::string, std::string> reasons = {
       {"compaction", "it is only compacted, and compaction ignores retention"},
+      {"no-cleaner",
+       "log.cleaner.enable is false, and only the cleaner deletes from a topic that compacts; it will once "
+       "that is turned on"},
       {"no-delete", "cleanup.policy lacks delete"},
       {"future-records",
        "a record that is dated in the future holds back its segment and all later ones; only retention.bytes "
@@ -120,12 +133,18 @@ std::string explain_why(const DeletionForecast::Broker& part) {
 }
 
 void add_sentences(DeletionForecast& forecast, const std::string& when) {
+  std::int64_t soon = 0;
   std::vector<std::string> shares;
+  std::vector<std::string> postponed;
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> reasons;
   for (const DeletionForecast::Broker& part : forecast.brokers) {
-    if (part.bytes > 0)
-      shares.push_back(fmt::format("{} of {} on {}", approximate_size(part.bytes.value_or(0)),
+    const std::int64_t bytes = part.bytes.value_or(0) - part.moving_bytes;
+    soon += bytes;
+    if (bytes > 0)
+      shares.push_back(fmt::format("{} of {} on {}", approximate_size(bytes),
                                    approximate_size(part.held_bytes), name_of(part)));
+    if (part.moving_bytes > 0)
+      postponed.push_back(fmt::format("{} on {}", approximate_size(part.moving_bytes), name_of(part)));
     if (part.why.empty()) continue;
     if (!part.bytes) {
       reasons[{"no figure can be given for", explain_why(part)}].push_back(
@@ -139,13 +158,20 @@ void add_sentences(DeletionForecast& forecast, const std::string& when) {
   if (!shares.empty()) {
     sentences.push_back(fmt::format("{} {} will be deleted {}: {}",
                                     forecast.unmeasured.empty() ? "about" : "at least",
-                                    approximate_size(forecast.bytes()), when, fmt::join(shares, ", ")));
+                                    approximate_size(soon), when, fmt::join(shares, ", ")));
+  }
+  if (!postponed.empty()) {
+    sentences.push_back(
+        fmt::format("{} will be deleted once its replica has moved to another disk, as retention waits for "
+                    "that from Kafka 2.1; older brokers do not wait",
+                    fmt::join(postponed, " and ")));
   }
   for (const auto& [reason, places] : reasons)
     sentences.push_back(fmt::format("{} {}: {}", reason.first, fmt::join(places, " and "), reason.second));
   for (const std::string& gap : to_lines(forecast.unmeasured))
     sentences.push_back("how much goes is not known for " + gap);
   if (sentences.empty()) sentences.emplace_back("the brokers that were measured hold no log of it");
+  std::ranges::move(describe_readers(forecast), std::back_inserter(sentences));
   std::ranges::move(describe_trash(forecast), std::back_inserter(sentences));
 }
 
@@ -169,6 +195,7 @@ std::string say_when(const DeletionForecast& forecast, const TopicSnapshot& afte
 DeletionForecast forecast_with(const ClusterUsage& usage, const std::string& topic, const ConfigOn& before,
                                const ConfigOn& after, const std::function<void(Retention&)>& adjust) {
   DeletionForecast forecast{.unmeasured = usage.unmeasured};
+  LeavingOffsets leaving;
   for (const BrokerUsage& broker : usage.brokers) {
     const auto logs = broker.topics.find(topic);
     if (logs == broker.topics.end()) continue;
@@ -178,7 +205,11 @@ DeletionForecast forecast_with(const ClusterUsage& usage, const std::string& top
     DeletionForecast::Broker& part = forecast.brokers.emplace_back(
         forecast_on(broker, logs->second, before(broker.broker), config, limits));
     foresee_trash(broker, logs->second, part.why == "tiered", part);
+    if (part.bytes != 0)
+      leaving.add(logs->second,
+                  part.bytes ? delete_from(logs->second, limits).kept_from : std::vector<std::int64_t>());
   }
+  foresee_readers(usage, topic, leaving, forecast);
   add_sentences(forecast, say_when(forecast, after(std::nullopt)));
   return forecast;
 }
@@ -255,9 +286,15 @@ DeletionForecast forecast_deletion(const ClusterUsage& usage, const std::string&
   return forecast_with(usage, topic, before, after, [](Retention& /*limits*/) {});
 }
 
+std::optional<std::int64_t> count_deleted(const BrokerUsage& broker, const TopicLogs& logs,
+                                          const TopicSnapshot& before, const TopicSnapshot& after) {
+  return forecast_on(broker, logs, before, after, Retention::of(after)).bytes;
+}
+
 DeletionForecast forecast_removal(const ClusterUsage& usage, const std::string& topic,
                                   const ConfigOn& config) {
   DeletionForecast forecast{.unmeasured = usage.unmeasured};
+  LeavingOffsets leaving;
   for (const BrokerUsage& broker : usage.brokers) {
     if (!broker.topics.contains(topic)) continue;
     const std::int64_t bytes = broker.topics.at(topic).bytes();
@@ -265,7 +302,9 @@ DeletionForecast forecast_removal(const ClusterUsage& usage, const std::string& 
         {broker.broker, broker.agent, bytes, bytes, std::nullopt, bytes > 0 ? "" : "empty"});
     foresee_trash(broker, broker.topics.at(topic), config(broker.broker).get(keys::kRemoteStorageEnable),
                   forecast.brokers.back());
+    if (bytes > 0) leaving.add(broker.topics.at(topic), {});
   }
+  foresee_readers(usage, topic, leaving, forecast);
   add_sentences(forecast, "once the controller acts");
   return forecast;
 }

@@ -21,6 +21,9 @@ std::size_t count_expired(PartitionLog log, const TopicSnapshot& config);
 /// For a change from `before` to `after`. Brokers that hold nothing of the topic are left out.
 DeletionForecast forecast_deletion(const ClusterUsage& usage, const std::string& topic,
                                    const ConfigOn& before, const ConfigOn& after);
+/// Its bytes on one broker.
+std::optional<std::int64_t> count_deleted(const BrokerUsage& broker, const TopicLogs& logs,
+                                          const TopicSnapshot& before, const TopicSnapshot& after);
 /// For deleting the topic.
 DeletionForecast forecast_removal(const ClusterUsage& usage, const std::string& topic,
                                   const ConfigOn& config);

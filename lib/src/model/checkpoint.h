@@ -19,6 +19,7 @@ struct Markers {
     std::string author{};
     std::string reason{};
     std::optional<Requester> requester{};
+    bool consented = false;
   };
 
   std::int64_t parent_czxid = 0;

@@ -37,6 +37,7 @@ struct EntryRead {
   std::optional<ConfigWrite> write{};
   std::optional<std::int64_t> deletes{};  ///< Set if it asks for the topic's deletion: its config's czxid.
   std::optional<Requester> requester{};
+  bool consented = false;  ///< As in HistoryEntry.
 };
 
 /// What is known of why a topic went.
@@ -47,6 +48,7 @@ struct Removal {
   std::string reason{};
   Assignment assignment{};
   std::optional<Requester> requester{};
+  bool consented = false;
 };
 
 /// Who last stored or removed the policy through us, in their own word.

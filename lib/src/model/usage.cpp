@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -82,11 +84,15 @@ std::vector<TopicUsage> ClusterUsage::topics() const {
 }
 
 void ClusterUsage::add(BrokerUsage answer) {
+  if (answer.groups) std::ranges::move(std::exchange(*answer.groups, {}), std::back_inserter(groups));
   const auto same_broker = [&](const auto& other) {
     return answer.broker ? other.broker == answer.broker : other.agent == answer.agent;
   };
   if (const auto rival = std::ranges::find_if(brokers, same_broker); rival != brokers.end()) {
-    if (answer.directories.empty() || answer.problems.size() >= rival->problems.size()) return;
+    const auto lacks = [](const BrokerUsage& one) {
+      return std::pair(one.problems.size(), !one.groups && one.why_no_groups.empty());  // A guard knows more.
+    };
+    if (answer.directories.empty() || lacks(answer) >= lacks(*rival)) return;
     brokers.erase(rival);
   }
   if (!answer.directories.empty()) std::erase_if(unmeasured, same_broker);

@@ -145,8 +145,9 @@ class AlterPlanner {
     judge::warn(
         outcome_, "more-partitions",
         "with more partitions, keys map to other partitions, so the order of a key's records breaks at this "
-        "point; and "
-        "a running job with a fixed number of splits may not read the new ones");
+        "point; a consumer on auto.offset.reset=latest, which is the default, skips what a new one gets "
+        "before it notices that partition; and a running job with a fixed number of splits may not read the "
+        "new ones");
     plan_.transaction.put(path, stored_.assignment,
                           znode::with_assignment(stored_.assignment.data, outcome_.assignment_after));
     return {};

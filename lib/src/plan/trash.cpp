@@ -26,7 +26,8 @@ TrashEntry to_entry(BrokerId broker, const model::HeldLog& held) {
           held.bytes,
           held.note.dropped_bytes,
           held.first,
-          held.end};
+          held.end,
+          held.is_cutting};
 }
 
 }  // namespace

@@ -219,7 +219,8 @@ class Narrator {
                                        : Origin{Cause::kEntry, by->author, by->reason, by->requester},
                          .problem = next.problem,
                          .uid = next.stamp.czxid == 0 ? make_uid(last_czxid_, after_.name, kVanishedUid)
-                                                      : make_uid(next.stamp.mzxid, after_.name)};
+                                                      : make_uid(next.stamp.mzxid, after_.name),
+                         .consented = by != nullptr && by->consented && skipped == 0};
       if (!next.problem.empty()) entry.kind = ChangeKind::kInvalid;
       narration_.entries.push_back(std::move(entry));
     }
@@ -234,6 +235,8 @@ class Narrator {
       last_czxid_ = request_->deletes.value();
     }
     if (last_czxid_ == 0) last_czxid_ = step_.before->revision.topic_epoch;
+    const bool consented =
+        request_ != nullptr ? request_->consented : narration_.losses.empty() && step_.removal.consented;
     const DeletedTopic& gone = add_loss();
     if (!unexplained_.empty())
       add_gap(unexplained_.back()->zxid, time, "its config may have changed again before it was deleted");
@@ -243,7 +246,8 @@ class Narrator {
                                   .before = now_.config,
                                   .origin = {step_.cause, gone.author, gone.reason, gone.requester},
                                   .uid = make_uid(last_czxid_, after_.name, kDeletedUid),
-                                  .deletion = gone.deletion});
+                                  .deletion = gone.deletion,
+                                  .consented = consented});
     now_ = {};
     last_czxid_ = 0;
     request_ = nullptr;

@@ -53,6 +53,12 @@ void circumstance_fields(auto& record, auto& entry) {
   record(entry.origin.cause, entry.origin.author, entry.origin.reason, entry.problem);
 }
 
+void cut_fields(auto& record, auto& cut) {
+  record(cut.before, cut.after, cut.topics);
+  record.length(cut.shares);
+  for (auto& share : cut.shares) record(share.broker, share.bytes);
+}
+
 }  // namespace
 
 std::string encode(const HistoryEntry& entry, const Settings* next) {
@@ -64,7 +70,9 @@ std::string encode(const HistoryEntry& entry, const Settings* next) {
   write_differences(record, entry.after, entry.before);
   circumstance_fields(record, entry);
   record(entry.uid, entry.subject, entry.deletion, entry.broker.value_or(-1), entry.shadowed);
-  record(entry.origin.requester, entry.keeps_less.has_value(), entry.keeps_less.value_or(false));
+  record(entry.origin.requester, entry.keeps_less.has_value(), entry.keeps_less.value_or(false),
+         entry.consented);
+  if (entry.cut) cut_fields(record, *entry.cut);
   return record.finish();
 }
 
@@ -87,6 +95,8 @@ std::optional<HistoryEntry> decode_history(std::string_view record, const Settin
     in(entry.origin.requester, is_judged, keeps_less);
     if (is_judged) entry.keeps_less = keeps_less;
   }
+  if (in.has_more()) in(entry.consented);
+  if (in.has_more()) cut_fields(in, entry.cut.emplace());
   if (!in.sound()) return std::nullopt;
   return entry;
 }

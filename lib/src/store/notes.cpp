@@ -56,6 +56,9 @@ bool Notes::read(std::string_view record) {
   for (auto& [topic, request] : seen.requests) {
     if (in.has_more()) in(request.requester);
   }
+  for (auto& [topic, request] : seen.requests) {
+    if (in.has_more()) in(request.consented);
+  }
   markers = std::make_shared<const model::Markers>(std::move(seen));
   return in.sound();
 }
@@ -77,6 +80,7 @@ std::string encode(const model::Markers& markers) {
     request_fields(record, request);
   }
   for (const auto& [topic, request] : markers.requests) record(request.requester);
+  for (const auto& [topic, request] : markers.requests) record(request.consented);
   return record.finish();
 }
 

@@ -403,6 +403,22 @@ std::vector<std::string> Holds::ids(const std::set<std::string>& topics) const {
   return found;
 }
 
+model::TrashSummary Holds::summary() const {
+  const std::lock_guard lock(mutex_);
+  model::TrashSummary all{std::chrono::milliseconds(keep_ms_)};
+  for (const auto& [id, hold] : holds_) {
+    const model::TrashNote& note = hold.note;
+    model::TrashSummary::Topic& topic = all.topics[note.topic];
+    const bool is_deleted = note.deletion && !note.deletion->is_undone;
+    for (const auto& [base, segment] : hold.segments)
+      (is_deleted ? topic.deleted_bytes : topic.cut_bytes) += segment.bytes;
+    if (is_deleted) topic.deleted_ms = std::max(topic.deleted_ms, note.deletion->time_ms);
+    if (!is_deleted && !note.cuts.empty()) topic.cut_ms = std::max(topic.cut_ms, note.cuts.back().since_ms);
+    all.dropped_bytes += note.dropped_bytes;
+  }
+  return all;
+}
+
 std::int64_t Holds::bytes() const {
   const std::lock_guard lock(mutex_);
   std::int64_t sum = 0;

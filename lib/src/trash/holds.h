@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/logger.h"
+#include "model/cuts.h"
 #include "trash/disks.h"
 #include "trash/files.h"
 #include "trash/live_logs.h"
@@ -66,6 +67,7 @@ class Holds {
   /// The ids of the holds of `topics`, or with none of all.
   [[nodiscard]] std::vector<std::string> ids(const std::set<std::string>& topics) const;
   [[nodiscard]] std::int64_t bytes() const;
+  [[nodiscard]] model::TrashSummary summary() const;
 
  private:
   using Dropped = std::vector<Segment>;

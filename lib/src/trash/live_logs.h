@@ -33,6 +33,7 @@ struct LeavingSegment {
   std::int64_t newest_ms = 0;
   bool by_cleaner = false;
   bool transactional = false;  ///< Whether its log knows a producer of transactions.
+  std::int64_t written_ms = 0;
 };
 
 /// Any call may throw. None may be made with a lock held that the broker's calls to the trash need.

@@ -44,6 +44,7 @@ class Trash {
 
   [[nodiscard]] TrashTerms terms() const;
   [[nodiscard]] std::int64_t bytes() const { return holds_.bytes(); }
+  [[nodiscard]] model::TrashSummary summary() const { return holds_.summary(); }
   /// One thread at a time may call it.
   model::BrokerTrash answer(const std::vector<std::string>& topics,
                             const std::vector<model::TrashOrder>& orders);

@@ -26,7 +26,7 @@ struct Context {
   znode::Site site = client.site();
   NewTreeAcl new_tree_acl = NewTreeAcl::kInherited;
   NewTreeAcl closed_tree_acl = NewTreeAcl::kImpossible;  ///< For one that is known to have had an ACL.
-  LocalUsage local_usage{};
+  UsageRelay usage_relay{};
   /// Starts one more session, with our own client.
   std::function<std::unique_ptr<zk::Client>()> connect_own_client{};
 };

@@ -103,6 +103,7 @@ Result<void> Multi::add_entries(const znode::Transaction& transaction, const zno
                              signature.reason,
                              write_id_,
                              signature.rollback};
+    entry.consented = true;
     if (!write_id_.empty()) short_entries_[steps_.size()] = znode::encode_entry(entry);
     if (transaction.writes().contains(topic)) entry.write = transaction.writes().at(topic);
     if (deletes.contains(topic)) entry.deletes = std::exchange(deletes, {});

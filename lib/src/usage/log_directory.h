@@ -20,6 +20,7 @@ struct LogOwner {
   std::string agent{};
   std::string cluster_id{};      ///< Empty if it is not known.
   bool is_this_process = false;  ///< Whether the agent runs inside the broker.
+  bool cleans = true;
 };
 
 inline constexpr const char* kNoDirectories =

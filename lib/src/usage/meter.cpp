@@ -54,9 +54,9 @@ bool Meter::queue(Request request) {
   return true;
 }
 
-void Meter::measure(std::set<std::string> topics, const Done& done) {
-  const auto request = [this, topics = std::move(topics), done] {
-    BrokerUsage usage = answer(topics);
+void Meter::measure(UsageQuery query, const Done& done) {
+  const auto request = [this, query = std::move(query), done] {
+    BrokerUsage usage = answer(query);
     unless_stopped([&] { done(std::move(usage)); });
   };
   if (queue(request)) return;
@@ -128,14 +128,15 @@ bool Meter::serve_until(Clock::time_point end) {
   }
 }
 
-BrokerUsage Meter::answer(const std::set<std::string>& topics) {
+BrokerUsage Meter::answer(const UsageQuery& query) {
+  const bool wants_only_sizes = query.topics.empty() && !query.in_depth;
   const Clock::time_point began = Clock::now();
-  if (topics.empty() && began < whole_good_until_) return last_whole_;
-  BrokerUsage usage = scanner_.scan(owner(), topics, [this] {
+  if (wants_only_sizes && began < whole_good_until_) return last_whole_;
+  BrokerUsage usage = scanner_.scan(owner(), query, [this] {
     const std::lock_guard lock(mutex_);
     return !stopping_;
   });
-  if (const Clock::duration took = Clock::now() - began; topics.empty() && took > kCheapWalk) {
+  if (const Clock::duration took = Clock::now() - began; wants_only_sizes && took > kCheapWalk) {
     last_whole_ = usage;
     whole_good_until_ = Clock::now() + std::min<Clock::duration>(10 * took, std::chrono::minutes(1));
   }

@@ -32,7 +32,7 @@ class Meter : public std::enable_shared_from_this<Meter> {
   /// From now on it takes a slow walk every few minutes, for the growth. The first request does this too.
   void start();
   /// As Scanner::scan. `done` is called on the meter's thread, or at once if too many are waiting.
-  void measure(std::set<std::string> topics, const Done& done);
+  void measure(UsageQuery query, const Done& done);
   /// The same, for usage::find_replicas.
   void find_replicas(std::set<std::string> topics, const std::function<void(model::HeldReplicas)>& done);
   /// The same, for any other `work` on the log directories. False if too many are waiting.
@@ -55,7 +55,7 @@ class Meter : public std::enable_shared_from_this<Meter> {
   void walk_slowly();
   /// Serves requests until `end`. False if the meter is stopping.
   bool serve_until(Clock::time_point end);
-  BrokerUsage answer(const std::set<std::string>& topics);
+  BrokerUsage answer(const UsageQuery& query);
 
   const std::function<LogOwner()> owner_;
   const Logger log_;

@@ -17,19 +17,25 @@ constexpr std::size_t kMostProblems = 5;
 
 struct Scanner::Walk {
   const LogOwner& owner;
-  const std::set<std::string>& topics;
+  std::set<std::string> topics;
+  bool has_offsets;
   const Pause& pause;
   BrokerUsage usage{};
   std::set<std::string> paths{};       ///< Of the partitions that were found.
   std::set<std::string> unreadable{};  ///< Topics with a partition that could not be read.
+  std::set<std::pair<std::string, std::int32_t>> moving{};
   bool given_up = false;
 };
 
-BrokerUsage Scanner::scan(const LogOwner& owner, const std::set<std::string>& topics, const Pause& pause) {
+BrokerUsage Scanner::scan(const LogOwner& owner, const UsageQuery& query, const Pause& pause) {
   Walk walk{owner,
-            topics,
+            {query.topics.begin(), query.topics.end()},
+            query.in_depth || !query.topics.empty(),
             pause,
-            {.agent = owner.agent, .broker = owner.broker, .retention_check = owner.retention_check}};
+            {.agent = owner.agent,
+             .broker = owner.broker,
+             .retention_check = owner.retention_check,
+             .cleans = owner.cleans}};
   std::vector<std::string>& problems = walk.usage.problems;
   if (owner.directories.empty()) problems.emplace_back(kNoDirectories);
   for (const fs::path& directory : owner.directories) scan_directory(directory, walk);
@@ -40,7 +46,11 @@ BrokerUsage Scanner::scan(const LogOwner& owner, const std::set<std::string>& to
     problems.resize(kMostProblems);
     problems.push_back(fmt::format("{} more directories cannot be read", all - kMostProblems));
   }
-  if (topics.empty()) std::erase_if(known_, [&](const auto& log) { return !walk.paths.contains(log.first); });
+  for (auto& [topic, logs] : walk.usage.topics) {
+    for (PartitionLog& log : logs.partitions) log.is_moving = walk.moving.contains({topic, log.partition});
+  }
+  if (query.topics.empty())
+    std::erase_if(known_, [&](const auto& log) { return !walk.paths.contains(log.first); });
   add_growth(walk);
   return std::move(walk.usage);
 }
@@ -62,7 +72,8 @@ void Scanner::scan_directory(const fs::path& directory, Walk& walk) {
       found.trash_bytes += failure ? 0 : static_cast<std::int64_t>(bytes);
     }
     const std::optional<LogName> name = parse_log_name(child);
-    if (!name || (!walk.topics.empty() && !(name->live && walk.topics.contains(name->topic)))) continue;
+    if (!name || (!walk.topics.empty() && !walk.topics.contains(name->topic))) continue;
+    if (child.ends_with("-future")) walk.moving.emplace(name->topic, name->partition);
     walk.given_up = walk.given_up || !walk.pause();
     if (!walk.given_up) scan_log(directory / child, *name, walk);
   }
@@ -83,13 +94,22 @@ void Scanner::scan_log(const fs::path& path, const LogName& name, Walk& walk) {
   for (const SegmentFile& segment : known) {
     log.bytes += segment.bytes;
     if (segment.first) log.oldest = milliseconds(now - *segment.first);
-    if (!walk.topics.empty()) log.segments.push_back({segment.bytes, milliseconds(now - segment.newest)});
+    const LogSegment seen{segment.bytes, milliseconds(now - segment.newest), segment.base_offset};
+    if (!walk.topics.empty()) log.segments.push_back(seen);
+    if (!walk.has_offsets || segment.bytes == 0) continue;
+    log.latest = seen;
+    log.idle = milliseconds(now - segment.modified_ns / 1'000'000);
   }
   if (!name.live) {
-    walk.usage.directories.back().other_bytes += log.bytes;
-  } else if (!known.empty()) {
-    walk.usage.topics[name.topic].partitions.push_back(std::move(log));
+    if (walk.topics.empty()) walk.usage.directories.back().other_bytes += log.bytes;
+    if (!walk.topics.empty() && path.native().ends_with("-delete"))
+      walk.usage.just_deleted[name.topic] += log.bytes;
+    return;
   }
+  if (known.empty()) return;
+  if (walk.has_offsets) log.start = known.front().base_offset;
+  if (!walk.topics.empty()) log.end = read_end_offset(path).value_or(-1);
+  walk.usage.topics[name.topic].partitions.push_back(std::move(log));
 }
 
 void Scanner::add_growth(Walk& walk) {

@@ -23,8 +23,7 @@ class Scanner {
   /// Called after each partition, and may itself call `scan`. False gives the walk up.
   using Pause = std::function<bool()>;
 
-  /// With no topics, every topic without its segments.
-  BrokerUsage scan(const LogOwner& owner, const std::set<std::string>& topics, const Pause& pause);
+  BrokerUsage scan(const LogOwner& owner, const UsageQuery& query, const Pause& pause);
 
  private:
   using Clock = std::chrono::steady_clock;

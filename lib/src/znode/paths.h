@@ -33,6 +33,7 @@ inline constexpr const char* kBrokerRecords = "/topicconf/brokers";
 inline constexpr const char* kPolicy = "/topicconf/policy";
 inline constexpr const char* kPolicyAuthor = "/topicconf/policy-author";
 inline constexpr const char* kRestored = "/topicconf/restored";
+inline constexpr const char* kAcceptedCuts = "/topicconf/accepted";
 inline constexpr const char* kQuestions = "/topicconf/questions";
 inline constexpr const char* kAnswers = "/topicconf/answers";
 inline constexpr const char* kReverts = "/topicconf/reverts";

@@ -101,11 +101,9 @@ Json recovery_json(const RecoveryPlan& plan) {
 }
 
 Json merged_history_json(const ClusterHistory& history, bool more) {
-  return {{"history", json_of(history.entries)},
-          {"more", more},
-          {"agents", history.agents},
-          {"silent", reasons_json(history.silent)},
-          {"partial", reasons_json(history.partial)}};
+  Json json = json_of(history);
+  json.set("more", more);
+  return json;
 }
 
 Json rollout_json(const Result<Rollout>& rollout) {
@@ -138,7 +136,7 @@ Json lint_json(const LintReport& report) {
   return {{"topics_judged", report.topics},
           {"findings", json_of_findings(report.findings)},
           {"problems", report.problems},
-          {"unmeasured", unmeasured_json(report.unmeasured)}};
+          {"unmeasured", json_of(report.unmeasured)}};
 }
 
 Json listing_json(const std::vector<TopicListing>& topics) {

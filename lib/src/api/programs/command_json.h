@@ -29,7 +29,6 @@ Json cluster_name_json(const ClusterInfo& cluster);
 Json doctor_json(const Examination& found);
 Json lint_json(const LintReport& report);
 
-json::Value unmeasured_json(const std::vector<Unmeasured>& gaps);
 Json forecast_json(const DeletionForecast& forecast);
 
 // Reads.

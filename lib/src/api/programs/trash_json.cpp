@@ -20,8 +20,8 @@ Json trash_json(const TrashReport& report) {
   return {{"entries", array_of(report.entries, entry_json)},
           {"brokers", report.brokers},
           {"complete", report.silent.empty()},
-          {"silent", unmeasured_json(report.silent)},
-          {"unprotected", unmeasured_json(report.unprotected)}};
+          {"silent", json_of(report.silent)},
+          {"unprotected", json_of(report.unprotected)}};
 }
 
 Json records_json(const RecordsPlan& plan) {

@@ -26,17 +26,20 @@ Json measured_broker_json(const BrokerUsage& broker) {
 
 }  // namespace
 
-json::Value unmeasured_json(const std::vector<Unmeasured>& gaps) {
-  return array_of(gaps, [](const Unmeasured& gap) {
-    return Json{{"broker_id", gap.broker}, {"agent", or_null(gap.agent)}, {"reason", gap.reason}};
-  });
-}
-
 Json forecast_json(const DeletionForecast& forecast) {
   const auto part_json = [](const DeletionForecast::Broker& part) {
-    return Json{{"broker_id", part.broker},       {"agent", part.agent},      {"bytes", part.bytes},
-                {"held_bytes", part.held_bytes},  {"within_ms", part.within}, {"why", or_null(part.why)},
-                {"trash_keeps_ms", part.held_for}};
+    return Json{{"broker_id", part.broker},
+                {"agent", part.agent},
+                {"bytes", part.bytes},
+                {"held_bytes", part.held_bytes},
+                {"within_ms", part.within},
+                {"why", or_null(part.why)},
+                {"trash_keeps_ms", part.held_for},
+                {"moving_bytes", part.moving_bytes}};
+  };
+  const auto reader_json = [](const DeletionForecast::Reader& reader) {
+    return Json{
+        {"group", reader.group}, {"unread_records", reader.records}, {"abandoned", reader.is_abandoned}};
   };
   const bool complete =
       forecast.unmeasured.empty() &&
@@ -44,7 +47,9 @@ Json forecast_json(const DeletionForecast& forecast) {
   return {{"bytes", complete || forecast.bytes() > 0 ? std::optional(forecast.bytes()) : std::nullopt},
           {"complete", complete},
           {"brokers", array_of(forecast.brokers, part_json)},
-          {"unmeasured", unmeasured_json(forecast.unmeasured)},
+          {"unmeasured", json_of(forecast.unmeasured)},
+          {"readers", array_of(forecast.readers, reader_json)},
+          {"unknown_groups", json_of(forecast.unknown_groups)},
           {"sentences", forecast.sentences}};
 }
 
@@ -71,7 +76,7 @@ Json usage_json(const ClusterUsage& usage, std::size_t top) {
           {"topics_measured", measured},
           {"brokers", array_of(usage.brokers, measured_broker_json)},
           {"complete", usage.unmeasured.empty()},
-          {"unmeasured", unmeasured_json(usage.unmeasured)}};
+          {"unmeasured", json_of(usage.unmeasured)}};
 }
 
 Json freeing_json(const FreeingAdvice& advice,

@@ -1,5 +1,7 @@
 #include "znode/codec/agent_record.h"
 
+#include "znode/codec/cuts.h"
+
 namespace topicconf::znode {
 namespace {
 
@@ -20,6 +22,7 @@ void record_fields(Fields& f, AgentRecord& record) {
 void output_fields(Fields& f, OutputRecord& record) {
   f("failures", record.failures, failure_fields);
   f("vanished_topics", record.vanished_topics);
+  f.added("cuts", record.cuts, recent_cuts_fields);
   f.sparse("behind", record.behind, [](Fields& behind, OutputRecord::Progress& at) {
     position_fields(behind, at.position);
     behind("listed", at.listed, json::Quoted());
@@ -58,6 +61,8 @@ void guard_findings_fields(Fields& f, GuardRecord& record) {
   f("kafka_version", record.kafka_version);
   f("differing", record.differing);
   f("differing_total", record.differing_total);
+  f.added("trash_bytes", record.trash_bytes);
+  f.added("trash_dropped_bytes", record.trash_dropped_bytes);
 }
 
 std::string encode_record(const AgentRecord& record) { return encode_own(record, record_fields); }

@@ -16,6 +16,7 @@ void traits_fields(Fields& f, BrokerTraits& traits) {
   f("loads_plugin", traits.loads_plugin);
   f.added("judges_alters", traits.judges_alters);
   f.added("opens_without_acls", traits.opens_without_acls);
+  f.added("cleans", traits.cleans);
   f.sparse("protocol", traits.protocol, AsRelease());
 }
 

@@ -82,6 +82,7 @@ std::optional<ChangeEntry> decode_object(const json::Value& json) {
     entry->author = text("author").substr(0, kLongestRemark);
     entry->reason = text("reason").substr(0, kLongestRemark);
     entry->write_id = text("write_id");
+    entry->consented = json::member(json, "consented") == true;
     if (const bool* mark = json::member(json, "rollback").if_bool()) entry->rollback = *mark;
     if (json::member(json, "replaces").is_object())
       entry->write = json::read_as<model::ConfigWrite>(json, write_fields);
@@ -132,6 +133,7 @@ std::string encode_entry(const ChangeEntry& topic_entry) {
     if (!value->empty()) entry.set(name, *value);
   }
   if (topic_entry.rollback) entry.set("rollback", topic_entry.rollback);
+  if (topic_entry.consented) entry.set("consented", true);
   if (topic_entry.write) entry.update(json::Object(json::write(*topic_entry.write, write_fields)));
   if (!topic_entry.deletes.empty()) entry.set("deletes", json::write(topic_entry.deletes, json::Quoted()));
   return json::to_text(entry);

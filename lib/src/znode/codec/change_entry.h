@@ -31,6 +31,7 @@ struct ChangeEntry {
   std::optional<model::ConfigWrite> write{};
   /// The topics that the same transaction marked for deletion, each with the czxid of its config.
   std::map<std::string, std::int64_t> deletes{};
+  bool consented = false;  ///< Whether its writer asks before it keeps less. Each of ours does, from 0.3.0.
   // A guard's additions to the entry of a client's request, besides `write` or `deletes`.
   std::optional<Requester> requester{};
   std::int64_t written = 0;  ///< The zxid of the write that came before it; 0 if that is not certain.

@@ -5,6 +5,7 @@
 
 #include <topicconf/topic_name.h>
 
+#include "znode/codec/cuts.h"
 #include "znode/codec/memory.h"
 #include "znode/codec/record.h"
 #include "znode/codec/trash.h"
@@ -51,11 +52,13 @@ void question_fields(Fields& f, Question& question) {
   f.sparse("agent", question.agent);
   f.sparse("parts", question.parts);
   f.sparse("part", question.part);
+  f.sparse("in_depth", question.in_depth);
 }
 
 void segment_fields(Fields& f, LogSegment& segment) {
   f("bytes", segment.bytes);
   f("age_ms", segment.age);
+  if (f.has_more()) f("offset", segment.offset);
 }
 
 void log_fields(Fields& f, PartitionLog& log) {
@@ -64,24 +67,24 @@ void log_fields(Fields& f, PartitionLog& log) {
   f("oldest_ms", log.oldest);
   f("directory", log.directory);
   f.sparse("segments", log.segments, json::Row<LogSegment>{segment_fields});
+  if (!f.has("start", log.start >= 0)) return;
+  f("start", log.start);
+  f("end", log.end);
+  f.sparse("leads", log.leads);
+  f.sparse("is_moving", log.is_moving);
+  f.sparse("latest", log.latest, json::Row<LogSegment>{segment_fields});
+  f("idle_ms", log.idle);
 }
 
-void usage_fields(Fields& f, BrokerUsage& usage) {
-  f("agent", usage.agent);
-  f("broker_id", usage.broker);
-  f("retention_check_ms", usage.retention_check);
-  f("growth_window_ms", usage.growth_window);
-  f("directories", usage.directories, directory_fields);
-  f.keyed("topics", "topic", usage.topics, [&](Fields& topic, TopicLogs& logs) {
-    topic.shown("bytes", logs.bytes());
-    topic.shown("oldest_ms", logs.oldest());
-    topic("growth_bytes", logs.growth);
-    topic("partitions", logs.partitions, log_fields);
-    for (const PartitionLog& log : logs.partitions) {
-      if (topic.reading()) std::ignore = usage.directories.at(log.directory);  // It throws if out of range.
-    }
-  });
-  f("problems", usage.problems);
+void offset_fields(Fields& f, GroupProgress::Offset& offset) {
+  f("partition", offset.partition);
+  f("next", offset.next);
+}
+
+void next_start_fields(Fields& f, NextStart& next) {
+  f("file", next.file);
+  f("defaults", next.defaults);
+  f("overrides", next.overrides);
 }
 
 void replica_fields(Fields& f, model::HeldReplica& replica) {
@@ -113,6 +116,9 @@ void entry_fields(Fields& f, HistoryEntry& entry) {
   if (!f.has_more()) return;
   f("requester", entry.origin.requester, requester_fields);
   f("keeps_less", entry.keeps_less);
+  if (!f.has_more()) return;
+  f("cut", entry.cut, cut_fields);
+  f("consented", entry.consented);
 }
 
 void history_fields(Fields& f, HistoryAnswer& answer) {
@@ -151,6 +157,36 @@ void directory_fields(Fields& f, LogDirectory& directory) {
   f("total_bytes", directory.total_bytes);
   f("other_bytes", directory.other_bytes);
   f.added("trash_bytes", directory.trash_bytes);
+}
+
+void group_fields(Fields& f, GroupProgress& progress) {
+  f("group", progress.group);
+  f("topic", progress.topic);
+  f("has_members", progress.has_members);
+  f("idle_ms", progress.idle);
+  f("offsets", progress.offsets, json::Row<GroupProgress::Offset>{offset_fields});
+}
+
+void usage_fields(Fields& f, BrokerUsage& usage) {
+  f("agent", usage.agent);
+  f("broker_id", usage.broker);
+  f("retention_check_ms", usage.retention_check);
+  f("growth_window_ms", usage.growth_window);
+  f("directories", usage.directories, directory_fields);
+  f.keyed("topics", "topic", usage.topics, [&](Fields& topic, TopicLogs& logs) {
+    topic.shown("bytes", logs.bytes());
+    topic.shown("oldest_ms", logs.oldest());
+    topic("growth_bytes", logs.growth);
+    topic("partitions", logs.partitions, log_fields);
+    for (const PartitionLog& log : logs.partitions) {
+      if (topic.reading()) std::ignore = usage.directories.at(log.directory);  // It throws if out of range.
+    }
+  });
+  f("problems", usage.problems);
+  f.added("cleans", usage.cleans);
+  f.sparse("groups", usage.groups, group_fields);
+  f.sparse("why_no_groups", usage.why_no_groups);
+  f.sparse("next_start", usage.next_start, next_start_fields);
 }
 
 std::string encode_question(Question question) {

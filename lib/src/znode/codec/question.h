@@ -44,6 +44,7 @@ struct Question {
   /// A memory is told in this many parts, each with some of the topics. With none, it is told without topics.
   std::size_t parts = 0;
   std::size_t part = 0;
+  bool in_depth = false;  ///< As in UsageQuery.
 };
 
 std::string encode_question(Question question);
@@ -55,7 +56,9 @@ std::string encode_refusal(const std::string& cause);
 /// Also the body of /v1/usage.
 std::string encode_usage(const BrokerUsage& usage);
 Result<BrokerUsage> decode_usage(std::string_view data);
+void usage_fields(json::Fields& f, BrokerUsage& usage);
 void directory_fields(json::Fields& f, LogDirectory& directory);
+void group_fields(json::Fields& f, GroupProgress& progress);
 
 std::string encode_replicas(const model::HeldReplicas& held);
 Result<model::HeldReplicas> decode_replicas(std::string_view data);

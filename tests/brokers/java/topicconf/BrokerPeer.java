@@ -120,6 +120,9 @@ public final class BrokerPeer {
       case "spread":
         return Producing.spread(address, subject, Integer.parseInt(rest.get(0)),
             Integer.parseInt(rest.get(1)), Long.parseLong(rest.get(2)), Long.parseLong(rest.get(3)));
+      case "scatter":
+        return Producing.scatter(address, subject, Integer.parseInt(rest.get(0)),
+            Integer.parseInt(rest.get(1)), Long.parseLong(rest.get(2)));
       case "replace":
       case "validate":
         return Administering.replace(address, subject, settings(rest), words.get(0).equals("validate"));
@@ -131,6 +134,15 @@ public final class BrokerPeer {
         return Administering.step(address, subject, rest.get(0), rest.get(1), rest.get(2));
       case "offset":
         return Consuming.committed(address, subject, rest.isEmpty() ? null : Long.valueOf(rest.get(0)));
+      case "stand":
+      case "join":
+        return Grouping.commit(
+            address, subject, rest.get(0), Long.parseLong(rest.get(1)), words.get(0).equals("join"));
+      case "stood":
+        return Grouping.commitLongAgo(address, subject, rest.get(0), Integer.parseInt(rest.get(1)),
+            Long.parseLong(rest.get(2)), Long.parseLong(rest.get(3)));
+      case "resume":
+        return Grouping.resume(address, subject, rest.get(0));
       case "delete":
         return Administering.delete(address, subject);
       case "unset":

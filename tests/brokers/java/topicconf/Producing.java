@@ -55,6 +55,16 @@ final class Producing {
     return count;
   }
 
+  /** That many records of that age into each partition. */
+  static int scatter(String address, String topic, int partitions, int count, long age) {
+    try (KafkaProducer<byte[], byte[]> producer = producer(address, RETRIES)) {
+      for (int i = 0; i < count * partitions; i++) {
+        producer.send(dated(topic, i % partitions, System.currentTimeMillis() - age));
+      }
+    }
+    return count;
+  }
+
   /** Two hours old, with ten keys and values that all differ. */
   static int numbered(String address, String topic, int partition, int count, int batch)
       throws ExecutionException, InterruptedException {

@@ -45,6 +45,16 @@ final class GuardFigures implements GuardMXBean {
     return guard.get(Native::trashBytes);
   }
 
+  @Override
+  public long getTrashDroppedBytes() {
+    return agent.get(Native::figures)[8];
+  }
+
+  @Override
+  public long getRecentCuts() {
+    return agent.get(Native::figures)[7];
+  }
+
   long brokerId() {
     return agent.get(Native::figures)[6];
   }

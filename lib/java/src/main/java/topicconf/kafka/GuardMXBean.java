@@ -22,4 +22,10 @@ public interface GuardMXBean {
 
   /** What its trash holds. */
   long getTrashBytes();
+
+  /** What its trash should still hold, and had no room for. */
+  long getTrashDroppedBytes();
+
+  /** Cuts and deletions that nobody has consented to, undone or accepted, and that are not past undoing. */
+  long getRecentCuts();
 }

@@ -124,6 +124,15 @@ final class KafkaInternals {
     logManager().checkpointLogStartOffsets();
   }
 
+  /** What holds the groups that this broker coordinates. From Kafka 3.4 an adapter lies in between. */
+  Object groupManager() throws ReflectiveOperationException {
+    Object coordinator = Reflection.call(server, "groupCoordinator");
+    if (coordinator != null && Reflection.has(coordinator, "coordinator")) {
+      coordinator = Reflection.named(coordinator, "coordinator");
+    }
+    return coordinator == null ? null : Reflection.named(coordinator, "groupManager");
+  }
+
   Object adminManager() throws ReflectiveOperationException {
     return Reflection.call(server, "adminManager");
   }

@@ -56,6 +56,14 @@ final class LiveBroker {
     return defaultsVersion;
   }
 
+  private byte[] positions(byte[] topics) throws ReflectiveOperationException {
+    return new LiveOffsets(broker, Native.text(topics)).ofLogs();
+  }
+
+  private byte[][] groups(byte[] topics) throws ReflectiveOperationException {
+    return new LiveOffsets(broker, Native.text(topics)).ofGroups();
+  }
+
   private void reloadDefaults() {
     try {
       broker.reloadDefaults();

@@ -87,7 +87,7 @@ final class Native {
   static native void logRemoved(long guard, byte[][][] facts);
 
   static native void segmentLeaves(long guard, byte[] topic, int partition, long base, long end, long newest,
-      boolean byCleaner, boolean transactional);
+      long written, boolean byCleaner, boolean transactional);
 
   static native void recordsErased(long guard, byte[] topic, int partition, long offset);
 

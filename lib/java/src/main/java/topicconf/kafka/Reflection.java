@@ -4,31 +4,43 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** Reaches into Kafka's objects. Scala prefixes the names of private fields differently in each release. */
 final class Reflection {
+  /** A search copies every field of a class, which is too slow to repeat for each log. */
+  private static final Map<Class<?>, Map<String, Optional<Field>>> FIELDS = new ConcurrentHashMap<>();
+
   private Reflection() {}
 
   static Field fieldNamed(Object owner, String name) throws NoSuchFieldException {
-    for (Class<?> type = owner.getClass(); !type.getName().startsWith("java."); type = type.getSuperclass()) {
+    return find(owner, name)
+        .orElseThrow(() -> new NoSuchFieldException(owner.getClass().getName() + " has no " + name));
+  }
+
+  static boolean has(Object owner, String name) {
+    return find(owner, name).isPresent();
+  }
+
+  private static Optional<Field> find(Object owner, String name) {
+    return FIELDS.computeIfAbsent(owner.getClass(), type -> new ConcurrentHashMap<>())
+        .computeIfAbsent(name, first -> search(owner.getClass(), name));
+  }
+
+  private static Optional<Field> search(Class<?> owner, String name) {
+    for (Class<?> type = owner; !type.getName().startsWith("java."); type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
         if (!Modifier.isStatic(field.getModifiers())
             && (field.getName().equals(name) || field.getName().endsWith("$$" + name))) {
           field.setAccessible(true);
-          return field;
+          return Optional.of(field);
         }
       }
     }
-    throw new NoSuchFieldException(owner.getClass().getName() + " has no " + name);
-  }
-
-  static boolean has(Object owner, String name) {
-    try {
-      return fieldNamed(owner, name) != null;
-    } catch (NoSuchFieldException inThisRelease) {
-      return false;
-    }
+    return Optional.empty();
   }
 
   static Object named(Object owner, String name) throws ReflectiveOperationException {

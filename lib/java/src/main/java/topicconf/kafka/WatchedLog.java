@@ -101,9 +101,10 @@ final class WatchedLog {
     transactional =
         transactional || System.nanoTime() - lastLeft >= PRODUCERS_FRESH_NANOS && log.isTransactional();
     long newest = (Long) Reflection.call(segment, "largestTimestamp");
+    long written = (Long) Reflection.call(segment, "lastModified");
     logs.tell(guard
-        -> Native.segmentLeaves(
-            guard, topic(), log.partition().partition(), base, end, newest, byCleaner, transactional));
+        -> Native.segmentLeaves(guard, topic(), log.partition().partition(), base, end, newest, written,
+            byCleaner, transactional));
     lastLeft = System.nanoTime();
   }
 

@@ -1,0 +1,194 @@
+#include "agent/open_cuts.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/format.h>
+
+#include "agent/cut_marks.h"
+#include "policy/policy_rules.h"
+
+namespace topicconf::agent {
+namespace {
+
+using std::chrono::milliseconds;
+using Words = std::vector<std::string>;
+
+constexpr std::size_t kMostOpen = 10'000;
+constexpr std::chrono::hours kWithNoTrash{24};
+
+/// With `=`, as the name may begin like a flag.
+std::string topic_flag(const std::string& topic) { return "--topic=" + topic; }
+
+std::string to_config_list(const Settings& values) {
+  Words parts;
+  for (const auto& [key, value] : values)
+    parts.push_back(value.find(',') == std::string::npos ? fmt::format("{}={}", key, value)
+                                                         : fmt::format("{}=[{}]", key, value));
+  return fmt::to_string(fmt::join(parts, ","));
+}
+
+Words put_defaults_back(const RecentCut& cut, const model::Catalogue& catalogue) {
+  Words words = {"--alter", "--entity-type", "brokers"};
+  cut.broker ? void(words.insert(words.end(), {"--entity-name", std::to_string(*cut.broker)}))
+             : words.push_back("--entity-default");
+  words.insert(words.end(), {"--add-config", to_config_list(model::to_broker_settings(
+                                                 catalogue, model::to_layer(catalogue, cut.cut.before)))});
+  return words;
+}
+
+/// Where there are many, the next ones are named once these are back.
+Words bring_records_back(const std::map<std::string, model::TrashSummary::Topic>& held) {
+  constexpr std::size_t kMostWords = 20;
+  Words words = {"restore", "--yes"};
+  for (const auto& [topic, there] : held) {
+    if (there.cut_bytes > 0 && words.size() < kMostWords) words.push_back(topic_flag(topic));
+  }
+  return words;
+}
+
+}  // namespace
+
+void OpenCuts::add(const HistoryEntry& entry, Clock::time_point noticed) {
+  const std::lock_guard lock(mutex_);
+  if (entry.subject == HistorySubject::kTopic) return add_change(entry, noticed);
+  if (!entry.topic.empty() || entry.subject == HistorySubject::kPolicy) return;
+  if (entry.cut) begin(fmt::format("<{}>", to_string(entry.subject)), entry, noticed);
+  for (auto& [name, open] : open_) {
+    const model::ImagePtr image = table_.find(name);
+    if (!open.cut.is_deletion)
+      check_force(open, image ? TopicSnapshot(image, false).overrides() : Settings());
+  }
+}
+
+void OpenCuts::add_change(const HistoryEntry& entry, Clock::time_point noticed) {
+  if (entry.kind == ChangeKind::kDeleted) open_.erase(entry.topic);
+  if (entry.cut && !entry.consented) return begin(entry.topic, entry, noticed);
+  const auto found = open_.find(entry.topic);
+  if (found == open_.end()) return;
+  Open& open = found->second;
+  // The trash cannot tell that cut's records from this one's.
+  if (entry.cut && !open.cut.in_force) return void(open_.erase(found));
+  open.first_id.reset();
+  if (open.cut.is_deletion) open.cut.in_force = false;
+  check_force(open, entry.after);
+  if (!open.cut.in_force && !has_trash_) open_.erase(found);
+}
+
+void OpenCuts::begin(const std::string& name, const HistoryEntry& entry, Clock::time_point noticed) {
+  Open next{{entry.topic, entry.subject, entry.broker, entry.kind == ChangeKind::kDeleted, entry.time,
+             entry.origin, entry.cut.value_or(Cut())},
+            noticed,
+            entry.skipped == 0 ? std::optional(entry.id) : std::nullopt};
+  const auto earlier = open_.find(name);
+  if (earlier != open_.end() && earlier->second.cut.in_force && !is_over(earlier->second, noticed)) {
+    // Going back means going back to before the first.
+    Cut& sum = earlier->second.cut.cut;
+    sum.before.merge(next.cut.cut.before);
+    next.cut.cut.before = std::move(sum.before);
+    next.cut.cut.after.merge(sum.after);
+    for (Cut::Share& share : next.cut.cut.shares) {
+      // The first may have been carried out before the second was measured.
+      if (!sum.shares.empty()) share.bytes = std::max(share.bytes, sum.shares.front().bytes);
+    }
+    next.first_id = earlier->second.first_id;
+  }
+  open_.insert_or_assign(name, std::move(next));
+  if (open_.size() <= kMostOpen) return;
+  std::erase_if(open_,
+                [&](const auto& open) { return is_over(open.second, noticed) || !open.second.cut.in_force; });
+  if (open_.size() > kMostOpen) open_.erase(name);
+}
+
+void OpenCuts::check_force(Open& open, const Settings& overrides) const {
+  RecentCut& cut = open.cut;
+  if (!cut.in_force) return;
+  const auto defaults = table_.defaults();
+  cut.in_force = keeps_less_than(cut.cut.before, overrides, defaults) ||
+                 (cut.topic.empty() && !cut.cut.before.contains("cleanup.policy") &&
+                  keeps_less_than(cut.cut.before, {{"cleanup.policy", "compact,delete"}}, defaults));
+}
+
+void OpenCuts::set_accepted(model::AcceptedCuts accepted) {
+  const std::lock_guard lock(mutex_);
+  accepted_ = std::move(accepted);
+  std::erase_if(open_, [this](const auto& open) { return accepted_.covers(open.second.cut); });
+}
+
+void OpenCuts::set_trash(model::TrashSummary trash) {
+  const std::lock_guard lock(mutex_);
+  trash_ = std::move(trash);
+  const Clock::time_point now = Clock::now();
+  std::erase_if(open_, [&](const auto& open) { return is_over(open.second, now); });
+}
+
+bool OpenCuts::is_over(const Open& open, Clock::time_point now) const {
+  return accepted_.covers(open.cut) ||
+         now >= open.noticed + (trash_.keep.count() > 0 ? trash_.keep : kWithNoTrash);
+}
+
+bool OpenCuts::holds_for(const Open& open, const std::string& topic,
+                         const model::TrashSummary::Topic& held) const {
+  if (open.cut.is_deletion) return held.deleted_ms > 0;
+  if (held.cut_ms == 0 || !open.cut.topic.empty()) return held.cut_ms > 0;
+  const model::ImagePtr image = table_.find(topic);
+  const Settings own = image ? TopicSnapshot(image, false).overrides() : Settings();
+  const auto is_inherited = [&](const auto& setting) { return !own.contains(setting.first); };
+  // A guard dates a hold by its own clock.
+  return Clock::time_point(milliseconds(held.cut_ms)) > open.cut.time - std::chrono::minutes(1) && image &&
+         !open_.contains(topic) && std::ranges::any_of(open.cut.cut.before, is_inherited);
+}
+
+std::map<std::string, model::TrashSummary::Topic> OpenCuts::find_held(const Open& open) const {
+  const auto [first, last] = open.cut.topic.empty() ? std::pair(trash_.topics.begin(), trash_.topics.end())
+                                                    : trash_.topics.equal_range(open.cut.topic);
+  std::map<std::string, model::TrashSummary::Topic> held;
+  for (const auto& [topic, there] : std::ranges::subrange(first, last)) {
+    if (holds_for(open, topic, there)) held.emplace(topic, there);
+  }
+  return held;
+}
+
+RecentCut OpenCuts::complete(const Open& open) const {
+  RecentCut cut = open.cut;
+  const auto held = find_held(open);
+  for (const auto& [topic, there] : held) {
+    const Clock::time_point end(milliseconds(cut.is_deletion ? there.deleted_ms : there.cut_ms) +
+                                trash_.keep);
+    cut.until = std::min(cut.until.value_or(end), end);
+  }
+  if (cut.is_deletion) {
+    cut.undo = model::restore_arguments(cut.topic, !cut.in_force);
+  } else if (!cut.in_force) {
+    cut.undo = bring_records_back(held);
+  } else if (cut.topic.empty()) {
+    cut.undo = put_defaults_back(cut, *table_.defaults()->catalogue);
+  } else if (open.first_id && !agent_.empty() && !cut.topic.starts_with('-')) {
+    cut.undo = {"rollback", cut.topic, "--before", fmt::format("{}:{}", agent_, *open.first_id)};
+  } else {
+    cut.undo = {"configs", "--alter", topic_flag(cut.topic), "--add-config", to_config_list(cut.cut.before)};
+  }
+  return cut;
+}
+
+RecentCuts OpenCuts::list(const Policy& policy) const {
+  const std::lock_guard lock(mutex_);
+  const Clock::time_point now = Clock::now();
+  std::vector<const Open*> found;
+  for (const auto& [name, open] : open_) {
+    const auto has_records = [is_deletion = open.cut.is_deletion](const auto& held) {
+      return (is_deletion ? held.second.deleted_bytes : held.second.cut_bytes) > 0;
+    };
+    if (is_over(open, now) || !(open.cut.in_force || std::ranges::any_of(find_held(open), has_records)))
+      continue;
+    if (policy.rules().data_loss.covers(name) || policy.protects(name)) found.push_back(&open);
+  }
+  RecentCuts cuts{.total = found.size()};
+  const auto last = std::ranges::next(found.begin(), RecentCuts::kMostListed, found.end());
+  std::ranges::partial_sort(found, last, std::greater(),
+                            [](const Open* open) { return std::tie(open->cut.time, open->cut.topic); });
+  for (const Open* open : std::ranges::subrange(found.begin(), last)) cuts.listed.push_back(complete(*open));
+  return cuts;
+}
+
+}  // namespace topicconf::agent

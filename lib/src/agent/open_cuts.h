@@ -1,0 +1,64 @@
+// The cuts of an agent's history that nobody has consented to, undone or accepted.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include <topicconf/policy.h>
+
+#include "cache/table.h"
+#include "model/cuts.h"
+
+namespace topicconf::agent {
+
+/// Any thread may call any method.
+class OpenCuts {
+ public:
+  using Clock = std::chrono::system_clock;
+  /// No trash is meant to hold records for longer.
+  static constexpr std::chrono::days kLongestOpen{30};
+
+  OpenCuts(const cache::Table& table, std::string agent, bool has_trash)
+      : table_(table), agent_(std::move(agent)), has_trash_(has_trash) {}
+
+  /// Takes every entry of the history, oldest first. The time to undo it runs from when it was `noticed`.
+  void add(const HistoryEntry& entry, Clock::time_point noticed);
+  void set_accepted(model::AcceptedCuts accepted);
+  void set_trash(model::TrashSummary trash);
+
+  /// Without the topics for which the policy asks no consent.
+  [[nodiscard]] RecentCuts list(const Policy& policy) const;
+
+ private:
+  struct Open {
+    RecentCut cut{};
+    Clock::time_point noticed{};
+    /// The first of its entries, while a rollback to before that would undo nothing else.
+    std::optional<std::uint64_t> first_id{};
+  };
+
+  void begin(const std::string& name, const HistoryEntry& entry, Clock::time_point noticed);
+  void add_change(const HistoryEntry& entry, Clock::time_point noticed);
+  void check_force(Open& open, const Settings& overrides) const;
+  [[nodiscard]] bool is_over(const Open& open, Clock::time_point now) const;
+  /// Whether the records that it took are in the trash, as those of `topic`.
+  [[nodiscard]] bool holds_for(const Open& open, const std::string& topic,
+                               const model::TrashSummary::Topic& held) const;
+  [[nodiscard]] std::map<std::string, model::TrashSummary::Topic> find_held(const Open& open) const;
+  [[nodiscard]] RecentCut complete(const Open& open) const;
+
+  const cache::Table& table_;
+  const std::string agent_;
+  const bool has_trash_;
+  mutable std::mutex mutex_;
+  /// By topic. That of a layer of defaults has a name that no topic can have.
+  std::map<std::string, Open> open_;
+  model::AcceptedCuts accepted_;
+  model::TrashSummary trash_;
+};
+
+}  // namespace topicconf::agent
