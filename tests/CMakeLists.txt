@@ -96,7 +96,7 @@ set_tests_properties(governance-asio daemon-asio agent-3.5-asio admin-3.5-asio d
 
 # Nor for the guard on the releases between those of the `brokers` suite.
 foreach(release 2.0.1 2.4.1 2.6.3 3.0.2 3.3.2 3.6.2)
-  repeat_suite(brokers ${release} Kafka/Records.*:Kafka/Requests.*:Kafka/Undo.*:Kafka/LostTree.*
+  repeat_suite(brokers ${release} Kafka/Records.*:Kafka/Requests.*:Kafka/Undo.*:Kafka/LostTree.*:Kafka/UnderWay.*
     TOPICCONF_GUARDED_RELEASES=${release})
   set_tests_properties(brokers-${release} PROPERTIES LABELS matrix)
 endforeach()

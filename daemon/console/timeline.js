@@ -57,7 +57,7 @@ function diffLines(change, keys) {
  * @param {Map<string, object>} keys
  * @returns {HTMLElement} Its effective values, which the overrides alone may not show.
  */
-function cutLine({ before, after, topics, shares }, keys) {
+function cutLine({ before, after, topics, shares, assumed }, keys) {
   const words = (key, value) => inWords(keys.get(key), value);
   const steps = Object.keys(before).map(
     (key) => `${key} from ${words(key, before[key])} to ${words(key, after[key])}`,
@@ -65,7 +65,14 @@ function cutLine({ before, after, topics, shares }, keys) {
   const sizes = shares.map(({ broker_id, bytes }) => `${aboutSize(bytes)} on broker ${broker_id}`);
   return h(
     "p.bad",
-    [...steps, topics > 1 && `for ${count(topics, "topic")}`, ...sizes].filter(Boolean).join("; "),
+    [
+      ...steps,
+      assumed && "if the brokers’ defaults are Kafka’s own",
+      topics > 1 && `for ${count(topics, "topic")}`,
+      ...sizes,
+    ]
+      .filter(Boolean)
+      .join("; "),
   );
 }
 

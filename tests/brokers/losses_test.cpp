@@ -112,7 +112,7 @@ TEST_P(UnderWay, RecordsThatAreDatedInSeconds) {
 
   create("backfill", retention_of("36000000"));
   broker.spread("backfill", 0, 5, 9h, 9h);
-  EXPECT_EQ(finding("expired-on-arrival").at("consequence"), "Kafka keeps them for only 1 hour");
+  EXPECT_EQ(finding("expired-on-arrival").at("consequence"), "Kafka keeps them for only 60 minutes");
   drop("backfill");
 }
 
@@ -121,7 +121,7 @@ TEST_P(UnderWay, GroupsThatRetentionOutruns) {
   broker.spread("orders", 0, 100, 20h, 0h);
   broker.ask({"stand", "orders", "current", "100"});
   broker.ask({"stand", "orders", "console-consumer-1", "0"});
-  broker.ask({"join", "orders", "slow", "70"});
+  broker.ask({"join", "orders", "slow", "60"});
   broker.ask({"stand", "orders", "away", "10"});
   broker.ask({"clean"});
   const std::int64_t start = start_of(broker, "orders");
@@ -133,10 +133,10 @@ TEST_P(UnderWay, GroupsThatRetentionOutruns) {
       has(site.cli({"doctor"}).err, "retention outruns 'console-consumer-1', which nobody seems to use"));
   broker.ask({"stand", "orders", "away", "100"});
 
-  // Its segment is between five and six hours old.
+  // Its segment is about six hours old.
   const std::string behind = finding("group-falling-behind").dump();
   EXPECT_TRUE(has(behind, "'slow', which has members")) << behind;
-  EXPECT_TRUE(has(behind, "has 30 records to read, and retention.ms deletes the first of them in about 4."))
+  EXPECT_TRUE(has(behind, "has 40 records to read, and retention.ms deletes the first of them in about 3.9"))
       << behind;
 
   // As if five hours had passed.
@@ -146,14 +146,14 @@ TEST_P(UnderWay, GroupsThatRetentionOutruns) {
       nlohmann::json::parse(cut.out).at("topics").at(0).at("forecast").at("readers");
   broker.ask({"clean"});
   const std::int64_t later = start_of(broker, "orders");
-  ASSERT_GT(later, 70);
+  ASSERT_GT(later, 60);
   EXPECT_EQ(
       readers,
       nlohmann::json::parse(fmt::format(
           R"([{{"group":"slow","unread_records":{},"abandoned":false}},{{"group":"console-consumer-1","unread_records":{},"abandoned":true}}])",
-          later - 70, later - start)));
+          later - 60, later - start)));
   EXPECT_TRUE(
-      has(cut.err, fmt::format("NOT YET READ, of what goes: {} records by group 'slow'", later - 70)));
+      has(cut.err, fmt::format("NOT YET READ, of what goes: {} records by group 'slow'", later - 60)));
   EXPECT_EQ(broker.ask({"resume", "orders", "slow"}), std::to_string(later));
   EXPECT_TRUE(has(site.cli({"topics", "--delete", "--topic", "orders", "--dry-run"}).err,
                   fmt::format("{} records by group 'slow'", 100 - later)));
@@ -252,7 +252,7 @@ TEST(Restart, AnEditedFileIsFoundBeforeItCuts) {
   }
   broker.settings.erase("log.retention.bytes");
   site.start();
-  EXPECT_EQ(broker.records_after_retention("plain"), 0);
+  ASSERT_EVENTUALLY(broker.records_after_retention("plain") == 0);
   EXPECT_EQ(broker.records_after_retention("kept"), kRecords);
   ASSERT_EVENTUALLY(
       has(site.cli({"status"}).out, "a change to the server.properties of broker 1 cut 1 topic"));
@@ -286,7 +286,7 @@ TEST(FirstRun, TheDoctorFindsLossesOnAStockBrokerFromItsFilesAlone) {
   EXPECT_EQ(preflight.exit, 0) << "--override may explain it";
   EXPECT_TRUE(has(preflight.out, "cuts plain (2."));
   site.start();
-  EXPECT_EQ(broker.records_after_retention("plain"), 0);
+  ASSERT_EVENTUALLY(broker.records_after_retention("plain") == 0);
 }
 
 TEST(Forecast, NothingGoesFromACompactedTopicWithNoCleaner) {

@@ -94,6 +94,7 @@ TEST_F(Attention, AServiceWithNoBrokerShowsEveryBrokerAndLetsARetentionBeTried) 
 }
 
 TEST_F(Attention, AVanishedTopicComesBeforeThoseDeletedOnPurposeAndLeavesOnceItIsBack) {
+  write_log(dir / "logs-1/orders-0", {{1000, 1h}});
   const auto service = beside(1);
   for (int i = 0; i < 6; ++i) tree.create_topic(fmt::format("tmp{}", i));
   start();

@@ -58,6 +58,14 @@ TEST_F(OpenCuts, AreMarkedByEffectiveValuesWithTheirBytesAndStayUntilUndone) {
   EXPECT_TRUE(listed().empty());
 }
 
+TEST_F(OpenCuts, SaySoIfTheEarlierValueIsAGuess) {
+  const Daemon remote(dir, {"--zookeeper", ensemble, "--id", "remote"});
+  ASSERT_EVENTUALLY(remote.ready());
+  tree.alter("orders", retention_of("172800000"));
+  ASSERT_EVENTUALLY(
+      has(expect(0, {"status"}), "retention.ms from 7d to 2d, if the brokers' defaults are Kafka's own"));
+}
+
 TEST_F(OpenCuts, LeaveOutWhatHadConsentOrNeedsNone) {
   for (const char* topic : {"tmp.one", "named"}) tree.create_topic(topic);
   set_policy("version: 2\nrules:\n  data-loss: {severity: warning, exempt: ['tmp\\..*']}\n");

@@ -53,6 +53,7 @@ struct Cut {
   Settings after{};
   std::vector<Share> shares{};  ///< By broker; only those that were measured as it happened.
   std::size_t topics = 1;       ///< How many a change of defaults reaches.
+  bool is_assumed = false;  ///< A value is Kafka's built-in one, as the broker's own default is not known.
   bool operator==(const Cut&) const = default;
 };
 /// `retention.ms from 7d to 1h; 2 GB on broker 1`

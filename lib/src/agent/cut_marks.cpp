@@ -12,14 +12,15 @@ namespace {
 
 using Defaults = std::shared_ptr<const model::Defaults>;
 
-Cut compare_limits(const TopicSnapshot& before, const TopicSnapshot& after) {
+Cut compare_limits(const TopicSnapshot& before, const TopicSnapshot& after, const model::Defaults& defaults) {
   Cut cut;
   for (const std::string_view key : judge::kDeletingKeys) {
-    const std::string was = before.find(key).value().value;
-    const std::string now = after.find(key).value().value;
-    if (was == now) continue;
-    cut.before.emplace(key, was);
-    cut.after.emplace(key, now);
+    const EffectiveValue was = before.find(key).value();
+    const EffectiveValue now = after.find(key).value();
+    if (was.value == now.value) continue;
+    cut.before.emplace(key, was.value);
+    cut.after.emplace(key, now.value);
+    if (defaults.assumed && std::max(was.source, now.source) == Source::kDefault) cut.is_assumed = true;
   }
   return cut;
 }
@@ -53,7 +54,7 @@ std::optional<bool> judge_defaults(const DefaultsStep& step, const model::Defaul
 
 Cut compare_defaults(const DefaultsStep& step, const model::Defaults& now) {
   const Defaults lower = only_lower_layers(step, now);
-  Cut cut = compare_limits(stacked({}, step.before, lower), stacked({}, step.after, lower));
+  Cut cut = compare_limits(stacked({}, step.before, lower), stacked({}, step.after, lower), now);
   for (const std::string& key : step.shadowed) {
     cut.before.erase(key);
     cut.after.erase(key);
@@ -105,7 +106,7 @@ void mark_topic_entry(HistoryEntry& entry, const Defaults& defaults, const Broke
     const TopicSnapshot before = model::layered(entry.topic, entry.before, true, defaults);
     const TopicSnapshot after = model::layered(entry.topic, entry.after, true, defaults);
     entry.keeps_less = judge::keeps_less(before, after);
-    if (entry.keeps_less == true) entry.cut = compare_limits(before, after);
+    if (entry.keeps_less == true) entry.cut = compare_limits(before, after, *defaults);
     if (entry.cut && is_whole(logs)) bytes = count_bytes(*logs, entry.topic, before, after);
   }
   if (entry.cut && bytes) entry.cut->shares = {{logs->broker.value_or(-1), *bytes}};

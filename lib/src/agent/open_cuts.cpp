@@ -57,7 +57,7 @@ void OpenCuts::add(const HistoryEntry& entry, Clock::time_point noticed) {
   for (auto& [name, open] : open_) {
     const model::ImagePtr image = table_.find(name);
     if (!open.cut.is_deletion)
-      check_force(open, image ? TopicSnapshot(image, false).overrides() : Settings());
+      check_force(open, image ? TopicSnapshot(image, false).overrides() : Settings(), noticed);
   }
 }
 
@@ -67,11 +67,9 @@ void OpenCuts::add_change(const HistoryEntry& entry, Clock::time_point noticed) 
   const auto found = open_.find(entry.topic);
   if (found == open_.end()) return;
   Open& open = found->second;
-  // The trash cannot tell that cut's records from this one's.
-  if (entry.cut && !open.cut.in_force) return void(open_.erase(found));
   open.first_id.reset();
   if (open.cut.is_deletion) open.cut.in_force = false;
-  check_force(open, entry.after);
+  check_force(open, entry.after, noticed);
   if (!open.cut.in_force && !has_trash_) open_.erase(found);
 }
 
@@ -87,6 +85,7 @@ void OpenCuts::begin(const std::string& name, const HistoryEntry& entry, Clock::
     sum.before.merge(next.cut.cut.before);
     next.cut.cut.before = std::move(sum.before);
     next.cut.cut.after.merge(sum.after);
+    next.cut.cut.is_assumed = next.cut.cut.is_assumed || sum.is_assumed;
     for (Cut::Share& share : next.cut.cut.shares) {
       // The first may have been carried out before the second was measured.
       if (!sum.shares.empty()) share.bytes = std::max(share.bytes, sum.shares.front().bytes);
@@ -100,13 +99,14 @@ void OpenCuts::begin(const std::string& name, const HistoryEntry& entry, Clock::
   if (open_.size() > kMostOpen) open_.erase(name);
 }
 
-void OpenCuts::check_force(Open& open, const Settings& overrides) const {
+void OpenCuts::check_force(Open& open, const Settings& overrides, Clock::time_point noticed) const {
   RecentCut& cut = open.cut;
   if (!cut.in_force) return;
   const auto defaults = table_.defaults();
   cut.in_force = keeps_less_than(cut.cut.before, overrides, defaults) ||
                  (cut.topic.empty() && !cut.cut.before.contains("cleanup.policy") &&
                   keeps_less_than(cut.cut.before, {{"cleanup.policy", "compact,delete"}}, defaults));
+  if (!cut.in_force) open.ended = noticed;
 }
 
 void OpenCuts::set_accepted(model::AcceptedCuts accepted) {
@@ -130,13 +130,19 @@ bool OpenCuts::is_over(const Open& open, Clock::time_point now) const {
 bool OpenCuts::holds_for(const Open& open, const std::string& topic,
                          const model::TrashSummary::Topic& held) const {
   if (open.cut.is_deletion) return held.deleted_ms > 0;
-  if (held.cut_ms == 0 || !open.cut.topic.empty()) return held.cut_ms > 0;
+  const Clock::time_point since(milliseconds(held.cut_ms));
+  // The trash cannot tell a later cut's records from this one's.
+  if (held.cut_ms == 0 || since > open.ended) return false;
+  if (!open.cut.topic.empty()) return true;
+  if (const auto own = open_.find(topic);
+      own != open_.end() && !own->second.cut.is_deletion && since <= own->second.ended)
+    return false;
   const model::ImagePtr image = table_.find(topic);
   const Settings own = image ? TopicSnapshot(image, false).overrides() : Settings();
   const auto is_inherited = [&](const auto& setting) { return !own.contains(setting.first); };
   // A guard dates a hold by its own clock.
-  return Clock::time_point(milliseconds(held.cut_ms)) > open.cut.time - std::chrono::minutes(1) && image &&
-         !open_.contains(topic) && std::ranges::any_of(open.cut.cut.before, is_inherited);
+  return since > open.cut.time - std::chrono::minutes(1) && image &&
+         std::ranges::any_of(open.cut.cut.before, is_inherited);
 }
 
 std::map<std::string, model::TrashSummary::Topic> OpenCuts::find_held(const Open& open) const {

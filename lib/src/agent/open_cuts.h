@@ -39,11 +39,12 @@ class OpenCuts {
     Clock::time_point noticed{};
     /// The first of its entries, while a rollback to before that would undo nothing else.
     std::optional<std::uint64_t> first_id{};
+    Clock::time_point ended = Clock::time_point::max();  ///< When the config was back.
   };
 
   void begin(const std::string& name, const HistoryEntry& entry, Clock::time_point noticed);
   void add_change(const HistoryEntry& entry, Clock::time_point noticed);
-  void check_force(Open& open, const Settings& overrides) const;
+  void check_force(Open& open, const Settings& overrides, Clock::time_point noticed) const;
   [[nodiscard]] bool is_over(const Open& open, Clock::time_point now) const;
   /// Whether the records that it took are in the trash, as those of `topic`.
   [[nodiscard]] bool holds_for(const Open& open, const std::string& topic,

@@ -52,6 +52,7 @@ std::string to_text(const Cut& cut) {
                                 value_in_words(step.key, step.before.value_or("")),
                                 value_in_words(step.key, step.after.value_or(""))));
   }
+  if (cut.is_assumed && !parts.empty()) parts.back() += ", if the brokers' defaults are Kafka's own";
   std::int64_t bytes = 0;
   std::vector<BrokerId> brokers;
   for (const Cut::Share& share : cut.shares) {

@@ -54,7 +54,7 @@ void circumstance_fields(auto& record, auto& entry) {
 }
 
 void cut_fields(auto& record, auto& cut) {
-  record(cut.before, cut.after, cut.topics);
+  record(cut.before, cut.after, cut.topics, cut.is_assumed);
   record.length(cut.shares);
   for (auto& share : cut.shares) record(share.broker, share.bytes);
 }

@@ -13,6 +13,7 @@ void cut_fields(Fields& f, Cut& cut) {
   f("before", cut.before);
   f("after", cut.after);
   f("topics", cut.topics);
+  f.sparse("assumed", cut.is_assumed);
   f("shares", cut.shares, [](Fields& each, Cut::Share& share) {
     each("broker_id", share.broker);
     each("bytes", share.bytes);
