@@ -77,8 +77,8 @@ Progress show_progress(bool dry_run, api::Json& json) {
   };
 }
 
-void accept_with_it(Admin& admin, const std::vector<std::string>& topics) {
-  if (const Result<RecentCuts> accepted = admin.accept_cuts({topics}); !accepted)
+void accept_with_it(Admin& admin, const CutChoice& choice) {
+  if (const Result<RecentCuts> accepted = admin.accept_cuts(choice); !accepted)
     warn("the agents may go on reporting the cut, until `topicconf accept`: " + accepted.error().cause());
 }
 

@@ -32,6 +32,6 @@ Progress show_progress(bool dry_run);
 Progress show_progress(bool dry_run, api::Json& json);
 
 /// For a command that gives up those topics' records, and so accepts any cut that took them.
-void accept_with_it(Admin& admin, const std::vector<std::string>& topics);
+void accept_with_it(Admin& admin, const CutChoice& choice);
 
 }  // namespace topicconf::cli

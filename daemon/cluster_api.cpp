@@ -79,8 +79,10 @@ constexpr std::array kRoutes = {
 
 Response respond(const Route& route, const Request& request, const Agent& agent) {
   constexpr std::uint64_t kMostPatienceMs = 3000;
+  constexpr Patience kLeastPatience{500};  // Or a client could have questions pile up at the brokers.
   const Result<std::uint64_t> patience = request.number("patience_ms", 1, kMostPatienceMs, kMostPatienceMs);
-  const Answer answer = patience ? route.ask(request, agent, Patience(*patience)) : patience.error();
+  const Answer answer =
+      patience ? route.ask(request, agent, std::max(Patience(*patience), kLeastPatience)) : patience.error();
   if (answer) return json_response(*answer);
   const ErrorCode code = answer.error().code();
   if (code == ErrorCode::kNotFound) return error_response(404, answer.error().message());

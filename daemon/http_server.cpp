@@ -30,6 +30,8 @@ namespace http = boost::beast::http;
 using boost::system::error_code;
 using Protocol = asio::generic::stream_protocol;  // Serves TCP and Unix sockets with one set of code.
 
+constexpr std::chrono::seconds kLongestRest{1};
+
 /// By Response::is_slow.
 using Workers = std::array<asio::thread_pool, 2>;
 
@@ -123,10 +125,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
     timer_.cancel();  // The client is not the one who is slow.
     asio::post(workers_.at(promised.is_slow ? 1 : 0),
                [self = shared_from_this(), home = socket_.get_executor(), make = promised.deferred,
-                keep_alive, head_only]() mutable {
+                is_slow = promised.is_slow, keep_alive, head_only]() mutable {
+                 const auto began = std::chrono::steady_clock::now();
                  // The reference moves along, so that the connection is never destroyed on the worker.
                  asio::post(home, [connection = std::move(self), response = or_failure(make), keep_alive,
                                    head_only] { connection->respond(response, keep_alive, head_only); });
+                 // So no client keeps those who are asked busy for over half of their time.
+                 if (is_slow)
+                   std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(
+                       std::chrono::steady_clock::now() - began, kLongestRest));
                });
   }
 

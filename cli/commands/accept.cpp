@@ -38,8 +38,11 @@ Result<Exit> run_accept(Arguments arguments) {
                       cut.topic.empty() ? "the defaults" : "topic " + printable(cut.topic),
                       to_text(cut.cut)));
   }
-  if (accepted->total > accepted->listed.size())
-    print(fmt::format("{} {} earlier ones too.", verb, accepted->total - accepted->listed.size()));
+  if (const std::size_t unlisted = accepted->total - accepted->listed.size(); unlisted > 0) {
+    print(choice.all
+              ? fmt::format("{} {} earlier ones too.", verb, unlisted)
+              : fmt::format("{} any earlier cut of the {} that the roster does not list.", verb, unlisted));
+  }
   if (accepted->total == 0) print("The roster lists no such cut.");
   return Exit::kDone;
 }

@@ -123,7 +123,8 @@ Result<Exit> run_rollback(Arguments arguments) {
   const Writer::Sequel sequel = [&](const WriteReport& report, api::Json& json) {
     json.update({{"why_nothing", api::or_null(plan->why_nothing)},
                  {"further_back", api::or_null(plan->further_back)}});
-    if (config_only && !writer.options().dry_run) accept_with_it(*admin, {rollback.topic});
+    if (config_only && plan->undoes_cut && report.written)
+      accept_with_it(*admin, {.topics = {rollback.topic}, .only_records = true});
     return !config_only && plan->undoes_cut ? return_records(call, *admin, writer, report, json)
                                             : Exit::kDone;
   };

@@ -93,7 +93,7 @@ class TrashCommand {
       if (!left->entries.empty()) warn("some is still held; see the brokers' logs, and run this again");
       return Exit::kNotConfirmed;
     }
-    accept_with_it(admin, {named.begin(), named.end()});
+    accept_with_it(admin, {.topics = {named.begin(), named.end()}});
     if (!call_.json()) print(fmt::format("Emptied the trash of {}.", bytes > 0 ? held : topics));
     note(
         "Kafka keeps its own names for what it has just deleted, for a minute by default, and the space is "

@@ -29,7 +29,7 @@ std::string growth_in_words(std::optional<std::int64_t> bytes, std::chrono::mill
                      mixed ? "up to " : "", approximate_duration(window));
 }
 
-void print_largest(const ClusterUsage& usage, std::size_t top) {
+void print_largest(const ClusterUsage& usage, std::size_t top, bool of_one_broker) {
   const std::vector<TopicUsage> topics = usage.topics();
   std::vector<Row> rows = {{"TOPIC", "SIZE", "OLDEST", "GROWTH", "DISK FREE"}};
   for (const TopicUsage& topic : std::span(topics).first(std::min(top, topics.size()))) {
@@ -37,13 +37,14 @@ void print_largest(const ClusterUsage& usage, std::size_t top) {
       return broker.topics.contains(topic.topic) &&
              approximate_duration(broker.growth_window) != approximate_duration(topic.growth_window);
     });
-    rows.push_back({topic.topic, approximate_size(topic.bytes), age_in_words(topic.oldest),
-                    growth_in_words(topic.growth, topic.growth_window, mixed), ""});
+    if (!of_one_broker)
+      rows.push_back({topic.topic, approximate_size(topic.bytes), age_in_words(topic.oldest),
+                      growth_in_words(topic.growth, topic.growth_window, mixed), ""});
     for (const BrokerUsage& broker : usage.brokers) {
       if (!broker.topics.contains(topic.topic)) continue;
       const TopicLogs& logs = broker.topics.at(topic.topic);
-      rows.push_back({"  " + broker.name(), approximate_size(logs.bytes()), age_in_words(logs.oldest()),
-                      growth_in_words(logs.growth, broker.growth_window),
+      rows.push_back({of_one_broker ? topic.topic : "  " + broker.name(), approximate_size(logs.bytes()),
+                      age_in_words(logs.oldest()), growth_in_words(logs.growth, broker.growth_window),
                       size_or_unknown(broker.least_free(logs))});
     }
   }
@@ -121,7 +122,7 @@ class UsageCommand {
   [[nodiscard]] Result<void> show(const ClusterUsage& usage) const {
     const bool nothing = usage.brokers.empty() && !usage.unmeasured.empty();
     if (!call_.json() && !nothing) {
-      print_largest(usage, top());
+      print_largest(usage, top(), broker_.has_value());
       if (topic_.empty()) print_disks(usage);
     }
     for (const std::string& gap : to_lines(usage.unmeasured)) warn("not measured: " + gap);

@@ -37,7 +37,7 @@ function problemItem(
     ),
     // Anybody may name a group or a client, so only a remedy's backticks make a command.
     h("p", h("bdi", cause), consequence && h("strong", `; ${consequence}`), "."),
-    h("p.muted", withCode(remedy, "code.command")),
+    h("p.muted", withCode(remedy.replaceAll(/`[;,] /g, "`"), "code.command")),
   );
 }
 

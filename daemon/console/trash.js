@@ -33,7 +33,7 @@ function item({ topic, id, cause, since, until, bytes, dropped_bytes, brokers, c
     ),
     h(
       "p",
-      bytes > 0 ? `${aboutSize(bytes)} is held` : "Nothing is held yet",
+      bytes > 0 ? `${aboutSize(bytes)} is held` : "Whatever Kafka deletes early will be held",
       ` on broker ${brokers.join(", ")}, `,
       when(until, `for another ${aboutDuration(Math.max(new Date(until) - Date.now(), 0))}`),
       ".",

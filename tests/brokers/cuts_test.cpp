@@ -45,6 +45,8 @@ class Cuts : public Replicated {
   void undo_what_is_left_in_the_trash();
   void undo_a_default();
   void undo_deletions();
+  void undo_compaction();
+  void accept_only_what_a_rollback_undoes();
   void mend_a_short_replica();
 };
 
@@ -90,6 +92,32 @@ void Cuts::undo_what_is_left_in_the_trash() {
   ASSERT_EVENTUALLY(open_cuts().empty()) << open_cuts();
 }
 
+void Cuts::undo_compaction() {
+  fill("keyed");
+  // Only the last segment is beyond the cleaner's reach.
+  brokers.back().ask({"spread", "keyed", "0", "1", "0", "0"});
+  const std::string records = read("keyed");
+  broker(0).ask(
+      {"alter", "keyed", "cleanup.policy=compact", "min.cleanable.dirty.ratio=0.01", "segment.ms=1000"});
+  ASSERT_EVENTUALLY(read("keyed") != records);
+  undo("topic keyed was cut");
+  undo("--from=cut");
+  ASSERT_EVENTUALLY(open_cuts().empty()) << open_cuts();
+}
+
+void Cuts::accept_only_what_a_rollback_undoes() {
+  fill("purged");
+  broker(0).ask({"alter", "purged", "retention.ms=3600000"});
+  await_deletion("purged", 100);
+  broker(0).ask({"alter", "purged", "retention.ms=60000"});
+  ASSERT_EVENTUALLY(has(cli({"status"}).out, "retention.ms from 7d to 1m"));
+  await_guards();
+  EXPECT_EQ(cli({"rollback", "purged", "--config-only", "--wait"}).exit, 0);
+  EXPECT_EQ(open_cuts().size(), 1) << "the first cut is still in force";
+  broker(0).ask({"unset", "purged", "retention.ms"});
+  ASSERT_EVENTUALLY(open_cuts().empty()) << open_cuts();
+}
+
 void Cuts::undo_a_default() {
   const std::string records = read("orders");
   broker(0).ask({"alter", "", "log.retention.ms=3600000"});
@@ -112,6 +140,12 @@ void Cuts::undo_deletions() {
   ASSERT_EVENTUALLY(open_cuts().empty()) << open_cuts();
 
   delete_topic("gone");
+  create("gone", {});
+  ASSERT_EVENTUALLY(has(open_cuts().dump(), "the name is in use again"));
+  broker(0).ask({"alter", "gone", "retention.ms=3600000"});
+  ASSERT_EVENTUALLY(open_cuts().size() == 2) << "a cut of the new topic hides no deletion";
+  ASSERT_EQ(cli({"topics", "--delete", "--topic", "gone", "--wait"}).exit, 0);
+  ASSERT_EVENTUALLY(open_cuts().size() == 1 && open_cuts()[0].at("in_force") == true) << open_cuts();
   create("gone", {});
   undo("the name is in use again");
   await_in_sync();
@@ -160,6 +194,8 @@ TEST_F(Cuts, StayInViewUntilTheyAreUndoneOrAccepted) {
   ASSERT_NO_FATAL_FAILURE(undo_what_is_left_in_the_trash());
   ASSERT_NO_FATAL_FAILURE(undo_a_default());
   ASSERT_NO_FATAL_FAILURE(undo_deletions());
+  ASSERT_NO_FATAL_FAILURE(undo_compaction());
+  ASSERT_NO_FATAL_FAILURE(accept_only_what_a_rollback_undoes());
   mend_a_short_replica();
 }
 

@@ -199,6 +199,15 @@ TEST_P(UnderWay, HealthyTopicsOfStreamsConnectAndMirrorMakerGetNoFinding) {
   EXPECT_EQ(site.alter("payments", "retention.ms=1", {"--allow-data-loss", "--wait"}).exit, 0);
   ASSERT_EVENTUALLY(broker.records_after_retention("payments") == 0);
 
+  // A sink stands behind its last record, and two producers' markers follow that.
+  create("invoices", retention_of(kForEver));
+  for (const char* producer : {"app-1", "app-2"}) broker.ask({"begin", producer, "invoices", "5"});
+  for (const char* producer : {"app-1", "app-2"}) broker.ask({"commit", producer});
+  broker.ask({"join", "invoices", "connect-sink", "10"});
+  EXPECT_EQ(site.alter("invoices", "retention.ms=1", {"--allow-data-loss", "--wait"}).exit, 0);
+  ASSERT_EVENTUALLY(broker.records_after_retention("invoices") == 0);
+  EXPECT_TRUE(has(site.cli({"doctor"}).err, "whether the last 2 offsets of topic invoices"));
+
   // MirrorMaker copies old records, and the offsets of groups that read at the source.
   create("east.orders", retention_of("36000000"));
   broker.spread("east.orders", 0, 30, 15h, 9h);
@@ -257,6 +266,12 @@ TEST(Restart, AnEditedFileIsFoundBeforeItCuts) {
   ASSERT_EVENTUALLY(
       has(site.cli({"status"}).out, "a change to the server.properties of broker 1 cut 1 topic"));
   EXPECT_TRUE(has(site.cli({"status"}).out, "(retention.ms from 10d to 1h; 2.")) << site.cli({"status"}).out;
+
+  broker.stop();
+  broker.settings["log.retention.ms"] = "864000000";
+  site.start();
+  ASSERT_EVENTUALLY(has(site.cli({"status"}).out, "the config is back, but not the records"))
+      << site.cli({"status"}).out;
 }
 
 TEST(FirstRun, TheDoctorFindsLossesOnAStockBrokerFromItsFilesAlone) {
@@ -278,6 +293,8 @@ TEST(FirstRun, TheDoctorFindsLossesOnAStockBrokerFromItsFilesAlone) {
   const Words file = {"--server-properties", broker.properties_file()};
   EXPECT_EQ(found_by_doctor(site, "expired-on-arrival", file).size(), 1);
   EXPECT_TRUE(found_by_doctor(site, "restart-cuts", file).empty());
+  EXPECT_TRUE(has(site.cli(Words{"doctor"} + file).err, "only a shorter retention time was looked for"));
+  EXPECT_TRUE(has(blind.err, "NOT CHECKED: some or all cuts by other tools"));
   broker.settings["log.retention.ms"] = kAnHour;
   ASSERT_EQ(broker.properties_file(), file[1]);
   EXPECT_TRUE(has(found_by_doctor(site, "restart-cuts", file).at(0).dump(), "cuts plain (2."));

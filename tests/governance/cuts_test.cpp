@@ -66,6 +66,31 @@ TEST_F(OpenCuts, SaySoIfTheEarlierValueIsAGuess) {
       has(expect(0, {"status"}), "retention.ms from 7d to 2d, if the brokers' defaults are Kafka's own"));
 }
 
+TEST_F(OpenCuts, ADeletionWithNoTrashStaysWhenAClientMakesTheTopicAnew) {
+  start();
+  tree.delete_topic("orders");
+  ASSERT_EVENTUALLY(listed().size() == 1);
+  tree.create_topic("orders");
+  ASSERT_EVENTUALLY(has(expect(0, {"status"}), "its name is in use again, so see its old config"));
+  expect(0, {"accept", "--topic", "orders"});
+  ASSERT_EVENTUALLY(listed().empty());
+}
+
+TEST_F(OpenCuts, AcceptingAllRevivesNoneThatCameLater) {
+  tree.create_topic("later");
+  start();
+  for (const char* topic : {"orders", "later"}) {
+    tree.alter(topic, retention_of("1000"));
+    ASSERT_EVENTUALLY(has(listed().dump(), topic));
+  }
+  expect(0, {"accept", "--topic", "later"});
+  ASSERT_EVENTUALLY(listed().size() == 1);
+  expect(0, {"accept", "--all"});
+  ASSERT_EVENTUALLY(listed().empty());
+  start();
+  EXPECT_EQ(service->get("/v1/status").json().at("recent_cuts").at("total"), 0);
+}
+
 TEST_F(OpenCuts, LeaveOutWhatHadConsentOrNeedsNone) {
   for (const char* topic : {"tmp.one", "named"}) tree.create_topic(topic);
   set_policy("version: 2\nrules:\n  data-loss: {severity: warning, exempt: ['tmp\\..*']}\n");
@@ -196,7 +221,7 @@ TEST_F(OneBroker, UsageSaysWhatFillsItAndHowToFreeSome) {
   const auto services = std::pair(beside(0), beside(1));
   const std::string table = expect(0, {"usage", "--broker", "0", "--top", "2"});
   EXPECT_TRUE(has(table, "clicks") && has(table, "the largest 2 of 3") && !has(table, "far") &&
-              !has(table, "not measured"))
+              !has(table, "not measured") && !has(table, "\n  broker 0"))
       << table;
   EXPECT_TRUE(has(expect(1, {"usage", "--broker", "2"}), "broker 2: no agent runs there"));
   EXPECT_TRUE(has(expect(1, {"usage", "--broker", "9"}), "has no broker 9"));

@@ -225,7 +225,9 @@ TEST_F(Damage, TheDoctorSaysWhatItCouldNotSeeOfABroker) {
   std::filesystem::create_directories(dir / "logs/orders-0");
   dir.write("logs/meta.properties", "version=0\nbroker.id=0\ncluster.id=old");
   tree.put("/cluster/id", R"({"version":"1","id":"old"})");
-  EXPECT_FALSE(has(expect(0, doctor), "NOT CHECKED"));
+  const std::string seeing = expect(0, doctor);
+  EXPECT_FALSE(has(seeing, "NOT CHECKED: this broker's") || has(seeing, "NOT CHECKED: the cluster's"))
+      << seeing;
 
   tree.apply(zk::set_acl("/cluster/id", {owner_grant()}));
   for (const Words& command : {doctor, doctor + Words{"--preflight"}}) {

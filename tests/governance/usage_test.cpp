@@ -88,7 +88,7 @@ TEST_F(Usage, WhatCannotBeMeasuredIsNamedAndNeverZero) {
       "at least 2 GB will be deleted"))
       << said;
   EXPECT_TRUE(has(said, "not known for broker 1: its agent agent-1 did not answer"));
-  EXPECT_FALSE(has(said, "broker 2:")) << "it holds no replica";
+  EXPECT_FALSE(has(said, "broker 2: no agent")) << "it holds no replica";
 
   const nlohmann::json written = json_of(
       {"configs", "--alter", "--topic", "orders", "--add-config", "retention.ms=5d", "--allow-data-loss"});

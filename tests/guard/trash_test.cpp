@@ -5,6 +5,7 @@
 
 #include "guard/fake_logs.h"
 #include "support/cluster_test.h"
+#include "trash/limits.h"
 
 namespace topicconf::testing {
 namespace {
@@ -79,6 +80,23 @@ TEST_F(TrashTest, HoldsOnlyWhatTheEarlierConfigWouldStillKeep) {
   logs.configure("sized", {{"retention.bytes", "50"}});
   logs.delete_segments("sized", 2);
   EXPECT_EQ(held(), 120);
+}
+
+TEST_F(TrashTest, ItsSummaryDatesTheFirstRecordsAndLeavesOutOrdinaryExpiry) {
+  const auto summary = [this](const char* topic) { return trash.value().summary().topics.at(topic).cut; };
+  cut(1);
+  const std::int64_t first = summary("orders").first_ms;
+  ASSERT_EVENTUALLY(trash::now_ms() > first);
+  logs.configure("orders", retention_of("500"));
+  logs.delete_segments("orders", 1);
+  EXPECT_EQ(summary("orders").first_ms, first);
+  EXPECT_GT(summary("orders").latest_ms, first);
+
+  logs.create(disk / "undone-0", {{1, 3h}, {20, 30min}}, {});
+  logs.configure("undone", retention_of("1000"));
+  logs.configure("undone", {});
+  logs.delete_segments("undone", 1);
+  EXPECT_EQ(summary("undone").first_ms, 0);
 }
 
 TEST_F(TrashTest, FreesAllWhenItsTimeIsUp) {

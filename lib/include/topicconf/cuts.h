@@ -22,7 +22,7 @@ struct RecentCut {
   Cut cut{};
   bool in_force = true;  ///< If not, the config or the name is back, and the records are not.
   /// The arguments of the next step back: for `topicconf`, but for `kafka-configs.sh` while defaults are
-  /// `in_force`.
+  /// `in_force`. Empty if there is none.
   std::vector<std::string> undo{};
   /// When the first trash lets go of the records. Absent if none is known to hold them.
   std::optional<std::chrono::system_clock::time_point> until{};
@@ -50,6 +50,8 @@ struct CutChoice {
   std::vector<std::string> topics{};
   bool defaults = false;
   bool all = false;
+  /// Accepts only that the records of those topics' cuts stay away. One that is still in force stays open.
+  bool only_records = false;
 };
 
 }  // namespace topicconf

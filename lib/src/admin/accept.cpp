@@ -27,20 +27,28 @@ RecentCuts choose_cuts(const CutChoice& choice, const RecentCuts& open, Accepted
   });
   if (choice.all) {
     accept(AcceptedCuts::kAll, open.listed.front());
-    std::erase_if(accepted.until, [](const auto& old) { return old.first != AcceptedCuts::kAll; });
+    std::erase_if(accepted.until, [all = accepted.until[AcceptedCuts::kAll]](const auto& old) {
+      return old.first != AcceptedCuts::kAll && old.second <= all;
+    });
     return open;
   }
   std::vector<std::string> names = choice.topics;
   if (choice.defaults) names.emplace_back(AcceptedCuts::kDefaults);
+  std::size_t unlisted = 0;
   for (const std::string& name : names) {
+    const std::string key = choice.only_records ? AcceptedCuts::records_of(name) : name;
     // One that is not listed is older than all that are.
-    if (open.total > open.listed.size()) accept(name, open.listed.back());
+    if (open.total > open.listed.size()) {
+      accept(key, open.listed.back());
+      if (std::ranges::count(open.listed, name, AcceptedCuts::name_of) == 0) ++unlisted;
+    }
     for (const RecentCut& cut : open.listed) {
       if (AcceptedCuts::name_of(cut) != name) continue;
-      accept(name, cut);
+      accept(key, cut);
       chosen.add({{cut}});
     }
   }
+  chosen.total += unlisted;
   return chosen;
 }
 

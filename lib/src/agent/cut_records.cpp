@@ -2,6 +2,7 @@
 #include <ranges>
 
 #include "agent/record_keeper.h"
+#include "store/tree_notes.h"
 #include "znode/codec/cuts.h"
 
 namespace topicconf::agent {
@@ -18,6 +19,10 @@ void RecordKeeper::recall_cuts() {
                      .limit = std::numeric_limits<std::size_t>::max(),
                      .everything = true});
   for (const HistoryEntry& entry : std::views::reverse(entries)) cuts_.add(entry, entry.time);
+}
+
+RecentCuts RecordKeeper::recent_cuts(const Policy& policy) const {
+  return cuts_.list(policy, !find_note(store::kGuardsNote).values.empty());
 }
 
 void RecordKeeper::accept_cuts(const model::AcceptedCuts& accepted) {

@@ -17,6 +17,8 @@ using Words = std::vector<std::string>;
 constexpr std::size_t kMostOpen = 10'000;
 constexpr std::chrono::hours kWithNoTrash{24};
 
+OpenCuts::Clock::time_point to_time(std::int64_t ms) { return OpenCuts::Clock::time_point(milliseconds(ms)); }
+
 /// With `=`, as the name may begin like a flag.
 std::string topic_flag(const std::string& topic) { return "--topic=" + topic; }
 
@@ -42,7 +44,13 @@ Words bring_records_back(const std::map<std::string, model::TrashSummary::Topic>
   constexpr std::size_t kMostWords = 20;
   Words words = {"restore", "--yes"};
   for (const auto& [topic, there] : held) {
-    if (there.cut_bytes > 0 && words.size() < kMostWords) words.push_back(topic_flag(topic));
+    if (there.cut.first_ms == 0) continue;
+    if (there.is_compacted) {
+      words = model::restore_arguments(topic, true);
+      words.emplace_back("--from=cut");
+      break;
+    }
+    if (words.size() < kMostWords) words.push_back(topic_flag(topic));
   }
   return words;
 }
@@ -53,32 +61,36 @@ void OpenCuts::add(const HistoryEntry& entry, Clock::time_point noticed) {
   const std::lock_guard lock(mutex_);
   if (entry.subject == HistorySubject::kTopic) return add_change(entry, noticed);
   if (!entry.topic.empty() || entry.subject == HistorySubject::kPolicy) return;
-  if (entry.cut) begin(fmt::format("<{}>", to_string(entry.subject)), entry, noticed);
-  for (auto& [name, open] : open_) {
-    const model::ImagePtr image = table_.find(name);
+  if (entry.cut) begin({fmt::format("<{}>", to_string(entry.subject)), false}, entry, noticed);
+  for (auto& [key, open] : open_) {
+    const model::ImagePtr image = table_.find(open.cut.topic);
     if (!open.cut.is_deletion)
       check_force(open, image ? TopicSnapshot(image, false).overrides() : Settings(), noticed);
   }
 }
 
 void OpenCuts::add_change(const HistoryEntry& entry, Clock::time_point noticed) {
-  if (entry.kind == ChangeKind::kDeleted) open_.erase(entry.topic);
-  if (entry.cut && !entry.consented) return begin(entry.topic, entry, noticed);
-  const auto found = open_.find(entry.topic);
+  const bool is_deletion = entry.kind == ChangeKind::kDeleted;
+  if (is_deletion) open_.erase({entry.topic, false});
+  if (const auto gone = open_.find({entry.topic, true}); gone != open_.end() && !is_deletion) {
+    gone->second.cut.in_force = false;
+    gone->second.ended = std::min(gone->second.ended, noticed);
+    if (entry.kind == ChangeKind::kCreated && entry.consented && !has_trash_) open_.erase(gone);
+  }
+  if (entry.cut && !entry.consented) return begin({entry.topic, is_deletion}, entry, noticed);
+  const auto found = open_.find({entry.topic, false});
   if (found == open_.end()) return;
-  Open& open = found->second;
-  open.first_id.reset();
-  if (open.cut.is_deletion) open.cut.in_force = false;
-  check_force(open, entry.after, noticed);
-  if (!open.cut.in_force && !has_trash_) open_.erase(found);
+  found->second.first_id.reset();
+  check_force(found->second, entry.after, noticed);
+  if (!found->second.cut.in_force && !has_trash_) open_.erase(found);
 }
 
-void OpenCuts::begin(const std::string& name, const HistoryEntry& entry, Clock::time_point noticed) {
+void OpenCuts::begin(const Key& key, const HistoryEntry& entry, Clock::time_point noticed) {
   Open next{{entry.topic, entry.subject, entry.broker, entry.kind == ChangeKind::kDeleted, entry.time,
              entry.origin, entry.cut.value_or(Cut())},
             noticed,
             entry.skipped == 0 ? std::optional(entry.id) : std::nullopt};
-  const auto earlier = open_.find(name);
+  const auto earlier = open_.find(key);
   if (earlier != open_.end() && earlier->second.cut.in_force && !is_over(earlier->second, noticed)) {
     // Going back means going back to before the first.
     Cut& sum = earlier->second.cut.cut;
@@ -92,21 +104,22 @@ void OpenCuts::begin(const std::string& name, const HistoryEntry& entry, Clock::
     }
     next.first_id = earlier->second.first_id;
   }
-  open_.insert_or_assign(name, std::move(next));
+  open_.insert_or_assign(key, std::move(next));
   if (open_.size() <= kMostOpen) return;
   std::erase_if(open_,
                 [&](const auto& open) { return is_over(open.second, noticed) || !open.second.cut.in_force; });
-  if (open_.size() > kMostOpen) open_.erase(name);
+  if (open_.size() > kMostOpen) open_.erase(key);
 }
 
 void OpenCuts::check_force(Open& open, const Settings& overrides, Clock::time_point noticed) const {
   RecentCut& cut = open.cut;
-  if (!cut.in_force) return;
   const auto defaults = table_.defaults();
-  cut.in_force = keeps_less_than(cut.cut.before, overrides, defaults) ||
-                 (cut.topic.empty() && !cut.cut.before.contains("cleanup.policy") &&
-                  keeps_less_than(cut.cut.before, {{"cleanup.policy", "compact,delete"}}, defaults));
-  if (!cut.in_force) open.ended = noticed;
+  if (cut.in_force)
+    cut.in_force = keeps_less_than(cut.cut.before, overrides, defaults) ||
+                   (cut.topic.empty() && !cut.cut.before.contains("cleanup.policy") &&
+                    keeps_less_than(cut.cut.before, {{"cleanup.policy", "compact,delete"}}, defaults));
+  // A recalled cut meets today's defaults, which some later entry has put back.
+  if (!cut.in_force && noticed > open.noticed) open.ended = std::min(open.ended, noticed);
 }
 
 void OpenCuts::set_accepted(model::AcceptedCuts accepted) {
@@ -129,13 +142,12 @@ bool OpenCuts::is_over(const Open& open, Clock::time_point now) const {
 
 bool OpenCuts::holds_for(const Open& open, const std::string& topic,
                          const model::TrashSummary::Topic& held) const {
-  if (open.cut.is_deletion) return held.deleted_ms > 0;
-  const Clock::time_point since(milliseconds(held.cut_ms));
+  if (open.cut.is_deletion) return held.deleted.latest_ms > 0 && to_time(held.deleted.first_ms) <= open.ended;
+  const Clock::time_point since = to_time(held.cut.latest_ms);
   // The trash cannot tell a later cut's records from this one's.
-  if (held.cut_ms == 0 || since > open.ended) return false;
+  if (held.cut.latest_ms == 0 || since > open.ended) return false;
   if (!open.cut.topic.empty()) return true;
-  if (const auto own = open_.find(topic);
-      own != open_.end() && !own->second.cut.is_deletion && since <= own->second.ended)
+  if (const auto own = open_.find({topic, false}); own != open_.end() && since <= own->second.ended)
     return false;
   const model::ImagePtr image = table_.find(topic);
   const Settings own = image ? TopicSnapshot(image, false).overrides() : Settings();
@@ -145,26 +157,38 @@ bool OpenCuts::holds_for(const Open& open, const std::string& topic,
          std::ranges::any_of(open.cut.cut.before, is_inherited);
 }
 
-std::map<std::string, model::TrashSummary::Topic> OpenCuts::find_held(const Open& open) const {
+OpenCuts::Held OpenCuts::find_held(const Open& open) const {
   const auto [first, last] = open.cut.topic.empty() ? std::pair(trash_.topics.begin(), trash_.topics.end())
                                                     : trash_.topics.equal_range(open.cut.topic);
-  std::map<std::string, model::TrashSummary::Topic> held;
+  Held held;
   for (const auto& [topic, there] : std::ranges::subrange(first, last)) {
     if (holds_for(open, topic, there)) held.emplace(topic, there);
   }
   return held;
 }
 
+bool OpenCuts::is_listed(const Open& open, bool has_guards) const {
+  if (open.cut.cut.is_assumed && has_guards) return false;  // They know the defaults.
+  const bool is_deletion = open.cut.is_deletion;
+  const auto has_records = [&](const auto& held) {
+    return (is_deletion ? held.second.deleted : held.second.cut).first_ms > 0;
+  };
+  // A producer may make the topic anew before anybody has seen that it was gone.
+  return open.cut.in_force || (is_deletion && !has_trash_ && !has_guards) ||
+         std::ranges::any_of(find_held(open), has_records);
+}
+
 RecentCut OpenCuts::complete(const Open& open) const {
   RecentCut cut = open.cut;
   const auto held = find_held(open);
   for (const auto& [topic, there] : held) {
-    const Clock::time_point end(milliseconds(cut.is_deletion ? there.deleted_ms : there.cut_ms) +
-                                trash_.keep);
+    const auto& [latest_ms, first_ms] = cut.is_deletion ? there.deleted : there.cut;
+    const Clock::time_point end = to_time(first_ms > 0 ? first_ms : latest_ms) + trash_.keep;
     cut.until = std::min(cut.until.value_or(end), end);
   }
   if (cut.is_deletion) {
-    cut.undo = model::restore_arguments(cut.topic, !cut.in_force);
+    cut.in_force = table_.find(cut.topic) == nullptr;  // The topic that took its name may have gone too.
+    if (cut.in_force || cut.until) cut.undo = model::restore_arguments(cut.topic, !cut.in_force);
   } else if (!cut.in_force) {
     cut.undo = bring_records_back(held);
   } else if (cut.topic.empty()) {
@@ -177,16 +201,13 @@ RecentCut OpenCuts::complete(const Open& open) const {
   return cut;
 }
 
-RecentCuts OpenCuts::list(const Policy& policy) const {
+RecentCuts OpenCuts::list(const Policy& policy, bool has_guards) const {
   const std::lock_guard lock(mutex_);
   const Clock::time_point now = Clock::now();
   std::vector<const Open*> found;
-  for (const auto& [name, open] : open_) {
-    const auto has_records = [is_deletion = open.cut.is_deletion](const auto& held) {
-      return (is_deletion ? held.second.deleted_bytes : held.second.cut_bytes) > 0;
-    };
-    if (is_over(open, now) || !(open.cut.in_force || std::ranges::any_of(find_held(open), has_records)))
-      continue;
+  for (const auto& [key, open] : open_) {
+    if (is_over(open, now) || !is_listed(open, has_guards)) continue;
+    const std::string& name = key.first;
     if (policy.rules().data_loss.covers(name) || policy.protects(name)) found.push_back(&open);
   }
   RecentCuts cuts{.total = found.size()};

@@ -30,8 +30,9 @@ class OpenCuts {
   void set_accepted(model::AcceptedCuts accepted);
   void set_trash(model::TrashSummary trash);
 
-  /// Without the topics for which the policy asks no consent.
-  [[nodiscard]] RecentCuts list(const Policy& policy) const;
+  /// Without the topics for which the policy asks no consent. If the cluster `has_guards`, an agent with no
+  /// trash leaves it to them to say whether records are back.
+  [[nodiscard]] RecentCuts list(const Policy& policy, bool has_guards) const;
 
  private:
   struct Open {
@@ -39,25 +40,30 @@ class OpenCuts {
     Clock::time_point noticed{};
     /// The first of its entries, while a rollback to before that would undo nothing else.
     std::optional<std::uint64_t> first_id{};
-    Clock::time_point ended = Clock::time_point::max();  ///< When the config was back.
+    Clock::time_point ended = Clock::time_point::max();  ///< When the config or the name was back.
   };
 
-  void begin(const std::string& name, const HistoryEntry& entry, Clock::time_point noticed);
+  /// The topic, and whether it was deleted. A layer of defaults has a name that no topic can have.
+  using Key = std::pair<std::string, bool>;
+  /// By topic.
+  using Held = std::map<std::string, model::TrashSummary::Topic>;
+
+  void begin(const Key& key, const HistoryEntry& entry, Clock::time_point noticed);
   void add_change(const HistoryEntry& entry, Clock::time_point noticed);
   void check_force(Open& open, const Settings& overrides, Clock::time_point noticed) const;
   [[nodiscard]] bool is_over(const Open& open, Clock::time_point now) const;
   /// Whether the records that it took are in the trash, as those of `topic`.
   [[nodiscard]] bool holds_for(const Open& open, const std::string& topic,
                                const model::TrashSummary::Topic& held) const;
-  [[nodiscard]] std::map<std::string, model::TrashSummary::Topic> find_held(const Open& open) const;
+  [[nodiscard]] Held find_held(const Open& open) const;
+  [[nodiscard]] bool is_listed(const Open& open, bool has_guards) const;
   [[nodiscard]] RecentCut complete(const Open& open) const;
 
   const cache::Table& table_;
   const std::string agent_;
   const bool has_trash_;
   mutable std::mutex mutex_;
-  /// By topic. That of a layer of defaults has a name that no topic can have.
-  std::map<std::string, Open> open_;
+  std::map<Key, Open> open_;
   model::AcceptedCuts accepted_;
   model::TrashSummary trash_;
 };

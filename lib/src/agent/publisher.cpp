@@ -177,7 +177,7 @@ OutputRecord Publisher::output_record() const {
 }
 
 RecentCuts Publisher::recent_cuts() const {
-  return records_.cuts().list(policy_tracker_.policy().value_or(Policy()));
+  return records_.recent_cuts(policy_tracker_.policy().value_or(Policy()));
 }
 
 std::vector<std::string> Publisher::command_flags() const {

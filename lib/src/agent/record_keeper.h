@@ -65,7 +65,7 @@ class RecordKeeper final : public follow::Journal {
   // For any thread.
   [[nodiscard]] const store::History& history() const noexcept { return history_; }
   [[nodiscard]] const store::DeletedTopics& deleted() const noexcept { return deleted_; }
-  [[nodiscard]] const OpenCuts& cuts() const noexcept { return cuts_; }
+  [[nodiscard]] RecentCuts recent_cuts(const Policy& policy) const;
   void set_trash(model::TrashSummary trash) { cuts_.set_trash(std::move(trash)); }
   /// Null without a cache file. The owner starts it.
   [[nodiscard]] store::Writer* writer() noexcept { return writer_ ? &*writer_ : nullptr; }

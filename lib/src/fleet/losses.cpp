@@ -52,6 +52,25 @@ void name_gaps(const ClusterUsage& usage, LossesUnderWay& found) {
   add("consumer groups, and replicas that start late", usage.unknown_groups);
 }
 
+/// What takes an agent that knows its broker's defaults.
+void name_unforeseen(const ClusterUsage& usage, const std::vector<judge::Restart>& restarts,
+                     LossesUnderWay& found) {
+  std::vector<Unmeasured> gaps;
+  for (const BrokerUsage& broker : usage.brokers) {
+    const auto restart = std::ranges::find(restarts, broker.broker, &judge::Restart::broker);
+    if (restart != restarts.end() && restart->is_compared) continue;
+    gaps.push_back(
+        {broker.broker, broker.agent,
+         restart == restarts.end()
+             ? "its agent cannot find or read its server.properties; give that as --server-properties"
+             : "no agent tells what it runs now, so only a shorter retention time was looked for"});
+  }
+  for (const std::string& gap : to_lines(gaps)) found.unchecked.push_back("cuts at a restart, for " + gap);
+  const auto is_agents = [](const auto& one) { return one.broker && !one.agent.empty(); };
+  if (std::ranges::none_of(usage.brokers, is_agents) && std::ranges::none_of(usage.unmeasured, is_agents))
+    found.unchecked.emplace_back("some or all cuts by other tools, as no broker has a guard or a service");
+}
+
 }  // namespace
 
 async::Task<Result<LossesUnderWay>> find_losses_under_way(const tree::Context& context,
@@ -65,15 +84,7 @@ async::Task<Result<LossesUnderWay>> find_losses_under_way(const tree::Context& c
   judge::check_arrivals(topics, *overview, found);
 
   const std::vector<judge::Restart> restarts = foresee_restarts(context, topics, own, *overview);
-  std::vector<Unmeasured> without_file;
-  for (const BrokerUsage& broker : overview->brokers) {
-    if (std::ranges::count(restarts, broker.broker, &judge::Restart::broker) == 0)
-      without_file.push_back(
-          {broker.broker, broker.agent,
-           "its agent cannot find or read its server.properties; give that as --server-properties"});
-  }
-  for (const std::string& gap : to_lines(without_file))
-    found.unchecked.push_back("cuts at a restart, for " + gap);
+  name_unforeseen(*overview, restarts, found);
 
   std::set<std::string> suspects;
   judge::suspect_short_replicas(*overview, suspects);

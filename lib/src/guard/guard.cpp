@@ -134,7 +134,7 @@ void Guard::watch() {
   GuardRecord record = standing_.record(differing_, held_without_limit_, has_lost_its_listener);
   record.trash = trash_.terms();
   model::TrashSummary held = trash_.summary();
-  for (const auto& [topic, there] : held.topics) record.trash_bytes += there.cut_bytes + there.deleted_bytes;
+  record.trash_bytes = held.bytes;
   record.trash_dropped_bytes = held.dropped_bytes;
   link_->set_trash(std::move(held));
   link_->answer(answered_ = ticket, std::move(record));

@@ -68,6 +68,7 @@ struct Restart {
   std::vector<std::string> topics{};
   std::optional<DefaultsOrigin> witness{};  ///< Who has told what it runs now; absent if only its logs do.
   Settings running{};
+  bool is_compared = false;  ///< With what an agent has told, whether or not that has found anything.
 };
 /// The broker's defaults with `file` in place of its server.properties.
 std::shared_ptr<const model::Defaults> defaults_after(const KnownBrokers& brokers,

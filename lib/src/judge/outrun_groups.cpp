@@ -18,6 +18,8 @@ using Partitions = std::map<std::int32_t, std::vector<Replica>>;
 
 /// A consumer that has read everything may stop just before a transaction's marker.
 constexpr std::int64_t kMarker = 1;
+/// Or before one of each producer. It is not known whether so few are records.
+constexpr std::int64_t kMostMarkers = 16;
 
 /// A group is in danger once half of a limit is used up.
 struct Limits {
@@ -97,10 +99,19 @@ struct Standing {
       consider(std::chrono::floor<milliseconds>(age * (static_cast<double>(limits.bytes - later_bytes) /
                                                        static_cast<double>(later_bytes))),
                keys::kRetentionBytes.name);
-    doubled = {{std::string(key),
-                std::to_string(2 * std::min<std::int64_t>(
-                                       key == keys::kRetentionTime.name ? limits.time.count() : limits.bytes,
-                                       kHalfOfAll))}};
+    // The log may be past its limit already.
+    needed = {std::max({needed.time, limits.time, age}), std::max({needed.bytes, limits.bytes, later_bytes})};
+  }
+
+  [[nodiscard]] bool is_in_danger() const { return missed > 0 || left; }
+
+  /// Of the limit that takes them first.
+  [[nodiscard]] Settings doubled() const {
+    constexpr std::int64_t kHalfOfAll = std::numeric_limits<std::int64_t>::max() / 2;
+    const std::int64_t limit = key == keys::kRetentionTime.name
+                                   ? std::max<milliseconds>(needed.time, std::chrono::hours(12)).count()
+                                   : needed.bytes;
+    return {{std::string(key), std::to_string(2 * std::min(limit, kHalfOfAll))}};
   }
 
   void consider(milliseconds time, std::string_view limit) {
@@ -109,12 +120,11 @@ struct Standing {
     key = limit;
   }
 
-  static constexpr std::int64_t kHalfOfAll = std::numeric_limits<std::int64_t>::max() / 2;
   std::int64_t missed = 0;
   std::int64_t unread = 0;  ///< In the partitions that are in danger.
   std::optional<milliseconds> left;
   std::string_view key;
-  Settings doubled;
+  Limits needed{};
 };
 
 Problem describe_standing(const Topics& topics, const GroupProgress& progress, const Standing& standing) {
@@ -123,7 +133,7 @@ Problem describe_standing(const Topics& topics, const GroupProgress& progress, c
                   progress.has_members ? "has members" : "has no member",
                   approximate_duration(std::max(progress.idle, milliseconds())));
   const std::string raise =
-      standing.left ? "; to gain time, run " + topics.cite_alter(progress.topic, standing.doubled) : "";
+      standing.left ? "; to gain time, run " + topics.cite_alter(progress.topic, standing.doubled()) : "";
   const milliseconds left = standing.left.value_or(milliseconds());
   const std::string when =
       left.count() > 0 ? "in about " + approximate_duration(left) : "at the next retention check";
@@ -171,8 +181,18 @@ void check_outrun_groups(const Topics& topics, const ClusterUsage& detail, Losse
   std::set<std::string> abandoned;
   for_each_group(topics, detail, [&](const GroupProgress& progress, const Logs& logs) {
     Standing standing;
-    logs.for_each_unread(progress, std::bind_front(&Standing::add, &standing));
-    if (standing.missed == 0 && !standing.left) return;
+    Standing at_the_end;
+    logs.for_each_unread(progress, [&](std::int64_t next, const PartitionLog& log, const Limits& limits) {
+      const bool may_be_markers = progress.has_members && log.end >= 0 && log.end - next <= kMostMarkers;
+      (may_be_markers ? at_the_end : standing).add(next, log, limits);
+    });
+    if (!standing.is_in_danger() && at_the_end.is_in_danger()) {
+      found.unchecked.push_back(
+          fmt::format("whether the last {} offsets of topic {}, which group {} has not read, are records or "
+                      "only transactions' markers",
+                      at_the_end.missed + at_the_end.unread, progress.topic, quote(progress.group)));
+    }
+    if (!standing.is_in_danger()) return;
     is_abandoned(progress) ? void(abandoned.insert(quote(progress.group)))
                            : found.problems.push_back(describe_standing(topics, progress, standing));
   });

@@ -58,17 +58,25 @@ Problem describe_cut(const RecentCut& cut, const std::vector<std::string>& comma
                      const std::vector<BrokerInfo>& brokers) {
   ShellCommand accept("topicconf accept");
   cut.topic.empty() ? accept.word("--defaults") : accept.option("--topic", cut.topic);
-  return {.code = "recent-cut",
-          .level = Problem::Level::kSerious,
-          .subject = cut.topic,
-          .cause = printable(fmt::format(
-              "{} at {}{} ({}), and nobody is known to have consented through topicconf",
-              say_what_happened(cut), format_time(cut.time), say_by_whom(cut.origin), to_text(cut.cut))),
-          .remedy =
-              fmt::format("to undo it, {}; if it was meant, run {}",
-                          say_how_to_undo(cut, command_flags, brokers), accept.words(command_flags).cited()),
-          .consequence = say_time_left(cut),
-          .deletes_data = true};
+  const std::string accepting = accept.words(command_flags).cited();
+  return {
+      .code = "recent-cut",
+      .level = Problem::Level::kSerious,
+      .subject = cut.topic,
+      .cause = printable(fmt::format(
+          "{} at {}{} ({}), and nobody is known to have consented through topicconf", say_what_happened(cut),
+          format_time(cut.time), say_by_whom(cut.origin), to_text(cut.cut))),
+      .remedy = cut.undo.empty()
+                    ? fmt::format("its name is in use again, so see its old config with {}, and then run {}",
+                                  ShellCommand("topicconf history")
+                                      .option("--topic", cut.topic)
+                                      .words(command_flags)
+                                      .cited(),
+                                  accepting)
+                    : fmt::format("to undo it, {}; if it was meant, run {}",
+                                  say_how_to_undo(cut, command_flags, brokers), accepting),
+      .consequence = say_time_left(cut),
+      .deletes_data = true};
 }
 
 }  // namespace topicconf

@@ -63,6 +63,7 @@ Restart foresee_restart(const Topics& topics, std::optional<BrokerId> broker, Ne
   const BrokerDefaults* running = find_running(topics.brokers.info, broker);
   if (running == nullptr) return restart;
   restart.witness = running->origin;
+  restart.is_compared = true;
   restart.running = running->values;
   if (restart.running == restart.next.defaults) return restart;
   const auto before = defaults_after(topics.brokers, broker, restart.running);

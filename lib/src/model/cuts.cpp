@@ -15,13 +15,14 @@ namespace {
 std::string value_in_words(const std::string& key, const std::string& value) {
   const KeySpec* spec = find_builtin_key(key);
   const std::string words = spec == nullptr ? "" : gloss(*spec, value);
-  return words.empty() ? value : words;
+  if (!words.empty()) return words;
+  return spec != nullptr && spec->unit == Unit::kMilliseconds ? value + "ms" : value;
 }
 
 void merge_into(RecentCut& kept, RecentCut other) {
   // Only an agent that read the change entry knows who it was, and only a guard knows of the records.
   const auto rank = [](const RecentCut& one) {
-    return std::tuple(one.in_force, one.origin.names_anybody(), one.until.has_value());
+    return std::tuple(one.in_force, !one.cut.is_assumed, one.origin.names_anybody(), one.until.has_value());
   };
   if (rank(other) > rank(kept)) std::swap(kept, other);
   kept.time = std::max(kept.time, other.time);

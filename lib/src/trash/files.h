@@ -40,6 +40,8 @@ struct Hold {
   model::TrashNote note{};
   std::filesystem::path directory{};  ///< Of the note.
   Segments segments{};
+  /// Those from this offset on may have left by ordinary retention, which the next trim finds out.
+  std::optional<std::int64_t> doubtful_from{};
 };
 
 /// By log id. It removes what a crash has left half made, and links that no note explains.

@@ -162,6 +162,10 @@ void Holds::keep(const LogKey& key, const LeavingSegment& leaving) {
   };
   if (leaving.end <= lowest_wanted(hold.note) || std::ranges::none_of(cuts, explains)) return;
   if (leaving.transactional && !std::exchange(hold.note.transactional, true)) save(hold);
+  const auto is_in_force = [&](const auto& cut) {
+    return keeps_less(cut.limits, known->second.identity.limits);
+  };
+  if (!hold.doubtful_from && std::ranges::none_of(cuts, is_in_force)) hold.doubtful_from = leaving.base;
   link(hold, known->second.folder,
        {known->second.directory, hold.note.log_id, leaving.base, leaving.end, leaving.newest_ms,
         cuts.back().since_ms, leaving.by_cleaner ? Cause::kCompaction : Cause::kCut});
@@ -296,6 +300,7 @@ void Holds::trim_hold(Hold& hold, std::int64_t live_bytes, Dropped& dropped) con
   model::TrashNote& note = hold.note;
   const auto is_over = [&, now = now_ms()](std::int64_t since_ms) { return since_ms + keep_ms_ <= now; };
   std::erase_if(note.cuts, [&](const model::TrashNote::Cut& cut) { return is_over(cut.since_ms); });
+  hold.doubtful_from.reset();
   std::vector<SegmentSize> sizes;
   for (const auto& [base, segment] : hold.segments) sizes.push_back({segment.bytes, segment.newest_ms});
   std::size_t expired = sizes.size();
@@ -410,10 +415,17 @@ model::TrashSummary Holds::summary() const {
     const model::TrashNote& note = hold.note;
     model::TrashSummary::Topic& topic = all.topics[note.topic];
     const bool is_deleted = note.deletion && !note.deletion->is_undone;
-    for (const auto& [base, segment] : hold.segments)
-      (is_deleted ? topic.deleted_bytes : topic.cut_bytes) += segment.bytes;
-    if (is_deleted) topic.deleted_ms = std::max(topic.deleted_ms, note.deletion->time_ms);
-    if (!is_deleted && !note.cuts.empty()) topic.cut_ms = std::max(topic.cut_ms, note.cuts.back().since_ms);
+    model::TrashSummary::Held& held = is_deleted ? topic.deleted : topic.cut;
+    if (is_deleted || !note.cuts.empty())
+      held.latest_ms =
+          std::max(held.latest_ms, is_deleted ? note.deletion->time_ms : note.cuts.back().since_ms);
+    for (const auto& [base, segment] : hold.segments) {
+      all.bytes += segment.bytes;
+      if (!is_deleted && hold.doubtful_from && base >= *hold.doubtful_from) continue;
+      const std::int64_t since = is_deleted ? note.deletion->time_ms : segment.since_ms;
+      held.first_ms = held.first_ms == 0 ? since : std::min(held.first_ms, since);
+      if (!is_deleted && segment.cause == Cause::kCompaction) topic.is_compacted = true;
+    }
     all.dropped_bytes += note.dropped_bytes;
   }
   return all;

@@ -11,7 +11,8 @@ namespace {
 std::string command_for(const TrashEntry& entry, const RecentCuts& cuts, bool exists,
                         const std::vector<std::string>& flags) {
   const bool is_deletion = entry.cause == TrashEntry::Cause::kDeletion;
-  const auto open = std::ranges::find(cuts.listed, entry.topic, &RecentCut::topic);
+  const auto open = std::ranges::find_if(
+      cuts.listed, [&](const RecentCut& cut) { return cut.topic == entry.topic && !cut.is_deletion; });
   if (entry.is_cutting && open != cuts.listed.end())
     return ShellCommand("topicconf").words(open->undo).words(flags).text();
   if (entry.bytes == 0 && !is_deletion) return "";
