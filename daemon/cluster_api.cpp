@@ -59,7 +59,9 @@ Answer ask_history(const Request& request, const Agent& agent, Patience patience
 Answer ask_trash(const Request& /*request*/, const Agent& agent, Patience patience) {
   const Result<TrashReport> report = agent.cluster_trash(patience);
   if (!report) return report.error();
-  return api::trash_sums_json(*report, agent.status().recent_cuts, agent.command_flags(),
+  RecentCuts cuts = agent.status().recent_cuts;
+  if (const Result<Roster> roster = agent.roster(patience)) cuts.add(roster->recent_cuts());
+  return api::trash_sums_json(*report, cuts, agent.command_flags(),
                               [&](const std::string& topic) { return agent.find(topic).has_value(); });
 }
 

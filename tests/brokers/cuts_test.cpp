@@ -30,12 +30,12 @@ class Cuts : public Replicated {
     return nlohmann::json::parse(cli({"status", "--output", "json"}).out).at("recent_cuts").at("listed");
   }
   /// Waits until one is open, whose text has `part`, and runs the command that undoes it.
-  void undo(const std::string& part) {
+  void undo(const std::string& part, int exit = 0) {
     nlohmann::json listed;
     ASSERT_EVENTUALLY((listed = open_cuts()).size() == 1 && has(listed.dump(), part)) << listed;
     const Outcome outcome = paste_command(command_in(listed[0].at("problem").at("remedy")),
                                           {"TOPICCONF_ZOOKEEPER=" + ensemble}, dir.path());
-    EXPECT_EQ(outcome.exit, 0) << listed << outcome.out << outcome.err;
+    EXPECT_EQ(outcome.exit, exit) << listed << outcome.out << outcome.err;
   }
   std::string figure(const char* name) {
     return broker(1).ask({"jmx", "topicconf:type=Guard,broker=1", name});
@@ -51,7 +51,7 @@ class Cuts : public Replicated {
 };
 
 void Cuts::undo_a_clients_cut() {
-  const Daemon service(dir, {"--zookeeper", ensemble, "--id", "console", "--audit-log", dir / "audit"});
+  Daemon service(dir, {"--zookeeper", ensemble, "--id", "console", "--audit-log", dir / "audit"});
   const std::string records = fill("orders");
   ASSERT_EVENTUALLY(service.retention() != "404");
   broker(0).ask({"alter", "orders", "retention.ms=3600000"});
@@ -68,10 +68,11 @@ void Cuts::undo_a_clients_cut() {
   EXPECT_TRUE(has(service.get("/metrics").body, "topicconf_recent_cuts 1\n"));
   ASSERT_EVENTUALLY(
       has(service.get("/metrics").body, R"(topicconf_trash_bytes{broker="1"} )" + figure("TrashBytes")));
-  EXPECT_TRUE(has(service.get("/v1/cluster/trash").body,
-                  R"("command":"topicconf rollback orders --before console:)"));
+  EXPECT_TRUE(
+      has(service.get("/v1/cluster/trash").body, R"("command":"topicconf rollback orders --before kafka-)"));
   EXPECT_TRUE(has(read_file(dir / "audit"),
                   R"("cut":{"before":{"retention.ms":"604800000"},"after":{"retention.ms":"3600000"})"));
+  EXPECT_EQ(service.stop(), 0);
 
   restart(1);
   await_guards();
@@ -100,7 +101,7 @@ void Cuts::undo_compaction() {
   broker(0).ask(
       {"alter", "keyed", "cleanup.policy=compact", "min.cleanable.dirty.ratio=0.01", "segment.ms=1000"});
   ASSERT_EVENTUALLY(read("keyed") != records);
-  undo("topic keyed was cut");
+  undo("topic keyed was cut", 2);
   undo("--from=cut");
   ASSERT_EVENTUALLY(open_cuts().empty()) << open_cuts();
 }

@@ -133,10 +133,10 @@ TEST_P(UnderWay, GroupsThatRetentionOutruns) {
       has(site.cli({"doctor"}).err, "retention outruns 'console-consumer-1', which nobody seems to use"));
   broker.ask({"stand", "orders", "away", "100"});
 
-  // Its segment is about six hours old.
+  // Its segment is almost eight hours old.
   const std::string behind = finding("group-falling-behind").dump();
   EXPECT_TRUE(has(behind, "'slow', which has members")) << behind;
-  EXPECT_TRUE(has(behind, "has 40 records to read, and retention.ms deletes the first of them in about 3.9"))
+  EXPECT_TRUE(has(behind, "has 40 records to read, and retention.ms deletes the first of them in about 2."))
       << behind;
 
   // As if five hours had passed.

@@ -94,8 +94,9 @@ TEST_F(Attention, AServiceWithNoBrokerShowsEveryBrokerAndLetsARetentionBeTried) 
 }
 
 TEST_F(Attention, AVanishedTopicComesBeforeThoseDeletedOnPurposeAndLeavesOnceItIsBack) {
-  write_log(dir / "logs-1/orders-0", {{1000, 1h}});
-  const auto service = beside(1);
+  write_log(dir / "logs-0/orders-0", {{1000, 1h}});
+  const auto service = beside(0);
+  ASSERT_EVENTUALLY(has(service->get("/v1/deleted?layouts=true").body, "orders"));
   for (int i = 0; i < 6; ++i) tree.create_topic(fmt::format("tmp{}", i));
   start();
   visit("/");

@@ -19,6 +19,10 @@ constexpr std::chrono::hours kWithNoTrash{24};
 
 OpenCuts::Clock::time_point to_time(std::int64_t ms) { return OpenCuts::Clock::time_point(milliseconds(ms)); }
 
+OpenCuts::Clock::time_point began(const model::TrashSummary::Held& held) {
+  return to_time(held.first_ms > 0 ? held.first_ms : held.latest_ms);
+}
+
 /// With `=`, as the name may begin like a flag.
 std::string topic_flag(const std::string& topic) { return "--topic=" + topic; }
 
@@ -143,8 +147,8 @@ bool OpenCuts::is_over(const Open& open, Clock::time_point now) const {
 bool OpenCuts::holds_for(const Open& open, const std::string& topic,
                          const model::TrashSummary::Topic& held) const {
   if (open.cut.is_deletion) return held.deleted.latest_ms > 0 && to_time(held.deleted.first_ms) <= open.ended;
-  const Clock::time_point since = to_time(held.cut.latest_ms);
-  // The trash cannot tell a later cut's records from this one's.
+  const Clock::time_point since = began(held.cut);
+  // Any later ones are those of a later cut.
   if (held.cut.latest_ms == 0 || since > open.ended) return false;
   if (!open.cut.topic.empty()) return true;
   if (const auto own = open_.find({topic, false}); own != open_.end() && since <= own->second.ended)
@@ -153,7 +157,7 @@ bool OpenCuts::holds_for(const Open& open, const std::string& topic,
   const Settings own = image ? TopicSnapshot(image, false).overrides() : Settings();
   const auto is_inherited = [&](const auto& setting) { return !own.contains(setting.first); };
   // A guard dates a hold by its own clock.
-  return since > open.cut.time - std::chrono::minutes(1) && image &&
+  return to_time(held.cut.latest_ms) > open.cut.time - std::chrono::minutes(1) && image &&
          std::ranges::any_of(open.cut.cut.before, is_inherited);
 }
 
@@ -182,8 +186,7 @@ RecentCut OpenCuts::complete(const Open& open) const {
   RecentCut cut = open.cut;
   const auto held = find_held(open);
   for (const auto& [topic, there] : held) {
-    const auto& [latest_ms, first_ms] = cut.is_deletion ? there.deleted : there.cut;
-    const Clock::time_point end = to_time(first_ms > 0 ? first_ms : latest_ms) + trash_.keep;
+    const Clock::time_point end = began(cut.is_deletion ? there.deleted : there.cut) + trash_.keep;
     cut.until = std::min(cut.until.value_or(end), end);
   }
   if (cut.is_deletion) {

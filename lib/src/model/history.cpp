@@ -57,6 +57,7 @@ void ClusterHistory::add(const std::string& agent, std::vector<HistoryEntry> mor
     by_uid.erase(same);
     if (tells_more(entry, kept)) std::swap(entry, kept);
     kept.consented = kept.consented || entry.consented;
+    if (kept.cut && entry.cut && kept.cut->is_assumed) std::swap(kept.cut, entry.cut);
     if (kept.cut && entry.cut) kept.cut->add_shares(entry.cut->shares);
     if (!kept.cut && entry.cut) std::tie(kept.keeps_less, kept.cut) = std::tie(entry.keeps_less, entry.cut);
     kept.agents.insert(kept.agents.end(), entry.agents.begin(), entry.agents.end());
