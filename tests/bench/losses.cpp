@@ -18,6 +18,7 @@ std::string topic_of(std::size_t index) { return fmt::format("t-{:04}", index); 
 /// One replica of each partition, dealt in turn.
 std::string assignment_of(std::size_t topic) {
   std::vector<std::string> rows;
+  rows.reserve(kPartitionsEach);
   for (std::size_t i = 0; i < kPartitionsEach; ++i)
     rows.push_back(fmt::format(R"("{}":[{}])", i, (topic + i) % 3));
   return fmt::format(R"({{"version":1,"partitions":{{{}}}}})", fmt::join(rows, ","));

@@ -160,6 +160,7 @@ TEST_F(Attention, EachDamagedTopicHasItsOwnCommandAndTheBannerHidesNoFocus) {
 
 TEST_F(Attention, LongListsAreBoundedAndTheGravestFindingAndAMarkShowAmongTheTopics) {
   std::vector<TopicEdit> edits;
+  edits.reserve(30);
   for (int i = 0; i < 120; ++i) tree.create_topic(fmt::format("log-{:03}", i), retention_of("-1"));
   for (int i = 0; i < 30; ++i)
     edits.push_back({.name = fmt::format("log-{:03}", i), .set = {{"flush.ms", "5"}}});

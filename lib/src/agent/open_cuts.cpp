@@ -37,7 +37,7 @@ std::string to_config_list(const Settings& values) {
 Words put_defaults_back(const RecentCut& cut, const model::Catalogue& catalogue) {
   Words words = {"--alter", "--entity-type", "brokers"};
   cut.broker ? void(words.insert(words.end(), {"--entity-name", std::to_string(*cut.broker)}))
-             : words.push_back("--entity-default");
+             : void(words.emplace_back("--entity-default"));
   words.insert(words.end(), {"--add-config", to_config_list(model::to_broker_settings(
                                                  catalogue, model::to_layer(catalogue, cut.cut.before)))});
   return words;

@@ -149,6 +149,29 @@ Problem unguarded(const zk::Client& client, const GuardCoverage& coverage) {
           "an accident there may be neither refused nor undone"};
 }
 
+void examine_agent(const Context& context, const Roster& roster, const RosterAgent& agent, Cases& found) {
+  const auto add = [&](Problem problem) {
+    problem.subject = context.client.full_path(znode::child_path(znode::kAgents, agent.id));
+    found.emplace_back().problem = std::move(problem);
+  };
+  const GuardRecord guard = agent.guard.value_or(GuardRecord());
+  for (const Problem& problem : guard.problems) add(problem);
+  if (agent.state == RosterAgent::State::kLive && !agent.record.position) {
+    if (!guard.refuses_tree) add(not_following());
+  } else if (lags(agent, roster.end) || agent.state != RosterAgent::State::kLive) {
+    add(lagging(context, agent));
+  }
+  if (is_in_unregistered_broker(agent, roster)) add(unregistered_broker(agent.record.broker_id.value_or(-1)));
+  if (guard.trash_dropped_bytes > 0) add(dropped_trash(context, agent, guard));
+  if (has_differing_logs(agent)) add(differing_logs(context, agent, guard));
+  for (const OutputFailure& failure : agent.outputs.failures) add(failing_output(failure));
+  if (agent.outputs.vanished_topics > 0) add(vanished_topics(context, agent.outputs.vanished_topics));
+  const bool has_kafka = std::ranges::any_of(roster.brokers, &BrokerInfo::is_kafka);
+  if (const auto expiry = agent.record.change_expiry;
+      has_kafka && expiry && *expiry < znode::kKafkaChangeExpiry)
+    add(short_expiry(*expiry));
+}
+
 }  // namespace
 
 async::Task<Result<Roster>> examine_roster(const Context& context, bool require_guards, Cases& found) {
@@ -166,29 +189,8 @@ async::Task<Result<Roster>> examine_roster(const Context& context, bool require_
     if (!roster) co_return roster;
   }
 
-  const bool has_kafka = std::ranges::any_of(roster->brokers, &BrokerInfo::is_kafka);
   for (const RosterAgent& agent : roster->agents) {
-    if (agent.state == RosterAgent::State::kStopped) continue;
-    const auto add = [&](Problem problem) {
-      problem.subject = client.full_path(znode::child_path(znode::kAgents, agent.id));
-      found.emplace_back().problem = std::move(problem);
-    };
-    const GuardRecord guard = agent.guard.value_or(GuardRecord());
-    for (const Problem& problem : guard.problems) add(problem);
-    if (agent.state == RosterAgent::State::kLive && !agent.record.position) {
-      if (!guard.refuses_tree) add(not_following());
-    } else if (lags(agent, goal) || agent.state != RosterAgent::State::kLive) {
-      add(lagging(context, agent));
-    }
-    if (is_in_unregistered_broker(agent, *roster))
-      add(unregistered_broker(agent.record.broker_id.value_or(-1)));
-    if (guard.trash_dropped_bytes > 0) add(dropped_trash(context, agent, guard));
-    if (has_differing_logs(agent)) add(differing_logs(context, agent, guard));
-    for (const OutputFailure& failure : agent.outputs.failures) add(failing_output(failure));
-    if (agent.outputs.vanished_topics > 0) add(vanished_topics(context, agent.outputs.vanished_topics));
-    if (const auto expiry = agent.record.change_expiry;
-        has_kafka && expiry && *expiry < znode::kKafkaChangeExpiry)
-      add(short_expiry(*expiry));
+    if (agent.state != RosterAgent::State::kStopped) examine_agent(context, *roster, agent, found);
   }
   add_recent_cuts(context, *roster, found);
   if (require_guards && !roster->coverage.all_guarded())

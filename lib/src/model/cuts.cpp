@@ -14,7 +14,7 @@ namespace {
 
 std::string value_in_words(const std::string& key, const std::string& value) {
   const KeySpec* spec = find_builtin_key(key);
-  const std::string words = spec == nullptr ? "" : gloss(*spec, value);
+  std::string words = spec == nullptr ? "" : gloss(*spec, value);
   if (!words.empty()) return words;
   return spec != nullptr && spec->unit == Unit::kMilliseconds ? value + "ms" : value;
 }
