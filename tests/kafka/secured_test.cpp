@@ -66,6 +66,8 @@ class SecuredKafka : public ::testing::Test {
 
     command(0, {"topics", "--create", "--topic", "ours", "--partitions", "1", "--replication-factor", "1"});
     EXPECT_EQ(kafka->call("produce", {{"topic", "ours"}, {"partition", 0}, {"bytes", 10}}), 0);
+    ASSERT_EVENTUALLY(has(command(0, {"accept", "--topic", "orders"}), "Accepted the cut"));
+    ASSERT_EVENTUALLY(!has(command(0, {"status"}), "RECORDS AT RISK"));
     EXPECT_TRUE(has(command(0, {"doctor"}), "No problems found"));
     EXPECT_FALSE(has(daemon.err() + kafka->log(), "-secret"));
   }
