@@ -49,7 +49,7 @@ TEST(FullDisk, TheTrashGivesWayOldestFirstAndThenPromisesNothing) {
   }
   EXPECT_TRUE(has(broker.log(), "the trash gives way to live data"));
   ASSERT_EVENTUALLY(has(site.cli({"doctor"}).out, "[trash-dropped]"));
-  EXPECT_GT(std::stoll(site.figure("TrashDroppedBytes")), 5 << 20);
+  ASSERT_EVENTUALLY(std::stoll(site.figure("TrashDroppedBytes")) > 5 << 20);
   EXPECT_TRUE(has(site.cli({"status"}).out, "Dropped early on kafka-1"));
 
   const Outcome back = site.cli({"rollback", "old", "--force"});

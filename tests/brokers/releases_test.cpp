@@ -148,6 +148,11 @@ TEST_P(Release, TheCoreJobsWork) {
   ASSERT_EVENTUALLY(daemon.retention() == "2592000001");
   site.expect(0, {"rollback", "orders", "--agent", daemon.socket(), "--allow-data-loss"});
   ASSERT_EVENTUALLY(site.broker.runs("orders") == "2592000000");
+  if (release < KafkaRelease{{0, 9, 0}}) {  // Its entries have no room for our consent.
+    ASSERT_EVENTUALLY(has(site.expect(0, {"status"}), "from 30d0.001s to 30d"));
+    site.expect(0, {"accept", "--all"});
+    ASSERT_EVENTUALLY(!has(site.expect(0, {"status"}), "RECORDS AT RISK"));
+  }
   EXPECT_TRUE(has(site.expect(0, {"doctor"}), "No problems found."));
   EXPECT_EQ(site.broker.records_after_retention("orders"), kRecords);
 

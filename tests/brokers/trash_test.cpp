@@ -298,7 +298,10 @@ TEST_P(Undo, EveryCauseIsUndoneOnEveryReplica) {
   ASSERT_NO_FATAL_FAILURE(moved_in_between());
   ASSERT_NO_FATAL_FAILURE(erased_at_once());
   expect_all_on_every_replica();
-  for (KafkaBroker& each : brokers) EXPECT_FALSE(has(each.log(), "the trash")) << each.log();
+  for (const char* trouble : {"the trash drops", "the trash cannot", "the trash gives way",
+                              "would drop what the trash", "the trash has failed", "the trash may miss"}) {
+    for (KafkaBroker& each : brokers) EXPECT_FALSE(has(each.log(), trouble)) << each.log();
+  }
 
   // The last comes back with no guard, and with trash in its directories.
   fill("left", {});

@@ -1,6 +1,7 @@
 #include "fleet/cut_reporter.h"
 
 #include <map>
+#include <tuple>
 
 #include "znode/codec/cuts.h"
 #include "znode/paths.h"
@@ -26,7 +27,8 @@ async::Task<> CutReporter::read_accepted() {
 
 async::Task<> CutReporter::run() {
   constexpr async::Duration kReminder = std::chrono::hours(1);
-  std::map<std::pair<std::string, std::chrono::system_clock::time_point>, async::Instant> logged;
+  // A starting guard sees its trash only with its logs, so that is news too.
+  std::map<std::tuple<std::string, std::chrono::system_clock::time_point, bool>, async::Instant> logged;
   for (is_watching_ = false;;) {
     co_await wake_.wait(follow::kPollInterval);
     if (!is_watching_ && facts_.recent_cuts().total > 0) co_await read_accepted();
@@ -39,7 +41,8 @@ async::Task<> CutReporter::run() {
       const bool is_too_early =
           context_.options.in_guard && !cut.until &&
           std::chrono::abs(std::chrono::system_clock::now() - cut.time) < 2 * follow::kPollInterval;
-      if (is_too_early || !logged.try_emplace({cut.topic, cut.time}, now).second) continue;
+      if (is_too_early || !logged.try_emplace({cut.topic, cut.time, cut.until.has_value()}, now).second)
+        continue;
       const Problem problem = describe_cut(cut, facts_.command_flags());
       context_.log.warn("{}; {}; {}", problem.cause, problem.consequence, problem.remedy);
       has_logged = true;
