@@ -212,6 +212,11 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
   connection.apply_to(options.agent);
   common::Connection rest = connection;
   rest.zookeeper.clear();
+  // Its commands are pasted in other directories than its own.
+  for (std::string* file : {&rest.server_properties, &rest.digest_file, &rest.jaas_file, &rest.tls_ca,
+                            &rest.tls_certificate, &rest.tls_key, &rest.tls_config_file, &rest.keys_file}) {
+    if (!file->empty()) *file = std::filesystem::absolute(*file);
+  }
   options.agent.command_flags = rest.words();
   options.agent.collect = !no_gc;
   options.agent.remember_layouts = true;

@@ -91,6 +91,14 @@ TEST_F(OpenCuts, AcceptingAllRevivesNoneThatCameLater) {
   EXPECT_EQ(service->get("/v1/status").json().at("recent_cuts").at("total"), 0);
 }
 
+TEST_F(OpenCuts, TheirCommandsWorkFromAnyDirectory) {
+  const std::string file = std::filesystem::relative(dir.write("near", "zookeeper.connect=" + ensemble));
+  const Daemon near(dir, {"--server-properties", file, "--id", "near"});
+  ASSERT_EVENTUALLY(near.ready());
+  tree.alter("orders", retention_of("1000"));
+  ASSERT_EVENTUALLY(has(near.get("/v1/cuts").body, "--server-properties /"));
+}
+
 TEST_F(OpenCuts, LeaveOutWhatHadConsentOrNeedsNone) {
   for (const char* topic : {"tmp.one", "named"}) tree.create_topic(topic);
   set_policy("version: 2\nrules:\n  data-loss: {severity: warning, exempt: ['tmp\\..*']}\n");
