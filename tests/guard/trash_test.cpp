@@ -99,6 +99,17 @@ TEST_F(TrashTest, ItsSummaryDatesTheFirstRecordsAndLeavesOutOrdinaryExpiry) {
   EXPECT_EQ(summary("undone").first_ms, 0);
 }
 
+TEST_F(TrashTest, ItsSummaryClaimsNothingOnADiskWithNoRoom) {
+  options.min_free_bytes = std::int64_t{1} << 60;
+  open();
+  logs.load(folder, retention_of("-1"));
+  logs.configure("orders", retention_of("1000"));
+  EXPECT_FALSE(trash.value().summary().topics.contains("orders"));
+  logs.delete_segments("orders", 4);
+  EXPECT_FALSE(trash.value().summary().topics.contains("orders"));
+  EXPECT_GT(trash.value().summary().dropped_bytes, 0);
+}
+
 TEST_F(TrashTest, FreesAllWhenItsTimeIsUp) {
   options.keep = 1s;
   open();

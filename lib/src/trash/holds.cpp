@@ -60,6 +60,23 @@ bool changes_own_limits(const Settings& before, const Settings& after) {
   return limits_of(before) != limits_of(after);
 }
 
+void add_hold(const Hold& hold, model::TrashSummary& all) {
+  const model::TrashNote& note = hold.note;
+  model::TrashSummary::Topic& topic = all.topics[note.topic];
+  const bool is_deleted = note.deletion && !note.deletion->is_undone;
+  model::TrashSummary::Held& held = is_deleted ? topic.deleted : topic.cut;
+  if (is_deleted || !note.cuts.empty())
+    held.latest_ms =
+        std::max(held.latest_ms, is_deleted ? note.deletion->time_ms : note.cuts.back().since_ms);
+  for (const auto& [base, segment] : hold.segments) {
+    all.bytes += segment.bytes;
+    if (!is_deleted && hold.doubtful_from && base >= *hold.doubtful_from) continue;
+    const std::int64_t since = is_deleted ? note.deletion->time_ms : segment.since_ms;
+    held.first_ms = held.first_ms == 0 ? since : std::min(held.first_ms, since);
+    if (!is_deleted && segment.cause == Cause::kCompaction) topic.is_compacted = true;
+  }
+}
+
 }  // namespace
 
 Holds::Holds(const Options& options, Disks& disks, Logger log)
@@ -411,22 +428,14 @@ std::vector<std::string> Holds::ids(const std::set<std::string>& topics) const {
 model::TrashSummary Holds::summary() const {
   const std::lock_guard lock(mutex_);
   model::TrashSummary all{std::chrono::milliseconds(keep_ms_)};
+  std::set<fs::path> blocked;
+  for (const fs::path& directory : disks_.directories()) {
+    if (!holds_.empty() && !disks_.obstacle(directory).empty()) blocked.insert(directory);
+  }
   for (const auto& [id, hold] : holds_) {
-    const model::TrashNote& note = hold.note;
-    model::TrashSummary::Topic& topic = all.topics[note.topic];
-    const bool is_deleted = note.deletion && !note.deletion->is_undone;
-    model::TrashSummary::Held& held = is_deleted ? topic.deleted : topic.cut;
-    if (is_deleted || !note.cuts.empty())
-      held.latest_ms =
-          std::max(held.latest_ms, is_deleted ? note.deletion->time_ms : note.cuts.back().since_ms);
-    for (const auto& [base, segment] : hold.segments) {
-      all.bytes += segment.bytes;
-      if (!is_deleted && hold.doubtful_from && base >= *hold.doubtful_from) continue;
-      const std::int64_t since = is_deleted ? note.deletion->time_ms : segment.since_ms;
-      held.first_ms = held.first_ms == 0 ? since : std::min(held.first_ms, since);
-      if (!is_deleted && segment.cause == Cause::kCompaction) topic.is_compacted = true;
-    }
-    all.dropped_bytes += note.dropped_bytes;
+    all.dropped_bytes += hold.note.dropped_bytes;
+    // Otherwise it has none of the records, and will get none.
+    if (!hold.segments.empty() || !blocked.contains(hold.directory)) add_hold(hold, all);
   }
   return all;
 }
