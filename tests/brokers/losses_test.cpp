@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
+#include "brokers/shared_site.h"
 #include "support/daemon.h"
 #include "support/findings.h"
-#include "support/site.h"
 
 namespace topicconf::testing {
 namespace {
@@ -40,17 +40,6 @@ std::int64_t start_of(KafkaBroker& broker, const std::string& topic) {
 
 class UnderWay : public ::testing::TestWithParam<std::string> {
  protected:
-  /// One broker for each release. Each test leaves it with no finding.
-  static Site& site_for(const std::string& release) {
-    ZooKeeperServer::shared();  // So that it outlives them.
-    static std::map<std::string, std::unique_ptr<Site>> sites;
-    std::unique_ptr<Site>& site = sites[release];
-    if (site) return *site;
-    site = std::make_unique<Site>(release, with_groups());
-    site->start();
-    return *site;
-  }
-
   void create(const std::string& topic, const Settings& config) {
     broker.create(topic, in_small_segments(config));
     site.catch_up();
@@ -77,7 +66,7 @@ class UnderWay : public ::testing::TestWithParam<std::string> {
     EXPECT_FALSE(has(doctor.err, "NOT CHECKED: consumer groups")) << doctor.err;
   }
 
-  Site& site = site_for(GetParam());
+  Site& site = shared_site(GetParam(), with_groups());  ///< Each test leaves it with no finding.
   KafkaBroker& broker = site.broker;
 };
 

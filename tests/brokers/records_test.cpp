@@ -4,25 +4,14 @@
 #include <memory>
 #include <tuple>
 
+#include "brokers/shared_site.h"
 #include "support/broker_contract.h"
-#include "support/site.h"
 
 namespace topicconf::testing {
 namespace {
 
 class Records : public ::testing::TestWithParam<std::tuple<std::string, bool>> {
  protected:
-  /// The cases share their brokers, and each has its own topics.
-  static Site& site_for(const ParamType& kind) {
-    ZooKeeperServer::shared();  // So that it outlives them.
-    static std::map<ParamType, std::unique_ptr<Site>> sites;
-    std::unique_ptr<Site>& site = sites[kind];
-    if (site) return *site;
-    site = std::make_unique<Site>(std::get<0>(kind), std::get<1>(kind) ? guard_settings() : Settings());
-    site->start();
-    return *site;
-  }
-
   void expect_verdict(const std::string& topic, int records = kRecords) {
     EXPECT_EQ(broker.records_after_retention(topic), guarded ? records : 0) << topic << "\n" << broker.log();
   }
@@ -31,7 +20,8 @@ class Records : public ::testing::TestWithParam<std::tuple<std::string, bool>> {
   }
 
   const bool guarded = std::get<1>(GetParam());
-  Site& site = site_for(GetParam());
+  /// The cases share their brokers, and each has its own topics.
+  Site& site = shared_site(std::get<0>(GetParam()), guarded ? guard_settings() : Settings());
   KafkaBroker& broker = site.broker;
 };
 

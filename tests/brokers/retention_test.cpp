@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "support/site.h"
+#include "brokers/shared_site.h"
 
 namespace topicconf::testing {
 namespace {
@@ -15,19 +15,13 @@ constexpr std::int64_t kSegmentBytes = 20'000;
 
 class Retention : public ::testing::TestWithParam<std::string> {
  protected:
-  /// One broker for each release, with its guard as the agent, and both hooks.
-  static Site& site_for(const std::string& release) {
-    ZooKeeperServer::shared();  // So that it outlives them.
-    static std::map<std::string, std::unique_ptr<Site>> sites;
-    std::unique_ptr<Site>& site = sites[release];
-    if (site) return *site;
+  /// Its guard is the agent.
+  static Settings with_both_hooks() {
     Settings settings = guard_settings();
     settings.insert({{"create.topic.policy.class.name", "topicconf.kafka.ClusterPolicy"},
                      {"alter.config.policy.class.name", "topicconf.kafka.ClusterPolicy"},
                      {"log.retention.check.interval.ms", "600000"}});
-    site = std::make_unique<Site>(release, settings);
-    site->start();
-    return *site;
+    return settings;
   }
 
   void create(const std::string& topic, Settings config = {}) {
@@ -66,7 +60,7 @@ class Retention : public ::testing::TestWithParam<std::string> {
     return forecast.brokers.at(0);
   }
 
-  Site& site = site_for(GetParam());
+  Site& site = shared_site(GetParam(), with_both_hooks());
   KafkaBroker& broker = site.broker;
 };
 

@@ -99,6 +99,13 @@ TEST_F(OpenCuts, TheirCommandsWorkFromAnyDirectory) {
   ASSERT_EVENTUALLY(has(near.get("/v1/cuts").body, "--server-properties /"));
 }
 
+TEST_F(OpenCuts, AnEditByHandGainsNoConsentFromOurAnnouncingIt) {
+  start();
+  tree.put_config("orders", retention_of("1000"));
+  expect(0, {"doctor", "--reannounce", "--topic", "orders"});
+  ASSERT_EVENTUALLY(listed().size() == 1);
+}
+
 TEST_F(OpenCuts, LeaveOutWhatHadConsentOrNeedsNone) {
   for (const char* topic : {"tmp.one", "named"}) tree.create_topic(topic);
   set_policy("version: 2\nrules:\n  data-loss: {severity: warning, exempt: ['tmp\\..*']}\n");
