@@ -13,8 +13,7 @@ namespace {
 class Cuts : public Replicated {
  protected:
   Cuts() {
-    start_brokers({"3.9.2", "3.9.2", "3.9.2"},
-                  {{"log.retention.ms", "604800000"}, {"log.retention.check.interval.ms", "600000"}});
+    start_brokers({"3.9.2", "3.9.2", "3.9.2"}, with_passes_on_request({{"log.retention.ms", "604800000"}}));
     const Words tool = broker(0).java_command() + Words{"kafka.admin.ConfigCommand"};
     dir.write("kafka-configs.sh", "#!/bin/sh\n" + ShellCommand("exec").words(tool).text() + R"( "$@")");
     std::filesystem::permissions(dir / "kafka-configs.sh", std::filesystem::perms::owner_all);
@@ -169,7 +168,9 @@ void Cuts::mend_a_short_replica() {
                   .exit,
               0);
   }
-  broker(2).ask({"clean"});
+  // A follower deletes only as far as it has heard that the records are committed.
+  ASSERT_EVENTUALLY(broker(2).ask({"clean"}) == "true" && span(2, "mended").start == 100 &&
+                    span(2, "unmended").start == 100);
   const auto short_replicas = [this] {
     return findings_in(cli({"doctor", "--output", "json"}), "short-replica");
   };

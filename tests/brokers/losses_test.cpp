@@ -19,9 +19,8 @@ Settings with_groups(Settings more = {}) {
                {"transaction.state.log.replication.factor", "1"},
                {"transaction.state.log.min.isr", "1"},
                {"transaction.state.log.num.partitions", "1"},
-               {"log.cleaner.backoff.ms", "100"},
-               {"log.retention.check.interval.ms", "600000"}});
-  return more;
+               {"log.cleaner.backoff.ms", "100"}});
+  return with_passes_on_request(more);
 }
 
 Settings in_small_segments(Settings config) {
@@ -264,7 +263,7 @@ TEST(Restart, AnEditedFileIsFoundBeforeItCuts) {
 }
 
 TEST(FirstRun, TheDoctorFindsLossesOnAStockBrokerFromItsFilesAlone) {
-  Site site("3.9.2", {{"log.retention.ms", "864000000"}, {"log.retention.check.interval.ms", "600000"}});
+  Site site("3.9.2", with_passes_on_request({{"log.retention.ms", "864000000"}}));
   KafkaBroker& broker = site.broker;
   site.start();
   broker.create("plain", {});

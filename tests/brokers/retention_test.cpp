@@ -19,9 +19,8 @@ class Retention : public ::testing::TestWithParam<std::string> {
   static Settings with_both_hooks() {
     Settings settings = guard_settings();
     settings.insert({{"create.topic.policy.class.name", "topicconf.kafka.ClusterPolicy"},
-                     {"alter.config.policy.class.name", "topicconf.kafka.ClusterPolicy"},
-                     {"log.retention.check.interval.ms", "600000"}});
-    return settings;
+                     {"alter.config.policy.class.name", "topicconf.kafka.ClusterPolicy"}});
+    return with_passes_on_request(settings);
   }
 
   void create(const std::string& topic, Settings config = {}) {

@@ -38,6 +38,11 @@ std::vector<std::string> guarded_releases() {
 
 Settings guard_settings() { return {{"kafka.metrics.reporters", "topicconf.kafka.Guard"}}; }
 
+Settings with_passes_on_request(Settings more) {
+  more.insert({{"log.retention.check.interval.ms", "600000"}, {"log.initial.task.delay.ms", "600000"}});
+  return more;
+}
+
 KafkaBroker::KafkaBroker(std::string release, const std::string& ensemble, int id, const Settings& more)
     : settings(more),
       java{release >= "2.8" ? "java" : java8_home() + "/bin/java"},

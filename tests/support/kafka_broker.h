@@ -17,6 +17,9 @@ namespace topicconf::testing {
 
 /// The line of docs/guard.md.
 Settings guard_settings();
+/// `more`, for a broker that makes a retention pass only when it is asked to "clean". Otherwise its first
+/// comes 30 seconds after its start, whatever the interval. Older releases than 3.8 cannot put that one off.
+Settings with_passes_on_request(Settings more);
 
 /// The folder of a release's jars, which has its ZooKeeper too.
 std::string kafka_jars(const std::string& release);
