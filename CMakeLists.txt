@@ -7,7 +7,7 @@ set(TOPICCONF_SOVERSION 2)
 
 option(TOPICCONF_BUILD_PROGRAMS "Build the daemon, the command and the example broker" ${PROJECT_IS_TOP_LEVEL})
 option(TOPICCONF_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(TOPICCONF_BUILD_MANIFEST "Build the library that reads YAML, which needs yaml-cpp" ${PROJECT_IS_TOP_LEVEL})
+option(TOPICCONF_BUILD_MANIFEST "Build the library that reads YAML, which needs libyaml" ${PROJECT_IS_TOP_LEVEL})
 option(TOPICCONF_BUILD_JNI "Build the JNI library, if there is a JDK" ${PROJECT_IS_TOP_LEVEL})
 option(TOPICCONF_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TOPICCONF_WERROR "Treat warnings as errors" OFF)

@@ -3,12 +3,15 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <system_error>
 
 #include <fmt/format.h>
 
 #include <topicconf/properties.h>
 #include <topicconf/report.h>
+
+#include "base/document.h"
 
 namespace topicconf::cli {
 namespace {
@@ -41,6 +44,17 @@ Result<void> save_backup(const std::string& file, const Repairs& repairs) {
 }
 
 Result<Repairs> read_backup(const std::string& file) {
+  // Such a one is as the doctor wrote it, and is known to be sound before it takes that much memory.
+  constexpr std::size_t kLargeBackup = std::size_t{32} << 20U;
+  std::error_code failure;
+  if (const std::uintmax_t size = std::filesystem::file_size(file, failure);
+      size > kLargeBackup && size <= kLargestBackup) {
+    std::ifstream stream(file, std::ios::binary);
+    const Result<void> sound = document::catching([&] {
+      if (stream) document::check_json(stream, file);
+    });
+    if (!sound) return sound.error();
+  }
   const Result<std::string> text = read_text_file(file, kLargestBackup);
   if (!text) return text.error();
   return Repairs::from_json(*text, file);

@@ -42,9 +42,9 @@ void Connection::declare(Flags& flags) {
   flags.text("--tls-ca", "FILE", tls_ca, "For TLS without such a file: the authorities to trust, as PEM");
   flags.text("--tls-cert", "FILE", tls_certificate, "This client's certificate, if the servers want one");
   flags.text("--tls-key", "FILE", tls_key, "Its key");
-  flags.choice("--zookeeper-client", {"auto", "c", "asio"}, client,
-               "libzookeeper_mt, or our own, which is quicker on large clusters (default: auto, which takes "
-               "ours for TLS or SASL)");
+  flags.choice(
+      "--zookeeper-client", {"auto", "c", "asio"}, client,
+      "libzookeeper_mt, or our own (default: auto, which takes ours for TLS, SASL and large clusters)");
 }
 
 std::vector<std::string> Connection::words() const {

@@ -71,18 +71,18 @@ Response get_topics(const Agent& agent, const Request& request) {
 }
 
 Response get_metrics(const Agent& agent, RosterCache& cache) {
-  const auto scrape = [&agent](const Roster* roster) {
+  const auto scrape = [&agent](const RosterSummary* roster) {
     return Response{.content_type = "text/plain; version=0.0.4", .body = to_metrics(agent.status(), roster)};
   };
   if (!agent.in_sync()) return scrape(nullptr);
   return {.deferred = [&cache, scrape] {
-    const Result<Roster>& roster = cache.recent();
+    const Result<RosterSummary>& roster = cache.summary();
     return scrape(roster ? &*roster : nullptr);
   }};
 }
 
 Response get_agents(RosterCache& cache) {
-  const Result<Roster>& roster = cache.fresh();
+  const Result<Roster>& roster = cache.whole();
   return roster ? Response{.body = to_json(*roster) + "\n"} : error_response(503, roster.error().message());
 }
 
@@ -154,7 +154,7 @@ Response get_usage(const Agent& agent, const Request& request) {
 }
 
 Response get_cuts(const Agent& agent, RosterCache& cache) {
-  const Result<Roster> roster = agent.in_sync() ? cache.fresh() : Error(ErrorCode::kUnavailable, "");
+  const Result<Roster> roster = agent.in_sync() ? cache.whole() : Error(ErrorCode::kUnavailable, "");
   RecentCuts cuts = agent.status().recent_cuts;
   if (roster) cuts.add(roster->recent_cuts());
   api::Json json = api::cuts_json(cuts, agent.command_flags(), roster.value_or({}).brokers);

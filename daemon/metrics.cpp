@@ -12,7 +12,7 @@
 namespace topicconf::daemon {
 
 // The agent keeps the counts, so each scrape fills a registry of its own.
-std::string to_metrics(const AgentStatus& status, const Roster* roster) {
+std::string to_metrics(const AgentStatus& status, const RosterSummary* roster) {
   prometheus::Registry registry;
   const auto gauges = [&](const std::string& name, const char* help) -> auto& {
     return prometheus::BuildGauge().Name("topicconf_" + name).Help(help).Register(registry);
@@ -61,16 +61,15 @@ std::string to_metrics(const AgentStatus& status, const Roster* roster) {
                              "Topics whose logs on this broker run another config than ZooKeeper's.");
     auto& held = gauges("trash_bytes", "What the trash of this broker holds.");
     auto& dropped = gauges("trash_dropped_bytes", "What that trash should still hold, and had no room for.");
-    for (const RosterAgent& agent : roster->agents) {
-      if (!agent.guard || !agent.record.broker_id) continue;
-      const prometheus::Labels broker = {{"broker", std::to_string(*agent.record.broker_id)}};
-      differing.Add(broker).Set(static_cast<double>(agent.guard->differing_total));
-      held.Add(broker).Set(static_cast<double>(agent.guard->trash_bytes));
-      dropped.Add(broker).Set(static_cast<double>(agent.guard->trash_dropped_bytes));
+    for (const RosterSummary::Guard& guard : roster->guards) {
+      const prometheus::Labels broker = {{"broker", std::to_string(guard.broker)}};
+      differing.Add(broker).Set(static_cast<double>(guard.differing_total));
+      held.Add(broker).Set(static_cast<double>(guard.trash_bytes));
+      dropped.Add(broker).Set(static_cast<double>(guard.trash_dropped_bytes));
     }
   }
   RecentCuts cuts = status.recent_cuts;
-  if (roster != nullptr) cuts.add(roster->recent_cuts());
+  if (roster != nullptr) cuts.add(roster->cuts);
   gauge("recent_cuts", cuts.total, "Cuts and deletions that nobody has consented to, undone or accepted.");
   gauge("critical_topics", std::ranges::count(status.damage, Problem::Level::kCritical, &Problem::level),
         "Invalid topics, up to 100, that may harm a Kafka broker with no guard.");

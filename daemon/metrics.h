@@ -9,6 +9,6 @@ namespace topicconf::daemon {
 
 /// In Prometheus's text format. No label names a topic, so the number of series is fixed.
 /// Without a roster, nothing is said of the brokers.
-std::string to_metrics(const AgentStatus& status, const Roster* roster);
+std::string to_metrics(const AgentStatus& status, const RosterSummary* roster);
 
 }  // namespace topicconf::daemon

@@ -27,7 +27,7 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The shared library, for brokers that link it.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SHLIBDEPS ON)
 
-# A package of its own, so that a broker which only reads does not need yaml-cpp.
+# A package of its own, so that a broker which only reads does not need libyaml.
 set(manifest libtopicconf-manifest${TOPICCONF_SOVERSION})
 set(CPACK_DEBIAN_MANIFEST_PACKAGE_NAME ${manifest})
 set(CPACK_DEBIAN_MANIFEST_PACKAGE_SECTION libs)
@@ -44,7 +44,7 @@ set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The headers, the static libraries, and
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "${library} (= ${PROJECT_VERSION}), ${manifest} (= ${PROJECT_VERSION})")
 # Only the static libraries need these.
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_RECOMMENDS
-    "libzookeeper-mt-dev, libsqlite3-dev, libre2-dev, libfmt-dev, libyaml-cpp-dev, libboost-url1.81-dev, libssl-dev, libsasl2-dev")
+    "libzookeeper-mt-dev, libsqlite3-dev, libre2-dev, libfmt-dev, libyaml-dev, libboost-url1.81-dev, libssl-dev, libsasl2-dev")
 
 foreach(pair service=topicconf library=${library} manifest=${manifest} development=libtopicconf-dev)
   string(REPLACE = ";" pair ${pair})

@@ -57,12 +57,12 @@ target_sources(topicconf_for_jni INTERFACE "$<FILTER:$<TARGET_OBJECTS:topicconf_
 target_link_libraries(topicconf_for_jni INTERFACE ${links})
 
 if(TOPICCONF_BUILD_MANIFEST OR TOPICCONF_BUILD_PROGRAMS)
-  pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
+  pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
   topicconf_add_library(topicconf-manifest
     SOURCES ${manifest_sources}
     INCLUDES ${public_includes} src
     LINKS Boost::headers fmt::fmt PkgConfig::YAML
-    INSTALLED_LINKS yaml-cpp fmt
+    INSTALLED_LINKS yaml fmt
     HEADERS ${headers})
   set_property(TARGET topicconf_shared PROPERTY TOPICCONF_COMPANION_OBJECTS $<TARGET_OBJECTS:topicconf-manifest_objects>)
   target_link_libraries(topicconf-manifest_inner PUBLIC topicconf_inner)

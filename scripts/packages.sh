@@ -4,7 +4,7 @@
 BUILD_PACKAGES=(
   g++ cmake ninja-build pkgconf libzookeeper-mt-dev libboost1.81-dev libfmt-dev libspdlog-dev
   nlohmann-json3-dev libre2-dev libsqlite3-dev libcli11-dev prometheus-cpp-dev libgtest-dev
-  libyaml-cpp-dev librapidcheck-dev libbenchmark-dev libboost-url1.81-dev libssl-dev libsasl2-dev libkrb5-dev
+  libyaml-dev librapidcheck-dev libbenchmark-dev libboost-url1.81-dev libssl-dev libsasl2-dev libkrb5-dev
 )
 SERVER_PACKAGES=(zookeeper curl libsasl2-modules)
 PACKAGING_PACKAGES=(dpkg-dev file)

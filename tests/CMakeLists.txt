@@ -72,9 +72,10 @@ function(repeat_suite suite name filter)
   set_tests_properties(${suite}-${name} PROPERTIES TIMEOUT 900 LABELS again ENVIRONMENT "${ARGN}")
 endfunction()
 
-foreach(suite zookeeper agent guard admin cli governance embedding daemon)
+foreach(suite zookeeper agent admin cli governance embedding daemon)
   repeat_suite(${suite} asio * TOPICCONF_ZOOKEEPER_CLIENT=asio)
 endforeach()
+repeat_suite(guard c * TOPICCONF_ZOOKEEPER_CLIENT=c)
 
 # The core suite, on each other release of ZooKeeper.
 foreach(release 3.4 3.5 3.9)

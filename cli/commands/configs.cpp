@@ -8,6 +8,7 @@
 #include "cli/kafka_syntax.h"
 #include "cli/preset_flags.h"
 #include "cli/writer.h"
+#include "znode/codec/config_payload.h"
 
 namespace topicconf::cli {
 namespace {
@@ -87,6 +88,8 @@ class ConfigsCommand {
     if (!properties) return properties.error();
     // The admin checks the values too, but only here is the line known.
     Settings settings = to_settings(*properties);
+    if (const Result<void> few = znode::check_key_count(settings.size()); !few)
+      return few.error().at(added_file_);
     for (const Property& property : *properties) {
       const KeySpec* key = find_builtin_key(property.key);
       if (key == nullptr || settings.at(property.key) != property.value) continue;

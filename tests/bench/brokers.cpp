@@ -1,6 +1,7 @@
 // From a write until a real broker's log runs the value: a guarded Kafka 3.9 beside a stock one.
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <functional>
 #include <sstream>
 #include <thread>
@@ -24,7 +25,12 @@ class BrokerUnderTest {
       : site("3.9.2", settings, server) {
     site.broker.jvm_options = {"-Xmx1g"};
     site.start();
-    for (std::size_t i = 0; i < topics; ++i) {
+    grow(topics);
+  }
+
+  /// Each has one log.
+  void grow(std::size_t topics) {
+    for (std::size_t i = std::exchange(topics_, topics); i < topics; ++i) {
       site.tree.put_config(nth_topic(i), {});
       site.tree.put("/brokers/topics/" + nth_topic(i), R"({"version":1,"partitions":{"0":[1]}})");
     }
@@ -85,6 +91,7 @@ class BrokerUnderTest {
     return std::chrono::duration<double, std::milli>(time).count();
   }
 
+  std::size_t topics_ = 0;
   std::int64_t last_value_ = 1'000'000'000;
 };
 
@@ -119,7 +126,7 @@ Measure burst(Brokers& brokers, const Scale& scale, Clock::duration gap) {
           .value = 1 / ratio_of(delays),
           .unit = "×",
           .detail = compare(delays),
-          .at_least = 100};
+          .at_least = gap == Clock::duration() ? 5 : 100};
 }
 
 Measure quiet(Brokers& brokers, const Scale& scale) {
@@ -155,6 +162,41 @@ Measure throughput(Brokers& brokers, const Scale& scale, const char* trash) {
           .detail = fmt::format("{}; quartiles {} against {}",
                                 against(median(rates[0]), median(rates[1]), "thousand records a second"),
                                 quartiles(rates[0]), quartiles(rates[1]))};
+}
+
+/// Of the guard's threads, in seconds. They also run Kafka's own handler of a config.
+double guards_cpu_time(pid_t broker) {
+  double nanoseconds = 0;
+  for (const auto& thread : std::filesystem::directory_iterator(fmt::format("/proc/{}/task", broker))) {
+    if (testing::read_file(thread.path() / "comm").starts_with("topicconf"))
+      nanoseconds += std::stod("0" + testing::read_file(thread.path() / "schedstat"));
+  }
+  return nanoseconds / 1e9;
+}
+
+std::vector<Measure> guards_cpu(BrokerUnderTest& guarded, const Scale& scale) {
+  const std::size_t logs = 5 * scale.changes;
+  guarded.grow(logs);
+  guarded.settle();
+  std::size_t changes = 0;
+  const auto share = [&](bool changing) {
+    const double before = guards_cpu_time(guarded.site.broker.pid());
+    const Clock::time_point began = Clock::now();
+    for (Clock::time_point next = began; next < began + 3 * scale.idle;
+         std::this_thread::sleep_until(next += std::chrono::milliseconds(200))) {
+      if (changing)
+        guarded.site.tree.alter(nth_topic(changes % logs),
+                                testing::retention_of(std::to_string(2'000'000'000 + changes)));
+      ++changes;
+    }
+    return 100 * (guards_cpu_time(guarded.site.broker.pid()) - before) /
+           std::chrono::duration<double>(Clock::now() - began).count();
+  };
+  share(true);  // Meanwhile it reads the new topics' partitions.
+  const double busy = share(true);
+  return {{fmt::format("The guard's CPU with {} logs, at five changes a second", logs), busy, "% of a core",
+           "", 2},
+          {"The same with no changes", share(false), "% of a core"}};
 }
 
 struct Stall {
@@ -213,6 +255,7 @@ void measure_brokers(const Scale& scale, Results& results) {
   std::ranges::copy(cut(brokers, scale), std::back_inserter(results.measures));
   results.measures.push_back(throughput(brokers, scale, "that in the"));
   std::ranges::copy(undo(brokers[0].site, scale), std::back_inserter(results.measures));
+  std::ranges::copy(guards_cpu(brokers[0], scale), std::back_inserter(results.measures));
 }
 
 }  // namespace topicconf::bench

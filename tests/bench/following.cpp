@@ -1,4 +1,5 @@
 // How fast an agent loads and follows, and what that costs it and the server.
+#include <functional>
 #include <map>
 #include <thread>
 
@@ -13,6 +14,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::chrono::microseconds kGap = 2ms;
+/// With five rounds of so many thousands, a p99 rests on the slowest hundred.
+constexpr std::size_t kTimed = 2;
 
 /// One contender's rounds, pooled.
 class Rounds {
@@ -40,9 +43,9 @@ class Rounds {
     for (const Write write : writes_) {
       stage.settle();
       const double before = stage.requests();
-      const Samples round = contender.latencies(stage.change(changes, kGap, 1, write));
+      const Samples round = contender.latencies(stage.change(kTimed * changes, kGap, 1, write));
       if (write == Write::kOneMulti)  // Less the write itself.
-        requests_.push_back((stage.requests() - before) / static_cast<double>(changes) - 1);
+        requests_.push_back((stage.requests() - before) / static_cast<double>(kTimed * changes) - 1);
       latencies_[write].insert(latencies_[write].end(), round.begin(), round.end());
     }
     megabytes_.push_back(contender.peak_megabytes());
@@ -76,28 +79,26 @@ class Rounds {
   Samples starts_, requests_, megabytes_;
 };
 
-/// The contenders that are measured at both sizes.
+/// The contenders that are measured at every size.
 struct Field {
-  Field(const Stage& stage, const std::vector<Write>& writes, const std::vector<Write>& watched_writes)
+  Field(const Stage& stage, const std::vector<Write>& writes, const std::vector<Write>& our_writes)
       : limit("Limit", stage.limit(), writes),
         floor("Bare C client", stage.floor(), writes),
-        asio("topicconf, Asio", stage.agent("asio"), watched_writes),
-        c("topicconf, C", stage.agent("c"), writes) {}
+        ours("topicconf", stage.agent(), our_writes) {}
 
   void start_in_turns(std::size_t times) {
     for (std::size_t turn = 0; turn < times; ++turn) {
-      for (Rounds* contender : {&limit, &floor, &asio, &c}) contender->start_only();
+      for (Rounds* contender : {&limit, &floor, &ours}) contender->start_only();
     }
   }
 
   void compare_starts(std::size_t topics, std::vector<Measure>& out) const {
-    const std::string start = fmt::format("Start to loaded, {} topics, ", topics);
-    out.push_back(gain(start + "Asio: faster than the bare C client by", asio.start(), floor.start(), 8));
-    out.push_back(ratio(start + "Asio, against the limit", asio.start(), limit.start(), 3));
-    out.push_back(ratio(start + "C, against the bare C client", c.start(), floor.start(), 1.2));
+    const std::string start = fmt::format("Start to loaded, {} topics", topics);
+    out.push_back(ratio(start + ", against the limit", ours.start(), limit.start(), 2.5));
+    out.push_back(gain(start + ": faster than the bare C client by", ours.start(), floor.start(), 8));
   }
 
-  Rounds limit, floor, asio, c;
+  Rounds limit, floor, ours;
 };
 
 /// In turns, so that a drift of the machine's speed touches all alike.
@@ -107,55 +108,81 @@ void play_in_turns(Stage& stage, const Scale& scale, std::initializer_list<Round
   }
 }
 
-void compare_changes(const Field& field, const Rounds& curator, std::vector<Measure>& out) {
+void compare_changes(const Rounds& ours, const Rounds& curator, std::vector<Measure>& out) {
   for (const auto& [write, name] :
        {std::pair(Write::kOneMulti, "One multi"), std::pair(Write::kTwoSteps, "Two steps")}) {
     for (const auto& [rank, label] : {std::pair(50, "median"), std::pair(99, "p99")}) {
-      out.push_back(ratio(fmt::format("{}, {}, Asio, against Curator", name, label),
-                          field.asio.latency(write, rank), curator.latency(write, rank), 1));
+      out.push_back(ratio(fmt::format("{}, {}, against Curator", name, label), ours.latency(write, rank),
+                          curator.latency(write, rank), 1));
     }
   }
-  out.push_back(ratio("An edit with no entry, median, Asio, against one multi",
-                      field.asio.latency(Write::kNoEntry), field.asio.latency(Write::kOneMulti), 1));
-  out.push_back(ratio("One multi, median, C, against the bare C client", field.c.latency(Write::kOneMulti),
+  out.push_back(ratio("An edit with no entry, median, against one multi", ours.latency(Write::kNoEntry),
+                      ours.latency(Write::kOneMulti), 1));
+}
+
+/// One that is small enough to keep the C client.
+void measure_ordinary_cluster(Stage& stage, const Scale& scale, std::vector<Measure>& out) {
+  stage.grow(scale.small / 20);
+  Field field(stage, {Write::kOneMulti}, {Write::kOneMulti});
+  field.floor.play(stage, scale.changes);
+  field.ours.play(stage, scale.changes);
+  field.start_in_turns(3 * scale.rounds);
+  const std::string name = fmt::format("{} topics, against the bare C client: ", stage.topics());
+  out.push_back(ratio(name + "start to loaded", field.ours.start(), field.floor.start(), 2));
+  out.push_back(ratio(name + "one multi, median", field.ours.latency(Write::kOneMulti),
                       field.floor.latency(Write::kOneMulti), 1.6));
 }
 
-Measure burst(Stage& stage, const std::string& client) {
+Measure burst(Stage& stage) {
   const testing::TempDir state;
-  Contender agent(stage.agent(client) + Words{"--state-dir", state.path()});
+  Contender agent(stage.agent() + Words{"--state-dir", state.path()});
   const Events sent = stage.change(stage.topics(), 1ms, stage.topics());
   const std::int64_t behind = agent.collect(sent, sent.size()).back().time_ns - sent.back().time_ns;
-  return {fmt::format("Caught up after a burst on {} topics, {}", sent.size(), title_of(client)),
-          static_cast<double>(behind) / 1e6, "ms", "", 100};
+  return {fmt::format("Caught up after a burst on {} topics", sent.size()), static_cast<double>(behind) / 1e6,
+          "ms", "", 100};
 }
 
-Measure idle(const Stage& stage, const std::string& client, std::chrono::seconds time) {
-  const Service service(stage, client);
+Measure idle(const Stage& stage, std::chrono::seconds time) {
+  const Service service(stage);
+  stage.settle();  // It first reads where each topic's partitions lie.
   const double before = stage.requests();
   std::this_thread::sleep_for(time);
-  return {"Requests a second when idle, " + title_of(client),
-          (stage.requests() - before - 1) / static_cast<double>(time.count()), "", "", 2};
+  return {"Requests a second when idle", (stage.requests() - before - 1) / static_cast<double>(time.count()),
+          "", "", 2};
 }
 
-void measure_memory(Stage& stage, const Scale& scale, const std::string& client, std::vector<Measure>& out) {
-  const Service service(stage, client);
-  out.push_back({fmt::format("The daemon's peak memory, {} topics, {}", stage.topics(), title_of(client)),
-                 service.peak_megabytes(), "MB", "", 64});
+void measure_memory(Stage& stage, const Scale& scale, std::vector<Measure>& out) {
+  const Service service(stage);
+  const auto add = [&](std::string name) {
+    out.push_back({std::move(name), service.peak_megabytes(), "MB", "", 64});
+  };
+  const auto await = [](const std::function<bool()>& caught_up) {
+    if (!testing::eventually(caught_up)) throw std::runtime_error("the daemon fell behind");
+  };
+  add(fmt::format("The service's peak memory, {} topics", stage.topics()));
   // This fills its history and its feed of events, and lists the topics as the console does.
   const std::string last = std::to_string(stage.change(scale.small, 1ms, scale.small).back().value);
-  if (!testing::eventually([&] { return service.daemon().retention(Stage::topic(scale.small - 1)) == last; }))
-    throw std::runtime_error("the daemon fell behind");
+  await([&] { return service.daemon().retention(Stage::topic(scale.small - 1)) == last; });
   std::ignore = service.daemon().get("/v1/topics?limit=50&sort=retention.ms");
-  out.push_back({fmt::format("The same after {} changes and a sorted listing", scale.small),
-                 service.peak_megabytes(), "MB", "", 64});
+  add(fmt::format("The same after {} changes and a sorted listing", scale.small));
+  stage.tree().put("/config/brokers/<default>", testing::config_json({{"log.flush.interval.ms", "1001"}}));
+  stage.tree().add_entry(testing::v2_entry("brokers/<default>"));
+  await([&] {
+    return service.daemon()
+               .get("/v1/topics/" + Stage::topic(0))
+               .json()
+               .at("effective")
+               .at("flush.ms")
+               .at("value") == "1001";
+  });
+  service.await_caught_up();
+  add("The same after a change of a default");
 }
 
-void measure_warm_start(const Stage& stage, const Scale& scale, const std::string& client,
-                        std::vector<Measure>& out) {
+void measure_warm_start(const Stage& stage, const Scale& scale, std::vector<Measure>& out) {
   const testing::TempDir dir;
   const auto start = [&](const char* mode) {
-    Contender contender(stage.agent(client) + Words{mode, dir.path()});
+    Contender contender(stage.agent() + Words{mode, dir.path()});
     contender.stop();
     return contender.start_ms();
   };
@@ -169,11 +196,10 @@ void measure_warm_start(const Stage& stage, const Scale& scale, const std::strin
     in_sync.push_back(start("--in-sync"));
     requests.push_back(stage.requests() - before);
   }
-  const std::string name = fmt::format("Warm restart, {} topics, {}: ", stage.topics(), title_of(client));
+  const std::string name = fmt::format("Warm restart, {} topics: ", stage.topics());
   out.push_back({name + "to stale values", median(stale), "ms"});
   out.push_back({name + "to in sync", median(in_sync), "ms"});
-  out.push_back(
-      {name + "requests", median(requests), "", "", client == "c" ? std::nullopt : std::optional(500.0)});
+  out.push_back({name + "requests", median(requests), "", "", 500});
 }
 
 }  // namespace
@@ -181,7 +207,9 @@ void measure_warm_start(const Stage& stage, const Scale& scale, const std::strin
 void measure_following(const Scale& scale, Results& results) {
   std::vector<Measure>& out = results.measures;
   Stage stage;
+  measure_ordinary_cluster(stage, scale, out);
   stage.grow(scale.small);
+  stage.trim();
   for (std::size_t round = 0; round < scale.rounds; ++round) {  // Warms the server's JIT.
     for (const Words& command : {stage.floor(), stage.limit()}) Contender(command).stop();
   }
@@ -190,30 +218,27 @@ void measure_following(const Scale& scale, Results& results) {
               {Write::kOneMulti, Write::kTwoSteps, Write::kNoEntry});
   Rounds curator("Curator 5.7", stage.jvm("curator"));
   Rounds kafka("Kafka 3.9", stage.jvm("kafka"));
-  play_in_turns(stage, scale, {&small.limit, &small.floor, &small.asio, &small.c, &curator, &kafka});
+  play_in_turns(stage, scale, {&small.limit, &small.floor, &small.ours, &curator, &kafka});
   small.start_in_turns(3 * scale.rounds);  // Starts of under a second vary by half, so five are too few.
-  for (const Rounds* contender : {&small.limit, &small.floor, &small.asio, &small.c, &curator, &kafka})
+  for (const Rounds* contender : {&small.limit, &small.floor, &small.ours, &curator, &kafka})
     results.field.push_back(contender->standing());
-  compare_changes(small, curator, out);
+  compare_changes(small.ours, curator, out);
   small.compare_starts(scale.small, out);
-  for (const char* client : kClients) out.push_back(burst(stage, client));
-  for (const char* client : kClients) out.push_back(idle(stage, client, scale.idle));
+  out.push_back(burst(stage));
+  out.push_back(idle(stage, scale.idle));
 
   stage.grow(scale.large);
   stage.trim();
   Field large(stage, {Write::kOneMulti}, {Write::kOneMulti});
   large.start_in_turns(scale.rounds);
   large.compare_starts(scale.large, out);
-  for (const auto& [now, then, client] :
-       {std::tuple(&large.asio, &small.asio, "Asio"), std::tuple(&large.c, &small.c, "C")}) {
-    now->play(stage, scale.changes);
-    out.push_back(ratio(fmt::format("One multi, median, {}, {} topics and entries against {}", client,
-                                    scale.large, scale.small),
-                        now->latency(Write::kOneMulti), then->latency(Write::kOneMulti), 1.2));
-    out.push_back({"Requests for each change there", now->requests_per_change(), "", "", 5});
-  }
-  for (const char* client : kClients) measure_warm_start(stage, scale, client, out);
-  for (const char* client : kClients) measure_memory(stage, scale, client, out);
+  large.ours.play(stage, scale.changes);
+  out.push_back(
+      ratio(fmt::format("One multi, median, {} topics and entries against {}", scale.large, scale.small),
+            large.ours.latency(Write::kOneMulti), small.ours.latency(Write::kOneMulti), 1.2));
+  out.push_back({"Requests for each change there", large.ours.requests_per_change(), "", "", 5});
+  measure_warm_start(stage, scale, out);
+  measure_memory(stage, scale, out);
 }
 
 }  // namespace topicconf::bench

@@ -18,50 +18,44 @@ void await(const std::string& what, const std::function<bool()>& condition) {
   if (!testing::eventually(condition)) throw std::runtime_error("waited in vain for " + what);
 }
 
-Words command_with(const std::string& client, const std::string& address, const Words& arguments) {
-  return Words{testing::program("topicconf")} + arguments +
-         Words{"--zookeeper", address, "--zookeeper-client", client};
+Words command_at(const std::string& address, const Words& arguments) {
+  return Words{testing::program("topicconf")} + arguments + Words{"--zookeeper", address};
 }
 
-void compare_clients(const Stage& stage, const Scale& scale, std::vector<Measure>& out) {
+void measure_every_topic(const Stage& stage, const Scale& scale, std::vector<Measure>& out) {
   const testing::TempDir dir;
   const std::string file =
-      dir.write("topics.yaml", testing::run(command_with("asio", stage.address(), {"export"})).out);
+      dir.write("topics.yaml", testing::run(command_at(stage.address(), {"export"})).out);
   for (const Words& arguments : {Words{"export"}, Words{"plan", "-f", file}, Words{"lint"}, Words{"doctor"},
                                  Words{"topics", "--describe"}}) {
-    Samples asio;
-    Samples c_client;
-    while (asio.size() < (scale.rounds + 1) / 2) {
-      asio.push_back(cost_of(command_with("asio", stage.address(), arguments)).wall_ms);
-      c_client.push_back(cost_of(command_with("c", stage.address(), arguments)).wall_ms);
-    }
-    out.push_back(gain(
-        fmt::format("`{}`, {} topics, Asio: faster than the C client by",
-                    arguments.front() == "topics" ? "topics --describe" : arguments.front(), stage.topics()),
-        median(asio), median(c_client), 1));
+    Samples times;
+    while (times.size() < (scale.rounds + 1) / 2)
+      times.push_back(cost_of(command_at(stage.address(), arguments)).wall_ms);
+    out.push_back(
+        {fmt::format("`{}`, {} topics",
+                     arguments.front() == "topics" ? "topics --describe" : arguments.front(), stage.topics()),
+         median(times), "ms"});
   }
 }
 
-void measure_one_topic(const Stage& stage, const std::string& client, std::vector<Measure>& out) {
+void measure_one_topic(const Stage& stage, std::vector<Measure>& out) {
   testing::Proxy proxy(stage.port());
   const auto run = [&](const Words& arguments) {
     proxy.reset_counts();
-    time_process(command_with(client, proxy.address(), arguments));
+    time_process(command_at(proxy.address(), arguments));
   };
   run({"get", Stage::topic(1)});
-  out.push_back(
-      {"`get` of one topic, " + title_of(client), static_cast<double>(proxy.bytes()) / 1e3, "kB", "", 20});
-  run({"topics", "--create", "--topic", "by-" + client, "--partitions", "1", "--replication-factor", "1"});
-  out.push_back({"A create: requests, " + title_of(client), static_cast<double>(proxy.requests()), ""});
-  run({"topics", "--alter", "--topic", "by-" + client, "--partitions", "2"});
-  out.push_back(
-      {"One more partition: requests, " + title_of(client), static_cast<double>(proxy.requests()), ""});
+  out.push_back({"`get` of one topic", static_cast<double>(proxy.bytes()) / 1e3, "kB", "", 20});
+  run({"topics", "--create", "--topic", "one-more", "--partitions", "1", "--replication-factor", "1"});
+  out.push_back({"A create: requests", static_cast<double>(proxy.requests()), ""});
+  run({"topics", "--alter", "--topic", "one-more", "--partitions", "2"});
+  out.push_back({"One more partition: requests", static_cast<double>(proxy.requests()), ""});
 }
 
 /// A topic is made and deleted in Kafka's steps.
-void measure_short_life(Stage& stage, const std::string& client, std::vector<Measure>& out) {
+void measure_short_life(Stage& stage, std::vector<Measure>& out) {
   testing::Proxy proxy(stage.port());
-  const Service service(stage, client, {}, proxy.address());
+  const Service service(stage, {}, proxy.address());
   testing::Tree& tree = stage.tree();
   const auto bytes_for = [&](const std::function<void()>& step, const std::string& then) {
     proxy.reset_counts();
@@ -78,22 +72,20 @@ void measure_short_life(Stage& stage, const std::string& client, std::vector<Mea
   };
   const double created = bytes_for(create, "5");
   const double deleted = bytes_for(erase, "404");
-  out.push_back({"A create or a delete, for each agent, " + title_of(client), std::max(created, deleted),
-                 "kB", fmt::format("{} and {} kB", figure(created), figure(deleted)),
-                 client == "c" ? std::nullopt : std::optional(10.0)});
+  out.push_back({"A create or a delete, for each agent", std::max(created, deleted), "kB",
+                 fmt::format("{} and {} kB", figure(created), figure(deleted)), 10});
   const nlohmann::json status = service.daemon().get("/v1/status").json();
   double full_reads = status.at("sweeps").get<double>() - 1;  // Less the start.
   for (const nlohmann::json& count : status.at("resyncs")) full_reads += count.get<double>();
   out.push_back({"Sweeps and resyncs for that short-lived topic", full_reads, "", "", 0});
 }
 
-Measure change_a_default(Stage& stage, const std::string& client, int value) {
+Measure change_a_default(Stage& stage) {
   const testing::TempDir dir("/dev/shm");
   const std::string hook = dir.write("hook", "#!/bin/sh\nwc -l >>\"$0.counts\"\n");
   std::filesystem::permissions(hook, std::filesystem::perms::owner_all);
-  const Service service(stage, client, {"--export-dir", dir / "exports", "--on-change", hook});
-  stage.tree().put("/config/brokers/<default>",
-                   testing::config_json({{"log.flush.interval.ms", std::to_string(value)}}));
+  const Service service(stage, {"--export-dir", dir / "exports", "--on-change", hook});
+  stage.tree().put("/config/brokers/<default>", testing::config_json({{"log.flush.interval.ms", "1001"}}));
   stage.tree().add_entry(testing::v2_entry("brokers/<default>"));
   await("the hook", [&] {
     std::size_t lines = 0;
@@ -101,8 +93,8 @@ Measure change_a_default(Stage& stage, const std::string& client, int value) {
       lines += std::stoul(count);
     return lines >= stage.topics();
   });
-  return {"One cluster default changes, with exports and a hook: peak memory, " + title_of(client),
-          service.peak_megabytes(), "MB", "", 64};
+  return {"One cluster default changes, with exports and a hook: peak memory", service.peak_megabytes(), "MB",
+          "", 64};
 }
 
 void measure_throttles(Stage& stage, std::size_t topics, std::vector<Measure>& out) {
@@ -111,11 +103,8 @@ void measure_throttles(Stage& stage, std::size_t topics, std::vector<Measure>& o
   for (std::size_t i = 0; i < topics; ++i)
     stage.tree().put_config(Stage::topic(i), {{"leader.replication.throttled.replicas", list}});
   for (const char* command : {"export", "lint", "doctor"}) {
-    for (const char* client : kClients) {
-      out.push_back({fmt::format("`{}` with {} throttle lists of 879 kB: CPU time, {}", command, topics,
-                                 title_of(client)),
-                     cost_of(command_with(client, stage.address(), {command})).cpu_ms, "ms", "", 3000});
-    }
+    out.push_back({fmt::format("`{}` with {} throttle lists of 879 kB: CPU time", command, topics),
+                   cost_of(command_at(stage.address(), {command})).cpu_ms, "ms", "", 3000});
   }
 }
 
@@ -125,11 +114,10 @@ void measure_large(const Scale& scale, Results& results) {
   std::vector<Measure>& out = results.measures;
   Stage stage;
   stage.grow(scale.large / 2, Stage::With::kStates);
-  compare_clients(stage, scale, out);
-  for (const char* client : kClients) measure_one_topic(stage, client, out);
-  for (const char* client : kClients) measure_short_life(stage, client, out);
-  int value = 1000;
-  for (const char* client : kClients) out.push_back(change_a_default(stage, client, ++value));
+  measure_every_topic(stage, scale, out);
+  measure_one_topic(stage, out);
+  measure_short_life(stage, out);
+  out.push_back(change_a_default(stage));
   measure_throttles(stage, std::max<std::size_t>(scale.large / 500, 1), out);
 }
 

@@ -1,8 +1,6 @@
 // The measurements. docs/performance.md gives the method of each.
 #pragma once
 
-#include <array>
-
 #include "bench/results.h"
 #include "bench/stage.h"
 
@@ -19,14 +17,12 @@ struct Scale {
   std::chrono::seconds session{18};
 };
 
-inline constexpr std::array kClients = {"asio", "c"};
-inline std::string title_of(const std::string& client) { return client == "c" ? "C" : "Asio"; }
-
 void measure_large(const Scale& scale, Results& results);
 void measure_brokers(const Scale& scale, Results& results);
 void measure_reads(const Scale& scale, Results& results);
 void measure_following(const Scale& scale, Results& results);
 void measure_fleet(const Scale& scale, Results& results);
+void measure_growth(const Scale& scale, Results& results);
 void measure_usage(const Scale& scale, Results& results);
 void measure_losses(const Scale& scale, Results& results);
 void measure_commands(const Scale& scale, Results& results);

@@ -215,9 +215,7 @@ Words Stage::floor(const Words& parents) const {
 
 Words Stage::limit() const { return {testing::program("bench-limit"), std::to_string(port())}; }
 
-Words Stage::agent(const std::string& client) const {
-  return {testing::program("bench-agent"), address(), client};
-}
+Words Stage::agent() const { return {testing::program("bench-agent"), address()}; }
 
 Words Stage::jvm(const std::string& listener) const {
   return testing::java({"topicconf.Contender", listener, address()});

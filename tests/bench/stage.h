@@ -97,7 +97,7 @@ class Stage {
   /// Reads the children of `parents`, and then watches the first topic.
   [[nodiscard]] Words floor(const Words& parents = {"/config/topics"}) const;
   [[nodiscard]] Words limit() const;
-  [[nodiscard]] Words agent(const std::string& client) const;
+  [[nodiscard]] Words agent() const;
   [[nodiscard]] Words jvm(const std::string& listener) const;
 
   [[nodiscard]] std::string address() const { return server_.address(); }

@@ -40,9 +40,9 @@ TEST(Guard, AWriteThatItMissedBeforeAZnodeWasLostIsNeverUndone) {
   }
 }
 
-TEST(Guard, WithOurOwnClientItNeedsNoEntryAndFollowsKafkasOwnSteps) {
+TEST(Guard, NeedsNoEntryAndFollowsKafkasOwnSteps) {
   Site site("3.9.2",
-            guard_with({{"topicconf.zookeeper.client", "asio"}, {"topicconf.sweep.interval.ms", "0"}}));
+            guard_with({{"topicconf.sweep.interval.ms", "0"}}));
   site.start();
   site.keep_for_ever("orders");
   const Agent agent =

@@ -96,7 +96,7 @@ TEST_F(Deploy, TheSharedLibraryHasAPackageThatNeedsNoYaml) {
   EXPECT_TRUE(has(library, "libzookeeper-mt2"));
   EXPECT_TRUE(has(library, "shlibs"));
   EXPECT_FALSE(has(library, "yaml"));
-  EXPECT_TRUE(has(ask("--field", "libtopicconf-manifest2"), "libyaml-cpp"));
+  EXPECT_TRUE(has(ask("--field", "libtopicconf-manifest2"), "libyaml-0"));
   EXPECT_TRUE(has(ask("--field", "libtopicconf-dev"), "libtopicconf2 (= "));
 }
 

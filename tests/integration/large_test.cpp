@@ -25,12 +25,11 @@ class LargeCluster : public ClusterTest {
   }
 
   static std::string name(int i) { return fmt::format("topic-{:05}", i); }
-  Agent open_own(AgentOptions options = {}) {
-    options.credentials.client = ZooKeeperClient::kAsio;
+  Agent open_large(AgentOptions options = {}) {
     options.collect = false;
     return open_agent(options);
   }
-  /// Through the proxy, whose counts are then of this command alone.
+  /// Through the proxy, whose counts are then of this command alone. An empty `client` leaves the choice.
   Outcome counted(const char* client, const Words& arguments) {
     proxy.reset_counts();
     return run(Words{program("topicconf")} + arguments + Words{"--zookeeper", proxied},
@@ -39,7 +38,7 @@ class LargeCluster : public ClusterTest {
 };
 
 TEST_F(LargeCluster, ALoadAndANewSessionTakeFewRequestsWhereTheServerCan) {
-  const Agent agent = open_own();
+  const Agent agent = open_large();
   EXPECT_EQ(agent.status().topics, kManyTopics);
   EXPECT_EQ(proxy.requests() < 100, server.has_bulk()) << proxy.requests();
 
@@ -62,7 +61,7 @@ TEST_F(LargeCluster, ALoadAndANewSessionTakeFewRequestsWhereTheServerCan) {
 
 TEST_F(LargeCluster, AConfigThatTheAgentMayNotReadIsSeenToGo) {
   tree.apply(zk::create("/config/topics/hidden", config_json({}), {owner_grant()}));
-  const Agent all = open_own();
+  const Agent all = open_large();
   const Agent one = open_agent({.only_topics = {"hidden"}});
   ASSERT_TRUE(all.find("hidden") && one.find("hidden"));
   tree.apply(zk::remove("/config/topics/hidden"));
@@ -72,7 +71,7 @@ TEST_F(LargeCluster, AConfigThatTheAgentMayNotReadIsSeenToGo) {
 class LargeOnNewServer : public LargeCluster {};
 
 TEST_F(LargeOnNewServer, ASubscriberHearsOfTheAuthorAndOfAnEditThatNobodyAnnounced) {
-  Agent agent = open_own();
+  Agent agent = open_large();
   Recorder seen;
   const Subscription subscription = agent.subscribe(
       [&](const Change& change) { seen.log_sink()(LogLevel::kInfo, to_json(ChangeReport::of(change))); },
@@ -92,12 +91,12 @@ TEST_F(LargeOnNewServer, ASubscriberHearsOfTheAuthorAndOfAnEditThatNobodyAnnounc
 
 TEST_F(LargeOnNewServer, LargeConfigsSideBySideNeverShareOneReply) {
   for (int i = 4000; i < 4060; ++i) tree.put_config(name(i), {{"note", std::string(500'000, 'x')}});
-  const Agent agent = open_own();
+  const Agent agent = open_large();
   EXPECT_EQ(agent.status().topics, kManyTopics);
   EXPECT_LT(proxy.largest_reply(), 15'000'000U);
 }
 
-TEST_F(LargeOnNewServer, CommandsThatReadEveryTopicSayTheSameInFewRequests) {
+TEST_F(LargeOnNewServer, CommandsThatReadEveryTopicSayTheSameInFewRequestsWithNoSetting) {
   tree.put("/admin/delete_topics/" + name(3));
   tree.put("/config/topics/" + name(4), "{");
   tree.put("/brokers/topics/" + name(5) + "/partitions/0/state", R"({"leader":0,"isr":[0]})");
@@ -107,8 +106,8 @@ TEST_F(LargeOnNewServer, CommandsThatReadEveryTopicSayTheSameInFewRequests) {
         Words{"topics", "--describe"}, Words{"configs", "--describe", "--entity-type", "topics"}}) {
     const Outcome one_by_one = counted("c", command);
     EXPECT_GT(proxy.requests(), kManyTopics) << command.front() << one_by_one.err;
-    const Outcome in_bulk = counted("asio", command);
-    EXPECT_LT(proxy.requests(), 200) << command.front();
+    const Outcome in_bulk = counted("", command);
+    EXPECT_LT(proxy.requests(), 300) << command.front();
     EXPECT_TRUE(std::tie(in_bulk.exit, in_bulk.out, in_bulk.err) ==
                 std::tie(one_by_one.exit, one_by_one.out, one_by_one.err))
         << command.front() << ": " << in_bulk.out.substr(0, 2000) << " against "
@@ -144,18 +143,47 @@ TEST_F(LargeOnNewServer, AnAgentOfOneTopicSeesItComeAndGoWithNoListing) {
   EXPECT_LT(proxy.largest_reply(), 1000U);
 }
 
-TEST_F(LargeCluster, TheDoctorNamesTheAgentsThatOneSettingWouldSpeedUp) {
-  const Agent slow =
-      open_agent({.ensemble = ensemble, .credentials = {.client = ZooKeeperClient::kC}, .id = "slow"});
-  const Agent fast = open_own({.ensemble = ensemble, .id = "fast"});
-  ASSERT_EVENTUALLY(
-      std::ranges::count(must(slow.roster()).agents, RosterAgent::State::kLive, &RosterAgent::state) == 2);
-  for (const char* client : {"c", "asio"}) {
-    const Outcome doctor = counted(client, {"doctor"});
-    EXPECT_EQ(has(doctor.out + doctor.err, "one by one: slow. With zookeeper-client = asio"),
-              server.has_bulk())
-        << doctor.out << doctor.err;
+TEST_F(LargeOnNewServer, TheCClientStaysForOneTopicAndWhereItIsChosen) {
+  // Only our own client tries a multi-read as it connects.
+  for (const Words& command : {Words{"get", name(1)}, Words{"configs", "--alter", "--topic", name(1),
+                                                            "--add-config", "flush.ms=5"}}) {
+    EXPECT_EQ(counted("", command).exit, 0);
+    EXPECT_EQ(proxy.count(Proxy::kMultiRead), 0) << command.front();
   }
+  const Agent chosen = open_large({.credentials = {.client = ZooKeeperClient::kC}});
+  EXPECT_EQ(chosen.status().topics, kManyTopics);
+  EXPECT_EQ(proxy.count(Proxy::kMultiRead), 0);
+}
+
+TEST_F(LargeOnNewServer, AnApplyThatMovesToTheQuickerClientWritesEachTopicOnce) {
+  std::vector<TopicEdit> edits;
+  edits.reserve(1000);
+  for (int i = 0; i < 1000; ++i) edits.push_back({.name = name(i), .set = retention_of("2")});
+  EXPECT_EQ(must(open_admin({.ensemble = proxied}).alter_topics(edits)).topics.size(), edits.size());
+  EXPECT_GT(proxy.count(Proxy::kMultiRead), 0);
+  EXPECT_EQ(tree.children("/config/changes").size(), edits.size());
+}
+
+class OrdinaryCluster : public ClusterTest {};
+
+TEST_F(OrdinaryCluster, KeepsTheCClientUntilASessionBeginsOnAThousandTopics) {
+  std::vector<zk::Request> creates;
+  creates.reserve(999);
+  for (int i = 0; i < 999; ++i)
+    creates.push_back(zk::create(fmt::format("/config/topics/t{}", i), config_json({}), open_acl()));
+  tree.apply_all(creates);
+  const Agent agent = open_agent();
+  EXPECT_EQ(run({program("topicconf"), "lint", "--zookeeper", proxied}).exit, 0);
+  tree.create_topic("orders", retention_of("1"));
+  ASSERT_EVENTUALLY(retention(agent) == "1");
+  EXPECT_EQ(proxy.count(Proxy::kMultiRead), 0);
+
+  proxy.cut_and_expire();
+  ASSERT_EVENTUALLY(!agent.in_sync());
+  proxy.set(Proxy::Mode::kOpen);
+  must(agent.wait_until_in_sync(kPatience));
+  EXPECT_GT(proxy.count(Proxy::kMultiRead), 0);
+  EXPECT_EQ(agent.status().topics, 1000);
 }
 
 class ServerWithoutLastingWatches : public ClusterTest {

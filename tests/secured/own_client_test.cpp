@@ -2,6 +2,7 @@
 // still.
 #include <sys/socket.h>
 
+#include <set>
 #include <thread>
 
 #include "async/wait.h"
@@ -35,6 +36,23 @@ TEST_F(OwnClient, PingsWhileTheLoopStandsStillAndEndsItsSessionWhenItCloses) {
   EXPECT_TRUE(tree.exists("/mine"));
   client.reset();
   EXPECT_FALSE(tree.exists("/mine"));
+}
+
+TEST_F(OwnClient, FiresTheWatchesThatAServerWillNotSetAgain) {
+  const auto client = connect(proxied, 30s);
+  std::set<std::string> fired;
+  client->observe({.watch = [&](const std::string& path) { fired.insert(path); }});
+  ASSERT_TRUE(async::run_to_end(*loop, client->wait_connected(kPatience)));
+  for (const zk::Request& request :
+       {zk::stat("/config", zk::Watch::kYes), zk::stat("/absent", zk::Watch::kYes),
+        zk::list("/brokers", zk::Watch::kYes)})
+    ASSERT_TRUE(reply(client->send(request)).answered());
+  proxy.refuse(Proxy::kSetWatches);
+  proxy.arm({});
+  ASSERT_FALSE(reply(client->send(zk::get("/config"))).answered());
+  ASSERT_EVENTUALLY(async::run_to_end(*loop, client->wait_connected(kPatience)) &&
+                    reply(client->send(zk::sync())).ok());
+  EXPECT_EQ(fired, (std::set<std::string>{"/absent", "/brokers", "/config"}));
 }
 
 TEST_F(OwnClient, DropsAServerWhoseReplyIsPastTheLimitOrMalformed) {

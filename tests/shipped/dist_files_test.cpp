@@ -44,7 +44,7 @@ TEST(DistFiles, EachCarriesTheLicencesOfWhatItBundles) {
                                     dir / "usr/share/doc/topicconf/licences/", dir / "META-INF/licences/"}) {
     const std::string versions = read_file(folder + "VERSIONS.txt");
     for (const std::string name : {"boost", "cli11", "cyrus-sasl2", "fmtlib", "gcc-runtime", "openssl",
-                                   "prometheus-cpp", "re2", "spdlog", "sqlite3", "yaml-cpp", "zookeeper"}) {
+                                   "prometheus-cpp", "re2", "spdlog", "sqlite3", "libyaml", "zookeeper"}) {
       EXPECT_TRUE(has(versions, name + " "));
       EXPECT_TRUE(has(read_file(folder + name + ".txt"), "opyright")) << folder << name;
     }

@@ -44,6 +44,7 @@ class KafkaBroker {
   /// As in a crash.
   void kill() { process_.reset(); }
   void signal(int number) const { process_.value().signal(number); }
+  [[nodiscard]] pid_t pid() const { return process_.value().pid(); }
   [[nodiscard]] std::string log() const { return process_.value().err(); }
   [[nodiscard]] std::string address() const { return port_.address(); }
 

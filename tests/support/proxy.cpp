@@ -69,6 +69,11 @@ void Proxy::cut_and_expire() {
   std::ignore = server.receive_all();
 }
 
+void Proxy::refuse(Opcode opcode) {
+  const std::lock_guard lock(mutex_);
+  refused_ = opcode;
+}
+
 void Proxy::arm(const Trap& trap) {
   const std::lock_guard lock(mutex_);
   trap_ = trap;
@@ -157,6 +162,12 @@ bool Proxy::pass_request(Link& link, const std::string& frame) {
   const auto opcode = static_cast<int>(word_at(frame, 8));
   bytes_ += frame.size();
   ++counts_[{opcode, frame.size() > 16 ? frame.substr(16, word_at(frame, 12)) : ""}];
+  if (opcode == refused_) {
+    constexpr std::int32_t kThrottled = -127;
+    link.client.send(framed(frame.substr(4, 4) + to_word(0) + to_word(0) +
+                            to_word(static_cast<std::uint32_t>(kThrottled))));
+    return true;
+  }
   if (!trap_ || link.doomed_xid || opcode == kPing || (trap_->opcode && opcode != *trap_->opcode) ||
       trap_->skip-- > 0) {
     link.server.send(frame);

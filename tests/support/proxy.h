@@ -28,6 +28,7 @@ class Proxy {
     kGetChildren = 12,
     kMulti = 14,
     kMultiRead = 22,
+    kSetWatches = 101,
     kPing = 11
   };
 
@@ -48,6 +49,8 @@ class Proxy {
   /// Cuts the link, and makes the server end the newest session that came through.
   void cut_and_expire();
 
+  /// From now on it answers such requests itself, with an error.
+  void refuse(Opcode opcode);
   void arm(const Trap& trap);
   [[nodiscard]] bool sprung() const;
   /// Delivers the held request on its old connection.
@@ -85,6 +88,7 @@ class Proxy {
   Mode mode_ = Mode::kOpen;
   std::list<Link> links_;
   std::string welcome_;  ///< The server's last answer to a handshake: it holds the session's id and password.
+  std::optional<Opcode> refused_;
   std::optional<Trap> trap_;
   bool sprung_ = false;
   Socket held_socket_;

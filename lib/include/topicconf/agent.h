@@ -204,6 +204,11 @@ class Agent {
   /// Reads every agent's record now.
   [[nodiscard]] Result<Roster> roster(std::chrono::milliseconds timeout = std::chrono::seconds(10)) const;
 
+  /// For what every agent of a fleet asks, as a scrape does. With more than eight agents it may be old, by a
+  /// tenth of a second for each.
+  [[nodiscard]] Result<RosterSummary> roster_summary(
+      std::chrono::milliseconds timeout = std::chrono::seconds(10)) const;
+
   /// What this broker's logs hold: the segments of `topics`, or with none the sizes of all. It waits for the
   /// disk.
   [[nodiscard]] Result<BrokerUsage> usage(const std::vector<std::string>& topics = {},

@@ -54,7 +54,10 @@ struct SaslLogin {
 };
 
 enum class ZooKeeperClient {
-  kAuto,  ///< kAsio if TLS or SASL is needed. Otherwise as $TOPICCONF_ZOOKEEPER_CLIENT says, or kC.
+  /// kAsio for TLS or SASL. Otherwise as $TOPICCONF_ZOOKEEPER_CLIENT says; failing that, kAsio in a guard and
+  /// to
+  /// read 1,000 topics or more, and kC for the rest.
+  kAuto,
   kC,     ///< libzookeeper_mt, which has neither.
   kAsio,  ///< Our own.
 };

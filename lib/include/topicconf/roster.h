@@ -29,7 +29,6 @@ struct AgentRecord {
   std::vector<std::string> rejected{};  ///< Its invalid and untrusted topics, sorted; at most 1,000.
   std::size_t rejected_total = 0;
   std::optional<std::chrono::milliseconds> change_expiry{};  ///< Absent if it deletes no entries.
-  bool bulk = false;                                         ///< Whether its connection has multi-reads.
   std::int64_t newest_read = 0;  ///< The zxid of the newest write of a config that it has read.
   bool operator==(const AgentRecord&) const = default;
 };
@@ -108,6 +107,25 @@ struct Roster {
   GuardCoverage coverage{};
   /// Kafka brokers that have no guard, in either mode, so that nothing is known of their logs.
   std::vector<BrokerId> silent_brokers{};
+};
+
+/// What the roster says of the brokers. The agents of a large fleet share one reading of it.
+struct RosterSummary {
+  struct Guard {
+    BrokerId broker = 0;
+    std::size_t differing_total = 0;
+    std::int64_t trash_bytes = 0;
+    std::int64_t trash_dropped_bytes = 0;
+  };
+  static RosterSummary of(const Roster& roster);
+
+  GuardCoverage coverage{};
+  std::vector<Guard> guards{};  ///< Those that speak now.
+  std::vector<BrokerId> silent_brokers{};
+  /// Those that are registered, and those whose id a guard has had.
+  std::vector<BrokerId> known_brokers{};
+  RecentCuts cuts{};
+  std::chrono::milliseconds age{};  ///< Of that reading, when this was given out.
 };
 
 /// How far one write has spread.

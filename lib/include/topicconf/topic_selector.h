@@ -1,6 +1,7 @@
 // Choosing topics by name or by pattern, as `--topic` does.
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <set>
 #include <string>
@@ -27,9 +28,13 @@ class TopicSelector {
   /// Every name that can match, if no term is a pattern; otherwise empty.
   [[nodiscard]] std::set<std::string> literals() const;
 
+  /// The size of its patterns, which has a limit.
+  [[nodiscard]] std::size_t steps() const noexcept { return steps_; }
+
  private:
   class Term;
   std::vector<std::shared_ptr<const Term>> terms_;
+  std::size_t steps_ = 0;
 };
 
 }  // namespace topicconf

@@ -15,20 +15,17 @@ class Admin::Impl {
  public:
   Impl(const AdminOptions& options, files::Setup setup, const Credentials& credentials)
       : setup_(std::move(setup)),
-        client_(zk::connect(*loop_, setup_.ensemble, session_timeout(options), credentials)),
-        context_{
-            .client = *client_,
-            .setup = setup_,
-            .timeout = async::bounded(options.timeout),
-            .site = {setup_.ensemble.chroot, options.command_flags},
-            .new_tree_acl = options.set_acl.value_or(setup_.server.set_acl) ? closed_tree_acl(credentials)
-                                                                            : tree::NewTreeAcl::kInherited,
-            .closed_tree_acl = closed_tree_acl(credentials),
-            .usage_relay = options.usage_relay,
-            .connect_own_client = [this, timeout = session_timeout(options), own = credentials]() mutable {
-              own.client = ZooKeeperClient::kAsio;
-              return zk::connect(*loop_, setup_.ensemble, timeout, own);
-            }} {}
+        client_(
+            zk::connect(*loop_, setup_.ensemble, session_timeout(options), credentials, zk::Work::kCommands)),
+        context_{.client = *client_,
+                 .setup = setup_,
+                 .timeout = async::bounded(options.timeout),
+                 .site = {setup_.ensemble.chroot, options.command_flags},
+                 .new_tree_acl = options.set_acl.value_or(setup_.server.set_acl)
+                                     ? closed_tree_acl(credentials)
+                                     : tree::NewTreeAcl::kInherited,
+                 .closed_tree_acl = closed_tree_acl(credentials),
+                 .usage_relay = options.usage_relay} {}
 
   [[nodiscard]] const tree::Context& context() const { return context_; }
 

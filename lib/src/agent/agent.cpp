@@ -132,7 +132,9 @@ Agent::Impl::~Impl() {
 }
 
 void Agent::Impl::connect(const Ensemble& ensemble, const agent::WorkerOptions& work) {
-  client = zk::connect(thread.loop(), ensemble, options.session_timeout, options.credentials);
+  const zk::Work reads = only_topics.empty() ? zk::Work::kAllTopics : zk::Work::kFewZnodes;
+  client = zk::connect(thread.loop(), ensemble, options.session_timeout, options.credentials,
+                       options.guard ? zk::Work::kGuard : reads);
   agent::WorkerOptions whole = work;
   if (!options.server_properties.empty())
     whole.follow.reload_defaults = [this] {
@@ -143,6 +145,7 @@ void Agent::Impl::connect(const Ensemble& ensemble, const agent::WorkerOptions& 
   whole.follow.remember_layouts = options.remember_layouts && options.keep_deleted.count() > 0;
   whole.fleet.retention_check = [this] { return log_owner().retention_check; };
   if (options.guard) {
+    publisher.cache().set_witness(std::bind_front(&detail::GuardLink::note_published, options.guard));
     options.guard->distrust = [this](const model::Image& seen, const std::string& cause) {
       run_on_loop([&] { publisher.distrust(seen, cause); });
     };
@@ -415,6 +418,15 @@ Result<Roster> Agent::roster(std::chrono::milliseconds timeout) const {
     if (!impl_->client) return Roster();
     const auto read = [client = impl_->client.get()] { return tree::read_roster(*client); };
     return impl_->thread.call<Result<Roster>>(async::bounded(timeout), read).value_or(impl_->timed_out());
+  });
+}
+
+Result<RosterSummary> Agent::roster_summary(std::chrono::milliseconds timeout) const {
+  return guarded([&]() -> Result<RosterSummary> {
+    if (!impl_->worker) return RosterSummary();
+    const auto read = [impl = impl_.get()] { return impl->worker->summarize_roster(); };
+    return impl_->thread.call<Result<RosterSummary>>(async::bounded(timeout), read)
+        .value_or(impl_->timed_out());
   });
 }
 

@@ -9,6 +9,7 @@
 #include "judge/consequences.h"
 #include "judge/hazards.h"
 #include "znode/codec/config_payload.h"
+#include "znode/reply.h"
 
 namespace topicconf::agent {
 namespace {
@@ -38,6 +39,7 @@ Result<znode::ConfigPayload> decode_reading(const model::Catalogue& catalogue,
 
 model::Damage find_damage(const follow::ConfigRead& reading, bool bad_for_broker) {
   if (reading.found == Found::kDenied) return model::Damage::kDenied;
+  if (znode::may_be_cut_short(reading.data)) return model::Damage::kUnknown;
   const znode::KafkaReading read = znode::kafka_reading(reading.data);
   if (read == znode::KafkaReading::kNoOverrides) return model::Damage::kReadAsEmpty;
   return read == znode::KafkaReading::kFailure || bad_for_broker ? model::Damage::kStopsBroker
@@ -93,6 +95,7 @@ bool some_broker_applies(const Settings& settings) {
 /// Kafka's running brokers apply some of what is damage to us. The config before it is then no safe guess.
 bool kafka_may_keep_more(const model::Image& previous, const follow::ConfigRead& reading,
                          model::Damage damage) {
+  if (damage == model::Damage::kUnknown) return true;
   if (damage == model::Damage::kOnlyAgents) return previous.catalogue().releases().has_value();
   const std::optional<Settings> read = znode::plain_config(reading.data);
   return damage == model::Damage::kStopsBroker && read && !read->empty() && some_broker_applies(*read) &&
@@ -120,6 +123,7 @@ model::BrokerLayer keep_layer(const model::BrokerLayer& previous, const follow::
     return next;
   }
   const bool sure = previous.known && is_next_write(previous, reading) &&
+                    !znode::may_be_cut_short(reading.data) &&
                     znode::kafka_reading(reading.data) != znode::KafkaReading::kOverrides;
   next.state = sure ? State::kDamaged : State::kUnsure;
   next.stamp = reading.stamp;

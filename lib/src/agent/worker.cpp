@@ -24,6 +24,7 @@ Worker::Worker(zk::Client& client, Publisher& publisher, follow::StatusTracker& 
                WorkerOptions options, Logger log)
     : options_(joined(std::move(options), client)),
       publisher_(publisher),
+      summary_(client, !options_.follow.id.empty()),
       follower_(client, publisher, tracker, *this, options_.follow, std::move(log)) {}
 
 async::Task<> Worker::leave() {
@@ -37,6 +38,7 @@ std::vector<async::Task<>> Worker::in_own_cluster() {
 }
 
 std::vector<async::Task<>> Worker::while_following() {
+  summary_.forget();
   std::vector<async::Task<>> tasks;
   tasks.push_back(fleet::report_damage(follower_.context(), publisher_));
   if (options_.follow.only_topics.empty()) tasks.push_back(cut_reporter_.run());

@@ -8,6 +8,7 @@
 #include "fleet/broker_reporter.h"
 #include "fleet/cut_reporter.h"
 #include "fleet/roster_reporter.h"
+#include "fleet/shared_summary.h"
 #include "upkeep/announcer.h"
 #include "upkeep/collector.h"
 #include "upkeep/restorer.h"
@@ -33,6 +34,7 @@ class Worker final : private follow::Duties {
   [[nodiscard]] follow::Follower& follower() { return follower_; }
   /// Stops following, and tells the roster so.
   async::Task<> leave();
+  async::Task<Result<RosterSummary>> summarize_roster() override { return summary_.read(); }
 
  private:
   std::vector<async::Task<>> in_own_cluster() override;
@@ -48,6 +50,7 @@ class Worker final : private follow::Duties {
 
   const WorkerOptions options_;
   Publisher& publisher_;
+  fleet::SharedSummary summary_;
   follow::Follower follower_;
   upkeep::Announcer announcer_{follower_, publisher_, options_.upkeep};
   upkeep::Restorer restorer_{follower_, publisher_, options_.upkeep};

@@ -99,9 +99,23 @@ void Node::check_version(std::string_view newest) const {
                     fmt::format("use {}, or upgrade topicconf", newest));
 }
 
+void Tally::value(int line) {
+  if (++values_ > kMaxNodes)
+    refuse(line, fmt::format("the file passes the limit of {} values", kMaxNodes), "split it");
+}
+
+void Tally::open(int line) {
+  value(line);
+  if (++depth_ > kMaxDepth)
+    refuse(line, fmt::format("the nesting passes the limit of {} levels", kMaxDepth),
+           "check that it is the right file");
+}
+
+void Tally::refuse(int line, const std::string& cause, const std::string& remedy) const {
+  Builder(origin_).at(line).refuse(cause, remedy);
+}
+
 void Builder::put(Node node) {
-  if (++nodes_ > kMaxNodes)
-    node.refuse(fmt::format("the file passes the limit of {} values", kMaxNodes), "split it");
   if (open_.empty()) return roots_.push_back(std::move(node));
   auto& [container, key] = open_.back();
   if (container.kind == Node::Kind::kMap) {
@@ -119,12 +133,7 @@ void Builder::put(Node node) {
   container.children.push_back(std::move(node));
 }
 
-void Builder::open(Node container) {
-  if (open_.size() == kMaxDepth)
-    container.refuse(fmt::format("the nesting passes the limit of {} levels", kMaxDepth),
-                     "check that it is the right file");
-  open_.push_back({std::move(container)});
-}
+void Builder::open(Node container) { open_.push_back({std::move(container)}); }
 
 Node Builder::close() {
   Node container = std::move(open_.back().container);

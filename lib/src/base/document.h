@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <iosfwd>
 #include <memory>
 #include <optional>
 #include <span>
@@ -105,7 +106,25 @@ struct Node {
   std::shared_ptr<const std::string> origin{};
 };
 
-/// Makes trees from a parser's events. It marks repeated keys, and refuses input past the limits.
+/// Refuses input past the limits. A tree takes far more memory than its text, so a reader first goes over all
+/// of that with this alone.
+class Tally {
+ public:
+  explicit Tally(std::string_view origin) : origin_(origin) {}
+
+  void value(int line);
+  void open(int line);
+  void close() { --depth_; }
+
+ private:
+  [[noreturn]] void refuse(int line, const std::string& cause, const std::string& remedy) const;
+
+  std::string_view origin_;
+  std::size_t values_ = 0;
+  std::size_t depth_ = 0;
+};
+
+/// Makes trees from a parser's events, which have passed a Tally. It marks repeated keys.
 class Builder {
  public:
   explicit Builder(std::string_view origin) : origin_(std::make_shared<const std::string>(origin)) {}
@@ -132,10 +151,13 @@ class Builder {
   std::shared_ptr<const std::string> origin_;
   std::vector<Open> open_;
   std::vector<Node> roots_;
-  std::size_t nodes_ = 0;
 };
 
+/// Refuses what `parse_json` would for its size, or as no JSON at all, and keeps none of it.
+void check_json(std::istream& text, std::string_view origin);
 Node parse_json(std::string_view text, std::string_view origin);
+/// Nothing if it is no JSON. It leaves a repeated key for Node::check_unique.
+std::optional<Node> parse_if_json(std::string_view text, std::string_view origin);
 /// On one line.
 std::string to_json(const Node& node);
 

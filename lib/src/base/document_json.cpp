@@ -1,26 +1,59 @@
 #include <algorithm>
 
+#include <boost/interprocess/streams/bufferstream.hpp>
+
 #include "base/document.h"
 #include "base/fields.h"
 
 namespace topicconf::document {
 
-Node parse_json(std::string_view text, std::string_view origin) {
-  using json::Token;
+namespace {
+
+using json::Token;
+
+/// Gives the line at which the text stops being JSON, if it does.
+std::optional<int> tally_json(std::istream& text, std::string_view origin) {
+  Tally tally(origin);
+  return json::skim(text, [&](Token token, int line) {
+    if (token == Token::kEnd) return tally.close();
+    token == Token::kObject || token == Token::kArray ? tally.open(line) : tally.value(line);
+  });
+}
+
+Node build_tree(std::string_view text, std::string_view origin) {
   Builder builder(origin);
-  const std::optional<int> broken = json::scan(text, [&](Token token, std::string spelled, int line) {
+  json::scan(text, [&](Token token, std::string spelled, int line) {
     if (token == Token::kEnd) return builder.put(builder.close());
     if (token == Token::kObject || token == Token::kArray)
       return builder.open(builder.at(line, token == Token::kObject ? Node::Kind::kMap : Node::Kind::kList));
     Node node = builder.at(line, token == Token::kNull ? Node::Kind::kNull : Node::Kind::kText);
+    node.is_literal = token == Token::kNull;
     node.text = std::move(spelled);
     builder.put(std::move(node));
   });
-  if (broken)
-    builder.at(*broken).refuse("this is not valid JSON", "check that it is the right file, and whole");
-  Node root = std::move(builder.take_roots().front());
+  return std::move(builder.take_roots().front());
+}
+
+}  // namespace
+
+void check_json(std::istream& text, std::string_view origin) {
+  if (const std::optional<int> broken = tally_json(text, origin))
+    Builder(origin).at(*broken).refuse("this is not valid JSON",
+                                       "check that it is the right file, and whole");
+}
+
+Node parse_json(std::string_view text, std::string_view origin) {
+  boost::interprocess::ibufferstream stream(text.data(), text.size());
+  check_json(stream, origin);
+  Node root = build_tree(text, origin);
   root.check_unique();
   return root;
+}
+
+std::optional<Node> parse_if_json(std::string_view text, std::string_view origin) {
+  boost::interprocess::ibufferstream stream(text.data(), text.size());
+  if (tally_json(stream, origin)) return std::nullopt;
+  return build_tree(text, origin);
 }
 
 std::string to_json(const Node& node) {

@@ -20,14 +20,16 @@ std::string from_utf16_bytes(std::string_view bytes, bool big_endian) {
 
 }  // namespace
 
-std::string to_utf8(std::string_view bytes) {
+std::string to_utf8(std::string bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-    return from_utf16_bytes(bytes.substr(2), bytes[0] == '\xFE');
+    return from_utf16_bytes(std::string_view(bytes).substr(2), bytes[0] == '\xFE');
   // Without a mark, UTF-16 shows by the zero half of its first character, which is ASCII in any config file.
   if (bytes.size() >= 2 && bytes.size() % 2 == 0 && (bytes[0] == '\0') != (bytes[1] == '\0'))
     return from_utf16_bytes(bytes, bytes[0] == '\0');
-  while (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  if (is_utf8(bytes)) return std::string(bytes);
+  std::size_t marks = 0;
+  while (bytes.compare(marks, 3, "\xEF\xBB\xBF") == 0) marks += 3;
+  bytes.erase(0, marks);
+  if (is_utf8(bytes)) return bytes;
   const auto* latin1 = reinterpret_cast<const unsigned char*>(bytes.data());
   return from_utf16(std::u16string(latin1, latin1 + bytes.size()));
 }

@@ -1,7 +1,9 @@
 #include "base/json.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <istream>
 #include <utility>
 
 #include <boost/json/src.hpp>
@@ -32,7 +34,7 @@ struct Scanner {
   // NOLINTEND(readability-identifier-naming)
 
   bool add(Text part) {
-    spelled.append(part.data(), part.size());
+    if (spells) spelled.append(part.data(), part.size());
     return true;
   }
   bool tell(Token token, Text rest = {}) {
@@ -60,9 +62,32 @@ struct Scanner {
   bool on_null(Code&) { return tell(Token::kNull); }
 
   const std::function<void(Token, std::string, int)>& take;
+  bool spells;
   std::string spelled{};
   int line = 1;
 };
+
+/// `next_part` gives the text in parts, and then an empty one.
+template <class NextPart>
+std::optional<int> scan_parts(NextPart next_part, Scanner scanner) {
+  boost::json::parse_options limits;
+  limits.max_depth = 2 * kMaxNesting;  // So that `take` can refuse first, in its own words.
+  boost::json::basic_parser<Scanner> parser(limits, std::move(scanner));
+  boost::json::error_code error;
+  int& line = parser.handler().line;
+  bool line_ended = false;
+  for (std::string_view text = without_mark(next_part()); !text.empty();
+       text = text.empty() ? next_part() : text) {
+    if (line_ended) ++line;
+    const std::string_view next = text.substr(0, std::min(text.find('\n'), text.size()) + 1);
+    text.remove_prefix(next.size());
+    line_ended = next.ends_with('\n');
+    const std::size_t used = parser.done() ? 0 : parser.write_some(true, next.data(), next.size(), error);
+    if (error || !trim(next.substr(used)).empty()) return line;
+  }
+  if (!parser.done()) parser.write_some(false, "", 0, error);
+  return error ? std::optional(line) : std::nullopt;
+}
 
 }  // namespace
 
@@ -84,19 +109,19 @@ Result<Value> parse(std::string_view text) {
 }
 
 std::optional<int> scan(std::string_view text, const std::function<void(Token, std::string, int)>& take) {
-  boost::json::parse_options limits;
-  limits.max_depth = 2 * kMaxNesting;  // So that `take` can refuse first, in its own words.
-  boost::json::basic_parser<Scanner> parser(limits, Scanner{take});
-  boost::json::error_code error;
-  text = without_mark(text);
-  for (int& line = parser.handler().line;; ++line) {
-    const std::string_view next = text.substr(0, std::min(text.find('\n'), text.size()) + 1);
-    text.remove_prefix(next.size());
-    const std::size_t used =
-        parser.done() ? 0 : parser.write_some(!text.empty(), next.data(), next.size(), error);
-    if (error || !trim(next.substr(used)).empty()) return line;
-    if (text.empty()) return std::nullopt;
-  }
+  return scan_parts([&] { return std::exchange(text, {}); }, {take, true});
+}
+
+std::optional<int> skim(std::istream& text, const std::function<void(Token, int)>& take) {
+  std::array<char, 16384> block{};
+  const auto next_part = [&] {
+    return std::string_view(block.data(),
+                            static_cast<std::size_t>(text.read(block.data(), block.size()).gcount()));
+  };
+  const std::function tell = [&](Token token, std::string /*spelled*/, int line) {
+    take(token, line);
+  };  // NOLINT(performance-unnecessary-value-param)
+  return scan_parts(next_part, {tell, false});
 }
 
 std::string dump(const Value& value) { return boost::json::serialize(value); }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <iosfwd>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +26,9 @@ enum class Token { kNull, kScalar, kKey, kObject, kArray, kEnd };
 /// value.
 std::optional<int> scan(std::string_view text,
                         const std::function<void(Token, std::string text, int line)>& take);
+
+/// The same, for text of any length, of which it keeps nothing: no token is spelled.
+std::optional<int> skim(std::istream& text, const std::function<void(Token, int line)>& take);
 
 /// Compact.
 std::string dump(const Value& value);

@@ -19,6 +19,12 @@ Error unreadable(const std::filesystem::path& file, int cause) {
   return {cause == ENOENT ? ErrorCode::kNotFound : ErrorCode::kInvalidArgument, message, "check the path"};
 }
 
+Error too_large(const std::filesystem::path& file, std::size_t most_bytes) {
+  return {ErrorCode::kInvalidArgument,
+          fmt::format("{} is larger than the limit of {} MiB", file.string(), most_bytes >> 20U),
+          "check that it is the right file"};
+}
+
 }  // namespace
 
 Result<std::string> read_bytes(const std::filesystem::path& file, std::size_t most_bytes) {
@@ -26,17 +32,18 @@ Result<std::string> read_bytes(const std::filesystem::path& file, std::size_t mo
   const std::unique_ptr<std::FILE, decltype(close)> stream(std::fopen(file.c_str(), "rbe"));
   if (!stream) return unreadable(file, errno);
 
+  // A pipe has no size, and a file may grow.
+  std::error_code failure;
+  const std::uintmax_t expected = std::filesystem::file_size(file, failure);
+  if (!failure && expected > most_bytes) return too_large(file, most_bytes);
   std::string bytes;
+  if (!failure) bytes.reserve(expected);
   std::array<char, 16384> block{};
   while (std::feof(stream.get()) == 0) {
     const std::size_t size = std::fread(block.data(), 1, block.size(), stream.get());
     if (std::ferror(stream.get()) != 0) return unreadable(file, errno);
+    if (bytes.size() + size > most_bytes) return too_large(file, most_bytes);
     bytes.append(block.data(), size);
-    if (bytes.size() > most_bytes) {
-      return Error(ErrorCode::kInvalidArgument,
-                   fmt::format("{} is larger than the limit of {} MiB", file.string(), most_bytes >> 20U),
-                   "check that it is the right file");
-    }
   }
 
   return bytes;

@@ -20,6 +20,7 @@ void Cache::publish(const Step& step) {
     const std::lock_guard lock(
         mutex_);  // A new subscriber sees either the old image and the step, or neither.
     table_.put(step.after);
+    if (witness_) witness_(step.after->name);
     for (const std::string_view topic : {std::string_view(step.after->name), std::string_view()}) {
       for (auto [at, end] = subscribers_.equal_range(topic); at != end; ++at) queue(at->second, step);
     }

@@ -35,6 +35,8 @@ class Cache : public std::enable_shared_from_this<Cache> {
   void publish(const Step& step);
   /// Publishes every topic again over new defaults.
   void publish_defaults(const std::shared_ptr<const model::Defaults>& defaults, bool initial);
+  /// `witness` is told of each topic that is published, before `publish` returns.
+  void set_witness(std::function<void(const std::string& topic)> witness) { witness_ = std::move(witness); }
   void set_stale(bool stale) noexcept { stale_ = stale; }
   /// Waits for a running callback, unless called from it. No callback runs afterwards.
   void close();
@@ -63,6 +65,7 @@ class Cache : public std::enable_shared_from_this<Cache> {
 
   Table table_;
   Logger log_;
+  std::function<void(const std::string&)> witness_;
   std::atomic<bool> stale_{true};
   std::atomic<std::uint64_t> failures_{0};
 

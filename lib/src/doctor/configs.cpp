@@ -41,7 +41,10 @@ class ConfigExam {
           "use credentials that its ACL allows");
       return std::move(found_);
     }
-    if (!config_.readable()) {
+    if (znode::may_be_cut_short(config_.znode.data)) {
+      add(Level::kCritical, "ignored-config", config_.damage,
+          "agents refuse it, and what Kafka makes of it is not established", replace_by_hand());
+    } else if (!config_.readable()) {
       add_damage(config_.damage);
     } else if (config_.form == znode::ConfigForm::kProperties) {
       add_damage("it holds properties text, not JSON");
@@ -65,16 +68,18 @@ class ConfigExam {
                                      std::move(cause), std::move(fix), std::move(consequence)}});
   }
 
+  [[nodiscard]] std::string replace_by_hand() const {
+    return fmt::format(
+        "write all of its overrides again, with {}; any that you leave out are lost, and "
+        "--dry-run shows the old bytes",
+        context_.site.cite(alter_command(topic_).words({"--replace", "--add-config", "KEY=VALUE"})));
+  }
+
   /// `fix` is for values on which a broker fails. Without one, nothing of the config can be kept.
   void add_damage(std::string cause, std::string fix = {}) {
     const znode::KafkaReading read =
         fix.empty() ? znode::kafka_reading(config_.znode.data) : znode::KafkaReading::kFailure;
-    if (fix.empty()) {
-      fix = fmt::format(
-          "write all of its overrides again, with {}; any that you leave out are lost, and "
-          "--dry-run shows the old bytes",
-          context_.site.cite(alter_command(topic_).words({"--replace", "--add-config", "KEY=VALUE"})));
-    }
+    if (fix.empty()) fix = replace_by_hand();
     const bool read_as_empty = read == znode::KafkaReading::kNoOverrides;
     Case& damage =
         read == znode::KafkaReading::kFailure

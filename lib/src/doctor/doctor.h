@@ -45,9 +45,6 @@ async::Task<Result<LossesUnderWay>> examine_losses(const Context& context, const
 std::optional<Problem> examine_start(const Context& context, const tree::Survey& survey,
                                      bool allow_data_loss);
 
-/// What the agents of a large cluster would gain from our own client. Empty if nothing is known to be gained.
-async::Task<std::string> advise_client(const Context& context, const Roster& roster, std::size_t topics);
-
 /// What a repair of one config may rest on, and what binds it.
 struct RepairTerms {
   const LastGood* last_good = nullptr;

@@ -69,8 +69,6 @@ class Exam {
     for (Case& one : found_) {
       if (one.problem.deletes_data && !roster->coverage.all_guarded()) one.problem.level = Level::kCritical;
     }
-    std::string advice = co_await advise_client(context_, *roster, survey_.topics.size());
-    if (!advice.empty()) examination.notes.push_back(std::move(advice));
     examination.roster = std::move(*roster);
     co_return std::move(found_);
   }

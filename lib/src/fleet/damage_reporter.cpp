@@ -4,14 +4,11 @@
 #include <string>
 
 #include "async/wait.h"
-#include "tree/roster.h"
 
 namespace topicconf::fleet {
 
 async::Task<> report_damage(follow::Context& context, const AgentFacts& facts) {
-  // Each agent reads the whole roster, so this is paced by its length.
-  constexpr std::chrono::milliseconds kPausePerAgent{200};
-  constexpr std::chrono::seconds kLeastRosterPause{5};
+  constexpr std::chrono::seconds kRosterPause{5};
   std::set<std::string> logged;
   async::Instant next_read{};
   std::optional<GuardCoverage> coverage;
@@ -20,10 +17,9 @@ async::Task<> report_damage(follow::Context& context, const AgentFacts& facts) {
       coverage.reset();
       next_read = {};
     } else if (context.loop().now() >= next_read) {
-      const Result<Roster> roster = co_await tree::read_roster(context.client);
+      const Result<RosterSummary> roster = co_await context.duties.summarize_roster();
       coverage = roster ? std::optional(roster->coverage) : std::nullopt;
-      next_read = context.loop().now() + kLeastRosterPause +
-                  kPausePerAgent * (roster ? std::ssize(roster->agents) : 0);
+      next_read = context.loop().now() + kRosterPause;
     }
     context.tracker.update([&](AgentStatus& status) { status.coverage = coverage; });
 

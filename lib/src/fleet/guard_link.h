@@ -29,7 +29,7 @@ class GuardLink {
 
   GuardLink(bool enforcing, model::Strictness how) : enforces(enforcing), strictness(std::move(how)) {}
 
-  /// Returns after a look at every log that began after this call, or when the guard cannot see them.
+  /// Returns after a look at the logs that began after this call, or when the guard cannot see them.
   async::Task<> ask(async::Loop& loop) {
     const std::function<bool()> is_done = [this, ticket = take_ticket()] {
       const std::lock_guard lock(mutex_);
@@ -58,6 +58,19 @@ class GuardLink {
     answered_ = ticket;
     latest_ = std::move(found);
     answered_changed_.notify();
+  }
+
+  /// For the agent, once the topic's new image can be found.
+  void note_published(const std::string& topic) {
+    constexpr std::size_t kMostNoted = 10'000;
+    const std::lock_guard lock(mutex_);
+    if (published_ && published_->size() == kMostNoted) published_.reset();
+    if (published_) published_->push_back(topic);
+  }
+  /// Those since the last call. Nothing if they were too many to keep.
+  std::optional<std::vector<std::string>> take_published() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(published_, std::vector<std::string>());
   }
 
   /// Gives the trash's state once it has carried out the orders. It may be slow.
@@ -123,6 +136,7 @@ class GuardLink {
   Ticket asked_ = 0;
   Ticket answered_ = 0;
   std::optional<GuardRecord> latest_;
+  std::optional<std::vector<std::string>> published_;
   std::mutex trash_mutex_;
   TrashDesk trash_;
   Leads leads_;

@@ -131,7 +131,6 @@ async::Task<Result<void>> RosterReporter::report() {
   AgentRecord next = record_;
   if (!progress_(next)) co_return Result<void>();
   facts_.fill_record(next);
-  next.bulk = context_.client.has_bulk();
   next.newest_read = context_.shared_history.note();
   const std::shared_ptr<detail::GuardLink>& guard = options_.guard;
   const bool same = guard ? next == unconfirmed_ && guard->latest() == guard_record_ : next == record_;

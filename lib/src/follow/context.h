@@ -10,6 +10,7 @@
 #include <string>
 
 #include <topicconf/result.h>
+#include <topicconf/roster.h>
 #include <topicconf/status.h>
 
 #include "async/loop.h"
@@ -60,6 +61,7 @@ class Duties {
   /// Puts what this agent knows of its broker in place of what it has stored, and then stores that.
   virtual void add_own_word(tree::Evidence& evidence) = 0;
   virtual async::Task<Result<void>> store_own_word() = 0;
+  virtual async::Task<Result<RosterSummary>> summarize_roster() = 0;
 };
 
 /// How a part tells the follower what it has found. Each call returns before anything is done about it.

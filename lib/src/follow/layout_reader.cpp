@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "tree/counts.h"
-#include "tree/roster.h"
 #include "znode/acl.h"
 #include "znode/codec/cluster_payloads.h"
 #include "znode/counts.h"
@@ -68,13 +67,17 @@ async::Task<> LayoutReader::read_newcomers() {
 
 async::Task<> LayoutReader::read_guards() {
   constexpr async::Duration kLongestStart = std::chrono::minutes(1);
+  async::Instant changed;
   for (async::Duration pause = async::kForever;;) {
     const bool woken = co_await brokers_changed_.wait(pause);
-    const Result<Roster> roster = co_await tree::read_roster(context_.client);
+    if (woken) changed = context_.loop().now();
+    const Result<RosterSummary> roster = co_await context_.duties.summarize_roster();
     if (roster) context_.mirror.journal().note_guards(roster->coverage);
     // A guard joins the roster a moment after its broker has registered.
     pause = woken ? kPollInterval / 2 : pause * 2;
-    if (pause > kLongestStart || (roster && roster->silent_brokers.empty())) pause = async::kForever;
+    const bool is_outdated = roster && roster->age > context_.loop().now() - changed;
+    if (!is_outdated && (pause > kLongestStart || (roster && roster->silent_brokers.empty())))
+      pause = async::kForever;
   }
 }
 

@@ -19,6 +19,8 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kGlance = 50ms;
 constexpr std::chrono::milliseconds kRound = 1s;
+/// How often every topic is considered, whether or not anything is known to have changed it.
+constexpr std::chrono::milliseconds kAudit = 5s;
 
 bool all_run(const std::vector<Settings>& logs, const Settings& wanted) {
   // Kafka leaves this key out where its protocol version makes it meaningless.
@@ -106,7 +108,29 @@ Result<void> Guard::check_loaded_logs() {
 std::vector<std::string> Guard::look() {
   std::vector<std::string> changed = broker_.changed_topics();
   for (const std::string& topic : changed) hosted_[topic].reset();
+  unsure_.insert(changed.begin(), changed.end());
   return changed;
+}
+
+std::vector<std::string> Guard::find_suspects(const std::vector<std::string>& ahead) {
+  const auto is_suspect = [this](const std::string& topic) {
+    const auto found = hosted_.find(topic);
+    return found != hosted_.end() && (!found->second || *found->second != feeder_.newest(topic));
+  };
+  const std::optional<std::vector<std::string>> published = link_->take_published();
+  if (published && Clock::now() < next_audit_) {
+    unsure_.insert(published->begin(), published->end());
+  } else {
+    next_audit_ = Clock::now() + kAudit;
+    for (const auto& [topic, compared] : hosted_) {
+      if (compared != feeder_.newest(topic)) unsure_.insert(topic);
+    }
+  }
+  unsure_.insert(ahead.begin(), ahead.end());
+  std::erase_if(unsure_, std::not_fn(is_suspect));
+  std::vector<std::string> suspects(unsure_.begin(), unsure_.end());
+  unsure_.insert(ahead.begin(), ahead.end());  // The feeder may drop what it has heard, with no word to us.
+  return suspects;
 }
 
 void Guard::watch() {
@@ -120,11 +144,9 @@ void Guard::watch() {
   bool may_read = true;
   if (thorough) {
     next_round_ = Clock::now() + kRound;
-    for (const std::string& topic : feeder_.topics_ahead()) may_read = may_read && feeder_.read_again(topic);
-    suspects.clear();
-    for (const auto& [topic, compared] : hosted_) {
-      if (!compared || *compared != feeder_.newest(topic)) suspects.push_back(topic);
-    }
+    const std::vector<std::string> ahead = feeder_.topics_ahead();
+    for (const std::string& topic : ahead) may_read = may_read && feeder_.read_again(topic);
+    suspects = find_suspects(ahead);
   }
   for (const std::string& topic : suspects) may_read = compare(topic, may_read) && may_read;
   if (!thorough) return;

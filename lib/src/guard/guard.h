@@ -44,6 +44,8 @@ class Guard {
  private:
   /// Gives the topics whose logs have changed since the last look.
   std::vector<std::string> look();
+  /// The hosted topics whose logs have not been compared to their newest images.
+  std::vector<std::string> find_suspects(const std::vector<std::string>& ahead);
   /// False if the agent had to read the topic, and could not.
   bool compare(const std::string& topic, bool may_read);
   /// For logs that run something else than the agent has just read.
@@ -64,11 +66,13 @@ class Guard {
 
   /// Each topic that has a log here, with the image that its logs were last compared to, if that still holds.
   std::map<std::string, std::optional<model::ImagePtr>> hosted_;
+  std::set<std::string> unsure_;  ///< Those for which it may not, as far as the hooks tell.
   std::set<std::string> differing_;
   std::set<std::string> held_without_limit_;
   std::vector<model::BrokerLayer> reloaded_layers_;
   detail::GuardLink::Ticket answered_ = 0;
   std::chrono::steady_clock::time_point next_round_{};
+  std::chrono::steady_clock::time_point next_audit_{};
   std::chrono::milliseconds pause_{};
   Subscription subscription_;
 };

@@ -13,6 +13,7 @@
 #include "model/placement.h"
 #include "policy/config_document.h"
 #include "policy/policy_rules.h"
+#include "znode/codec/config_payload.h"
 
 namespace topicconf::manifest {
 namespace {
@@ -32,9 +33,8 @@ bool is_topicctl_topic(const Node& root) {
 
 /// Nothing unless `text` has a template's braces outside a comment.
 std::optional<Error> find_template(const std::string& file, std::string_view text) {
-  int number = 0;
-  for (const std::string_view line : split(text, '\n')) {
-    ++number;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view line = take_line(text);
     const std::string_view code = line.substr(0, line.find('#'));
     if (code.find("{{") == std::string_view::npos && !trim(code).starts_with("{%")) continue;
     return Error(ErrorCode::kInvalidArgument,
@@ -101,7 +101,7 @@ void Collection::ignore(const Node& term) {
   if (ignored_.size() == kMostIgnored)
     term.refuse(fmt::format("the files pass the limit of {} patterns to ignore", kMostIgnored), "join some");
   policy::refuse_blank_pattern(term);
-  ignored_.push_back(policy::read_pattern(term));
+  ignored_.push_back(policy::read_pattern(term, pattern_steps_));
 }
 
 Result<Manifest> Collection::finish() && {
@@ -177,6 +177,7 @@ const KeySpec* Collection::find_key(const std::string& name) const {
 }
 
 void Collection::read_config(const Node& map, DesiredTopic& topic) {
+  map.take(znode::check_key_count(map.members().size()));
   for (const Node& setting : map.members()) attempt([&] { read_setting(setting, topic); });
 }
 

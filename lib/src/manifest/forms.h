@@ -66,6 +66,7 @@ class Collection {
   std::set<std::string> clusters_;  ///< Those that the files name, in quotes.
   std::vector<Error> faults_;
   std::vector<std::string> ignored_;
+  std::size_t pattern_steps_ = 0;
   std::optional<ApplyPlan> plan_;
   std::vector<std::string> documents_;  ///< Their places.
   /// No fault by themselves, as the cluster may hold them already. They are told beside other faults.

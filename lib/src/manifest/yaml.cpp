@@ -1,19 +1,14 @@
 #include "manifest/yaml.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
+#include <new>
 #include <set>
-#include <sstream>
 
 #include <fmt/format.h>
-#include <yaml-cpp/emitter.h>
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/parser.h>
+#include <yaml.h>
 
 #include <topicconf/text.h>
-#include <topicconf/topic_name.h>
 
 #include "base/text.h"
 
@@ -51,104 +46,157 @@ Bulk bulk_of(const Node& node) {
   return bulk;
 }
 
-class YamlEvents final : public YAML::EventHandler {
- public:
-  YamlEvents(std::string_view text, std::string_view origin) : text_(text), builder_(origin) {}
+std::string_view text_at(const yaml_char_t* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
 
-  std::vector<Node> parse() {
-    // A last line that only a quote left open can swallow. yaml-cpp would accept that, and drop the rest of
-    // the file.
-    std::istringstream stream(std::string(text_) + "\n#");
-    try {
-      for (YAML::Parser parser(stream); parser.HandleNextDocument(*this);) anchors_.clear();
-    } catch (const YAML::Exception& error) {
-      blame_no_break_space(error.mark);
-      const bool unclosed = error.msg == YAML::ErrorMsg::EOF_IN_SCALAR;
-      (unclosed ? builder_.at(last_line_) : at(error.mark))
-          .refuse("this is not valid YAML: " +
-                      (unclosed ? "a quote from here on is never closed" : printable(error.msg)),
-                  "check the quotes, the brackets and the indentation, which takes spaces and no tabs");
+/// One pass over a text. It takes memory for little more than one value.
+class YamlEvents {
+ public:
+  YamlEvents(std::string_view text, std::string_view origin) : text_(text), places_(origin) {
+    if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
+    yaml_parser_set_input_string(&parser_, reinterpret_cast<const yaml_char_t*>(text.data()), text.size());
+  }
+  ~YamlEvents() {
+    yaml_event_delete(&event_);
+    yaml_parser_delete(&parser_);
+  }
+  YamlEvents(const YamlEvents&) = delete;
+  YamlEvents& operator=(const YamlEvents&) = delete;
+
+  /// Null after the last. It lasts until the next call.
+  const yaml_event_t* next() {
+    yaml_event_delete(&event_);
+    if (yaml_parser_parse(&parser_, &event_) == 0) refuse();
+    return event_.type == YAML_STREAM_END_EVENT ? nullptr : &event_;
+  }
+
+ private:
+  [[nodiscard]] int line_at(std::size_t offset) const {
+    return 1 + static_cast<int>(std::ranges::count(text_.substr(0, offset), '\n'));
+  }
+
+  [[noreturn]] void refuse() const {
+    if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
+    const std::string_view context = parser_.context == nullptr ? "" : parser_.context;
+    const std::string_view problem = parser_.problem;
+    const bool is_unclosed = context.ends_with("a quoted scalar") && problem.starts_with("found unexpected");
+    // There the fault shows only later, perhaps much later.
+    const yaml_mark_t& mark =
+        is_unclosed || context.ends_with("a simple key") ? parser_.context_mark : parser_.problem_mark;
+    const int line = parser_.error == YAML_READER_ERROR ? line_at(parser_.problem_offset)
+                                                        : static_cast<int>(mark.line) + 1;
+    blame_no_break_space(line);
+    places_.at(line).refuse(
+        fmt::format("this is not valid YAML: {}",
+                    is_unclosed ? "a quote from here on is never closed" : problem),
+        "check the quotes, the brackets and the indentation, which takes spaces and no tabs");
+  }
+
+  /// Text that is pasted from a web page often has one, and the fault may show only on the next line.
+  void blame_no_break_space(int fault) const {
+    std::string_view rest = text_;
+    for (int line = 1; line <= fault && !rest.empty(); ++line) {
+      if (take_line(rest).find("\xC2\xA0") != std::string_view::npos && fault - line <= 1)
+        places_.at(line).refuse("a no-break space makes this invalid YAML", "retype the spaces on this line");
     }
+  }
+
+  std::string_view text_;
+  document::Builder places_;
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
+};
+
+int line_of(const yaml_event_t& event) { return static_cast<int>(event.start_mark.line) + 1; }
+
+void check_limits(std::string_view text, std::string_view origin) {
+  document::Tally tally(origin);
+  YamlEvents events(text, origin);
+  while (const yaml_event_t* event = events.next()) {
+    const yaml_event_type_t type = event->type;
+    if (type == YAML_SCALAR_EVENT || type == YAML_ALIAS_EVENT) tally.value(line_of(*event));
+    if (type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT) tally.open(line_of(*event));
+    if (type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT) tally.close();
+  }
+}
+
+class TreeMaker {
+ public:
+  explicit TreeMaker(std::string_view origin) : builder_(origin) {}
+
+  void take(const yaml_event_t& event) {
+    const int line = line_of(event);
+    switch (event.type) {
+      case YAML_SCALAR_EVENT:
+        return put(to_scalar(event), text_at(event.data.scalar.anchor));
+      case YAML_ALIAS_EVENT:
+        return put_alias(text_at(event.data.alias.anchor), builder_.at(line));
+      case YAML_SEQUENCE_START_EVENT:
+        return open(builder_.at(line, Node::Kind::kList), text_at(event.data.sequence_start.anchor));
+      case YAML_MAPPING_START_EVENT:
+        return open(builder_.at(line, Node::Kind::kMap), text_at(event.data.mapping_start.anchor));
+      case YAML_SEQUENCE_END_EVENT:
+      case YAML_MAPPING_END_EVENT:
+        return close();
+      default:  // Between documents.
+        return anchors_.clear();
+    }
+  }
+
+  std::vector<Node> take_documents() {
     std::vector<Node> documents = builder_.take_roots();
     std::erase_if(documents, [](const Node& root) { return root.kind == Node::Kind::kNull; });
     return documents;
   }
 
-  void OnDocumentStart(const YAML::Mark& mark) override {
-    // On a stray comma, yaml-cpp begins empty documents for ever.
-    if (std::exchange(document_start_, mark.pos) == mark.pos)
-      at(mark).refuse("this is not valid YAML", "remove the stray character");
-  }
-  void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    // Where a value is simply missing, the mark is that of the next token.
-    const std::string_view rest = text_.substr(std::min(static_cast<std::size_t>(mark.pos), text_.size()));
-    const std::string word =
-        to_lower(rest.substr(0, std::min<std::size_t>(rest.find_first_of(" \t\n,]}"), 5)));
-    Node node = at(mark);
-    node.is_literal = word == "null" || word == "~";
-    put(std::move(node), anchor);
-  }
-  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                const std::string& value) override {
-    Node node = at(mark, Node::Kind::kText);
+ private:
+  [[nodiscard]] Node to_scalar(const yaml_event_t& event) const {
+    const std::string_view tag = text_at(event.data.scalar.tag);
+    const std::string_view text(reinterpret_cast<const char*>(event.data.scalar.value),
+                                event.data.scalar.length);
+    Node node = builder_.at(line_of(event));
     if (tag.size() > 1 && tag.starts_with('!'))
       node.refuse("the tag " + printable(tag) + " is another program's", "write the value itself");
-    node.text = value;
-    node.is_plain = tag == "?";
-    put(std::move(node), anchor);
+    const bool is_plain = tag.empty() && event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    if (is_plain && (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL")) {
+      node.is_literal = !text.empty();
+      return node;
+    }
+    node.kind = Node::Kind::kText;
+    node.text = text;
+    node.is_plain = is_plain;
+    return node;
   }
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
-    open(at(mark, Node::Kind::kList), anchor);
-  }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
-    open(at(mark, Node::Kind::kMap), anchor);
-  }
-  void OnSequenceEnd() override { close(); }
-  void OnMapEnd() override { close(); }
 
-  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+  void put_alias(std::string_view anchor, const Node& alias) {
+    if (std::ranges::count(open_anchors_, anchor) > 0)
+      alias.refuse("this alias is inside what it names", "remove it");
     const auto target = anchors_.find(anchor);
-    if (target == anchors_.end()) at(mark).refuse("this alias is inside what it names", "remove it");
-    charge(target->second, at(mark));
+    if (target == anchors_.end())
+      alias.refuse("this is not valid YAML: no anchor has this alias's name",
+                   "put text that begins with * in quotes");
+    charge(target->second, alias);
     builder_.put(target->second);
   }
 
- private:
-  [[nodiscard]] Node at(const YAML::Mark& mark, Node::Kind kind = Node::Kind::kNull) const {
-    return builder_.at(mark.line + 1, kind);
-  }
-
-  /// Text that is pasted from a web page often has one, and yaml-cpp complains only on the next line.
-  void blame_no_break_space(const YAML::Mark& fault) const {
-    const std::size_t space = text_.rfind("\xC2\xA0", static_cast<std::size_t>(fault.pos));
-    if (space == std::string_view::npos) return;
-    const int line = static_cast<int>(std::ranges::count(text_.substr(0, space), '\n'));
-    if (fault.line - line <= 1)
-      builder_.at(line + 1).refuse("a no-break space makes this invalid YAML",
-                                   "retype the spaces on this line");
-  }
-
-  void open(Node container, YAML::anchor_t anchor) {
+  void open(Node container, std::string_view anchor) {
     builder_.open(std::move(container));
-    open_anchors_.push_back(anchor);
+    open_anchors_.emplace_back(anchor);
   }
 
   void close() {
     Node container = builder_.close();
     merge_keys(container);
-    const YAML::anchor_t anchor = open_anchors_.back();
+    const std::string anchor = std::move(open_anchors_.back());
     open_anchors_.pop_back();
     put(std::move(container), anchor);
   }
 
-  void put(Node node, YAML::anchor_t anchor) {
-    last_line_ = std::max(last_line_, node.line);
-    if (anchor != YAML::NullAnchor) {
+  void put(Node node, std::string_view anchor) {
+    if (!anchor.empty()) {
       charge(node, node);
-      anchors_[anchor] = node;
+      anchors_[std::string(anchor)] = node;
     }
     builder_.put(std::move(node));
   }
@@ -164,91 +212,71 @@ class YamlEvents final : public YAML::EventHandler {
     }
   }
 
-  std::string_view text_;
   document::Builder builder_;
-  std::map<YAML::anchor_t, Node> anchors_;
-  std::vector<YAML::anchor_t> open_anchors_;
+  std::map<std::string, Node, std::less<>> anchors_;
+  std::vector<std::string> open_anchors_;
   std::size_t aliased_ = 0;
-  int document_start_ = -1;
-  int last_line_ = 1;
 };
 
-/// With LF line ends, and without the byte-order marks that joining files leaves at the start of a line.
+/// The bytes of a control character, or of one that only YAML 1.1 takes for a line's end, if `text` begins
+/// with such a one.
+std::size_t odd_character(std::string_view text) {
+  const auto first = static_cast<unsigned char>(text.front());
+  if ((first < ' ' && first != '\t') || first == 0x7F) return 1;
+  if (first == 0xC2 && text.size() > 1 && static_cast<unsigned char>(text[1]) < 0xA0) return 2;
+  return first == 0xE2 && (text.starts_with("\u2028") || text.starts_with("\u2029")) ? 3 : 0;
+}
+
+/// The line's end if it has none, or none that is sure to be outside quotes.
+std::size_t find_comment(std::string_view line) {
+  const std::size_t mark =
+      line.starts_with('#') ? 0 : std::min({line.find(" #"), line.find("\t#"), line.size()});
+  const auto is_closed = [&](char quote) { return std::ranges::count(line.substr(0, mark), quote) % 2 == 0; };
+  return mark < line.size() && is_closed('"') && is_closed('\'') ? mark : line.size();
+}
+
+/// With LF line ends, and without what libyaml refuses although it means nothing: the byte-order marks that
+/// joining files leaves at the start of a line, tabs on a line that has no more than a comment, and odd
+/// characters in a comment, as which the punctuation of Windows-1252 is read.
 std::string tidied(std::string_view text) {
   std::string tidy;
-  tidy.reserve(text.size());
+  tidy.reserve(text.size() + 1);
   while (!text.empty()) {
     text = without_mark(text);
-    tidy.append(take_line(text)) += '\n';
+    std::string_view line = take_line(text);
+    const std::size_t indent = std::min(line.find_first_not_of(" \t"), line.size());
+    if (indent == line.size() || line[indent] == '#') {
+      tidy.append(indent, ' ');
+      line.remove_prefix(indent);
+    }
+    const std::size_t comment = find_comment(line);
+    tidy.append(line.substr(0, comment));
+    for (line.remove_prefix(comment); !line.empty();) {
+      const std::size_t odd = odd_character(line);
+      tidy += odd > 0 ? '?' : line.front();
+      line.remove_prefix(std::max<std::size_t>(odd, 1));
+    }
+    tidy += '\n';
   }
   return tidy;
-}
-
-/// Whether YAML 1.1 or 1.2 reads this, unquoted, as a boolean or a null.
-bool is_reserved_word(std::string_view text) {
-  constexpr std::array kWords = {"y", "n", "yes", "no", "true", "false", "on", "off", "null", "~", "=", "<<"};
-  return std::ranges::count(kWords, to_lower(text)) > 0;
-}
-
-/// Whether it may be read as a number or a date. A value such as `7d` is neither.
-bool looks_numeric(std::string_view text) {
-  const std::string lower = to_lower(text.substr(std::min(text.find_first_not_of("+-"), text.size())));
-  if (lower.empty() || !(is_digit(lower.front()) || lower.front() == '.')) return false;
-  return lower.find_first_not_of("0123456789_.:e+-") == std::string::npos || lower == ".inf" ||
-         lower == ".nan" || lower.starts_with("0x") || lower.starts_with("0o") || lower.starts_with("0b");
-}
-
-bool needs_quotes(std::string_view value) {
-  // Every reader takes a plain integer for what it is.
-  const std::optional<std::int64_t> number = to_integer<std::int64_t>(value);
-  return is_reserved_word(value) || (looks_numeric(value) && !(number && std::to_string(*number) == value));
-}
-
-/// yaml-cpp takes longer to find out whether a word needs quotes than an export takes for all else. Its call
-/// for numbers skips that.
-void emit_text(YAML::Emitter& out, const std::string& text, bool quoted) {
-  if (quoted) {
-    out << YAML::DoubleQuoted << text;
-  } else if (is_topic_name(text) && text.find_first_not_of("._-") == 0 && !is_reserved_word(text)) {
-    out.WriteIntegralType<const std::string&>(text);
-  } else {
-    out << text;
-  }
-}
-
-void emit(YAML::Emitter& out, const Node& node, bool quote_text) {
-  if (node.kind == Node::Kind::kNull) {
-    out << YAML::Null;
-  } else if (node.kind == Node::Kind::kText) {
-    emit_text(out, node.text, !node.is_literal && (quote_text || needs_quotes(node.text)));
-  } else {
-    const bool is_map = node.kind == Node::Kind::kMap;
-    const auto is_scalar = [](const Node& child) { return child.kind == Node::Kind::kText; };
-    if (node.children.empty() || (!is_map && std::ranges::all_of(node.children, is_scalar)))
-      out << YAML::Flow;
-    out << (is_map ? YAML::BeginMap : YAML::BeginSeq);
-    for (const Node& child : node.children) {
-      if (is_map) {
-        out << YAML::Key;
-        emit_text(out, child.key, is_reserved_word(child.key) || looks_numeric(child.key));
-        out << YAML::Value;
-      }
-      emit(out, child, quote_text);
-    }
-    out << (is_map ? YAML::EndMap : YAML::EndSeq);
-  }
 }
 
 }  // namespace
 
 std::vector<Node> parse_yaml(std::string_view text, std::string_view origin) {
-  return YamlEvents(tidied(text), origin).parse();
-}
-
-std::string to_yaml(const Node& root, bool quote_text) {
-  YAML::Emitter out;
-  emit(out, root, quote_text);
-  return std::string(out.c_str(), out.size()) + "\n";
+  // JSON allows characters and escapes that libyaml refuses.
+  if (std::optional<Node> json =
+          trim(text).starts_with('{') ? document::parse_if_json(text, origin) : std::nullopt) {
+    std::vector<Node> documents;
+    documents.push_back(std::move(*json));
+    return documents;
+  }
+  const std::string tidy = tidied(text);
+  check_limits(tidy, origin);
+  TreeMaker maker(origin);
+  YamlEvents events(tidy, origin);
+  while (const yaml_event_t* event = events.next()) maker.take(*event);
+  return maker.take_documents();
 }
 
 }  // namespace topicconf::manifest

@@ -1,4 +1,4 @@
-// YAML to document trees and back. yaml.cpp is the only file that sees yaml-cpp.
+// YAML to document trees and back. Only yaml.cpp and yaml_writer.cpp see libyaml.
 #pragma once
 
 #include <string>

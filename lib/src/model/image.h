@@ -51,7 +51,7 @@ class Overrides {
 /// What a Kafka broker with no guard makes of a config znode.
 enum class Damage : std::uint8_t {
   kNone,
-  kUnknown,      ///< The cache file has an earlier format, which did not keep it.
+  kUnknown,  ///< It is too large to be read whole, or an earlier format of the cache file did not keep this.
   kReadAsEmpty,  ///< Also of a blank znode that is no fault, as it never held overrides.
   kStopsBroker,
   kOnlyAgents,  ///< Kafka reads it as it was meant.

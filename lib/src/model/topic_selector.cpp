@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <optional>
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -8,6 +7,7 @@
 #include <topicconf/topic_selector.h>
 
 #include "base/text.h"
+#include "model/pattern.h"
 
 namespace topicconf {
 
@@ -40,7 +40,6 @@ class TopicSelector::Term {
     clean.erase(0, clean.find_first_not_of("\"'"));
     clean.erase(clean.find_last_not_of("\"'") + 1);
 
-    std::string rest;
     for (std::string& part : split_alternatives(clean)) {
       if (is_topic_name(trim(part))) {
         names.emplace(trim(part));
@@ -49,7 +48,6 @@ class TopicSelector::Term {
       if (part.find_first_of("|([*+?") != std::string::npos) std::erase(part, ' ');
       if (!part.empty()) rest += fmt::format("{}{}", rest.empty() ? "" : "|", part);
     }
-    if (!rest.empty()) pattern.emplace(rest, RE2::Quiet);
   }
 
   [[nodiscard]] bool matches(std::string_view topic) const {
@@ -58,21 +56,26 @@ class TopicSelector::Term {
 
   std::string text;
   std::set<std::string, std::less<>> names;
-  std::optional<RE2> pattern;
+  std::string rest;  ///< What is no name.
+  std::shared_ptr<const RE2> pattern;
 };
 
 Result<TopicSelector> TopicSelector::parse(const std::vector<std::string>& terms) {
   TopicSelector selector;
   for (const std::string& text : terms) {
-    const auto term = std::make_shared<const Term>(text);
-    if (term->pattern && !term->pattern->ok()) {
+    const auto term = std::make_shared<Term>(text);
+    selector.terms_.push_back(term);
+    if (term->rest.empty()) continue;
+    Result<std::shared_ptr<const RE2>> pattern = model::compile_pattern(term->rest, selector.steps_);
+    if (!pattern && pattern.error().code() != ErrorCode::kBadData) return pattern.error();
+    if (!pattern) {
       return Error(
           ErrorCode::kInvalidArgument,
           fmt::format("{} is neither a topic name nor a valid pattern ({})", quote(text),
-                      term->pattern->error()),
+                      pattern.error().cause()),
           "a pattern is a regular expression for the whole name, such as 'orders-.*', without look-around");
     }
-    selector.terms_.push_back(term);
+    term->pattern = std::move(*pattern);
   }
   return selector;
 }

@@ -10,6 +10,7 @@
 #include <topicconf/write.h>
 
 #include "base/text.h"
+#include "model/pattern.h"
 #include "policy/config_document.h"
 #include "policy/policy_rules.h"
 
@@ -171,13 +172,14 @@ class PolicyReader {
     }
     if (const Node* pattern = node.find("pattern")) {
       refuse_glob(*pattern);
-      policy_.name_pattern = std::make_shared<const RE2>(pattern->text, RE2::Quiet);
-      if (!policy_.name_pattern->ok() || pattern->text.empty()) {
+      Result<std::shared_ptr<const RE2>> compiled = model::compile_pattern(pattern->text, pattern_steps_);
+      if (pattern->text.empty() || (!compiled && compiled.error().code() == ErrorCode::kBadData)) {
         pattern->refuse(
             fmt::format("{} is not a valid pattern ({})", quote(pattern->text),
-                        policy_.name_pattern->error()),
+                        compiled ? "it is empty" : compiled.error().cause()),
             "write a regular expression for the whole name, in single quotes, without look-around");
       }
+      policy_.name_pattern = pattern->take(std::move(compiled));
     }
   }
 
@@ -191,7 +193,7 @@ class PolicyReader {
     for (const Node& term : list.items()) {
       if (++patterns_ > kMostPatterns)
         term.refuse(fmt::format("the policy passes the limit of {} patterns", kMostPatterns), "join some");
-      topics.terms.push_back(read_pattern(term));
+      topics.terms.push_back(read_pattern(term, pattern_steps_));
     }
     topics.selector = list.take(TopicSelector::parse(topics.terms));
     return topics;
@@ -272,6 +274,7 @@ class PolicyReader {
   PolicyRules policy_;
   const model::Catalogue* catalogue_;
   std::size_t patterns_ = 0;
+  std::size_t pattern_steps_ = 0;
 };
 
 Node rule_document(const Rule& rule) {
@@ -335,9 +338,10 @@ void refuse_blank_pattern(const Node& term) {
     term.refuse("this name is blank, and matches no topic", "give a name or a pattern, or leave it out");
 }
 
-std::string read_pattern(const Node& term) {
+std::string read_pattern(const Node& term, std::size_t& steps) {
   refuse_glob(term);
-  term.take(TopicSelector::parse({term.text}));
+  steps += term.take(TopicSelector::parse({term.text})).steps();
+  term.take(model::check_pattern_steps(steps));
   return term.text;
 }
 

@@ -95,7 +95,8 @@ long double magnitude(const KeySpec* key, const std::string& value);
 Policy read_policy(const document::Node& root, const model::Catalogue* catalogue);
 document::Node to_document(const Policy& policy);
 /// A topic's name, or a pattern for whole names.
-std::string read_pattern(const document::Node& term);
+/// It adds the size of that to `steps`.
+std::string read_pattern(const document::Node& term, std::size_t& steps);
 /// A blank one is most often a variable that was not set.
 void refuse_blank_pattern(const document::Node& term);
 

@@ -1,8 +1,6 @@
 // What every reading of the state, and every write, works with.
 #pragma once
 
-#include <functional>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -27,8 +25,6 @@ struct Context {
   NewTreeAcl new_tree_acl = NewTreeAcl::kInherited;
   NewTreeAcl closed_tree_acl = NewTreeAcl::kImpossible;  ///< For one that is known to have had an ACL.
   UsageRelay usage_relay{};
-  /// Starts one more session, with our own client.
-  std::function<std::unique_ptr<zk::Client>()> connect_own_client{};
 };
 
 }  // namespace topicconf::tree

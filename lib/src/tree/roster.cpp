@@ -120,3 +120,19 @@ const topicconf::RosterAgent* topicconf::Roster::find_rejecter(std::string_view 
   });
   return found == agents.end() ? nullptr : &*found;
 }
+
+topicconf::RosterSummary topicconf::RosterSummary::of(const Roster& roster) {
+  RosterSummary summary{
+      .coverage = roster.coverage, .silent_brokers = roster.silent_brokers, .cuts = roster.recent_cuts()};
+  std::set<BrokerId> known;
+  for (const BrokerInfo& broker : roster.brokers) known.insert(broker.id);
+  for (const RosterAgent& agent : roster.agents) {
+    if (!agent.record.broker_id) continue;
+    if (agent.is_guard) known.insert(*agent.record.broker_id);
+    if (const std::optional<GuardRecord>& guard = agent.guard)
+      summary.guards.push_back(
+          {*agent.record.broker_id, guard->differing_total, guard->trash_bytes, guard->trash_dropped_bytes});
+  }
+  summary.known_brokers.assign(known.begin(), known.end());
+  return summary;
+}

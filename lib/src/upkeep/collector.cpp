@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "follow/policy_watch.h"
 #include "tree/expiry.h"
-#include "tree/roster.h"
 #include "znode/codec/cluster_payloads.h"
 #include "znode/paths.h"
 
@@ -83,18 +82,13 @@ async::Task<async::Duration> Collector::choose_expiry(std::uint32_t oldest) {
 /// A broker that is cut off needs the entries most, and is not registered. So those that were lately count
 /// too.
 async::Task<bool> Collector::knows_unguarded_broker() {
-  zk::Client& client = context_.client;
-  const zk::Reply epoch = co_await client.send(zk::stat(znode::kControllerEpoch));
-  const Result<Roster> roster = co_await tree::read_roster(client);
-  const zk::Reply guards = co_await client.send(zk::list(znode::kGuards));
+  const zk::Reply epoch = co_await context_.client.send(zk::stat(znode::kControllerEpoch));
+  const Result<RosterSummary> roster = co_await context_.duties.summarize_roster();
   if (!roster || !roster->coverage.unguarded.empty()) co_return true;
-  if (std::ranges::none_of(roster->brokers, &BrokerInfo::is_kafka)) co_return !epoch.missing();
+  if (roster->coverage == GuardCoverage()) co_return !epoch.missing();
   std::vector<BrokerId> absent;
   if (options_.brokers_seen) absent = options_.brokers_seen();
-  for (const BrokerInfo& broker : roster->brokers) std::erase(absent, broker.id);
-  for (const RosterAgent& agent : roster->agents) {
-    if (std::ranges::count(guards.names, agent.id) > 0) std::erase(absent, agent.record.broker_id);
-  }
+  for (const BrokerId id : roster->known_brokers) std::erase(absent, id);
   co_return !absent.empty();
 }
 

@@ -10,9 +10,9 @@
 #include "tree/commit.h"
 #include "tree/multi.h"
 #include "tree/retry.h"
-#include "tree/reverts.h"
 #include "tree/upkeep.h"
 #include "tree/view.h"
+#include "znode/codec/agent_record.h"
 #include "znode/paths.h"
 #include "znode/policy.h"
 
@@ -22,10 +22,13 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::milliseconds;
 
-/// While there is a record, it and the clock are read again this often, as no watch tells of a change by
-/// hand.
+/// While there is a record, the agent looks at least this often.
 constexpr async::Duration kRevertRefresh = 1min;
-constexpr async::Duration kClockLifetime = 10min;
+/// However many records come and go, it looks no more often than this for them.
+constexpr async::Duration kLeastLookPause = 250ms;
+/// The agents' turns lie about as far apart as one revert takes, and all come before it is overdue.
+constexpr async::Duration kTurnPerAgent = 50ms;
+constexpr async::Duration kLatestTurn = kRevertGrace - 2s;
 constexpr async::Duration kRevertRetry = 10s;
 /// A record that went with the tree has been missed for less than this when the agent stops following.
 constexpr async::Duration kMissedLifetime = 10min;
@@ -53,17 +56,13 @@ async::Task<Result<void>> rehearse_revert(zk::Client& client, const std::vector<
 }
 
 void Reverter::on_watch(const std::string& path) {
-  if (path == znode::kReverts) wake_.raise();
-}
-
-milliseconds Reverter::now() const {
-  if (!clock_) return std::chrono::floor<milliseconds>(std::chrono::system_clock::now().time_since_epoch());
-  return clock_->time + std::chrono::floor<milliseconds>(context_.loop().now() - clock_->seen);
+  if (watch_.on_watch(path)) wake_.raise();
 }
 
 bool Reverter::is_due(const znode::StoredRevert& stored) const {
-  return stored.record && std::ranges::any_of(stored.record->keys,
-                                              [this](const auto& key) { return key.second.due <= now(); });
+  return stored.record && std::ranges::any_of(stored.record->keys, [this](const auto& key) {
+           return key.second.due <= clock_.now();
+         });
 }
 
 async::Duration Reverter::time_to_next_look() const {
@@ -72,22 +71,23 @@ async::Duration Reverter::time_to_next_look() const {
     if (!stored.record) continue;
     for (const auto& [name, value] : stored.record->keys) {
       const bool is_stuck = obstacles_.contains(topic) || !options_.revert;
-      const milliseconds left = value.due - now() + (is_stuck && value.due <= now() ? kRevertGrace : 0s);
+      const milliseconds left =
+          value.due - clock_.now() + (is_stuck && value.due <= clock_.now() ? kRevertGrace : 0s);
       pause =
           std::min(pause, is_stuck && left < 0ms ? kRevertRetry : async::bounded(std::max(left, 0ms) + 1ms));
     }
   }
-  return pause;
+  return turn_ ? std::max(pause, turn_->begins - context_.loop().now()) : pause;
 }
 
 async::Task<> Reverter::run() {
-  clock_.reset();  // A new session may be on another ensemble.
+  clock_.forget();
+  watch_ = {};
+  turn_.reset();
   for (;;) {
     wake_.clear();
-    Result<znode::StoredReverts> read =
-        co_await tree::read_reverts(context_.client, nullptr, zk::Watch::kYes);
+    const Result<void> read = co_await watch_.update(context_.client, known_);
     bool settled = read.has_value();
-    if (read) known_ = std::move(*read);
     if (read) co_await remember();
     if (read && options_.revert) settled = co_await carry_out_due();
     publish();
@@ -97,7 +97,9 @@ async::Task<> Reverter::run() {
       context_.tracker.report(kRevertSubject, read.error().at("temporary changes cannot be undone here"));
       pause = kRevertRefresh;
     }
-    co_await wake_.wait(pause);
+    const async::Duration rest = std::min(pause, kLeastLookPause);
+    co_await async::sleep(context_.loop(), rest);
+    co_await wake_.wait(pause - rest);
   }
 }
 
@@ -126,25 +128,37 @@ async::Task<> Reverter::remember() {
   context_.mirror.journal().note_reverts(std::move(records));
 }
 
-async::Task<Result<void>> Reverter::read_clock() {
-  const Result<milliseconds> time = co_await tree::read_server_time(context_.client);
-  if (!time) co_return time.error();
-  clock_ = {*time, context_.loop().now()};
-  co_return Result<void>();
+async::Task<bool> Reverter::has_turn(std::size_t due) {
+  async::Loop& loop = context_.loop();
+  if (!turn_ || due < turn_->due) {
+    const zk::Reply agents = co_await context_.client.send(zk::stat(znode::kAgents));
+    const async::Duration spread =
+        std::min(kTurnPerAgent * std::max(agents.stat.children - 1, 0), kLatestTurn);
+    const async::Duration wait(loop.random() % static_cast<std::uint64_t>(spread.count() + 1));
+    turn_ = {loop.now() + wait + (turn_ ? follow::kPollInterval : 0s), due};
+  }
+  turn_->due = due;
+  if (loop.now() < turn_->begins) co_return false;
+  turn_.reset();
+  co_return true;
 }
 
 async::Task<bool> Reverter::carry_out_due() {
-  obstacles_.clear();
   std::vector<std::string> topics;
-  bool any_due = false;
+  std::size_t due = 0;
   for (const auto& [topic, stored] : known_) {
     if (stored.record) topics.push_back(topic);
-    any_due = any_due || is_due(stored);
+    if (is_due(stored)) ++due;
   }
+  const bool any_due = due > 0;
+  if (!any_due) turn_.reset();
+  bool is_ours = true;
+  if (any_due) is_ours = co_await has_turn(due);
+  if (!is_ours) co_return true;
+  obstacles_.clear();
   if (topics.empty()) co_return true;
-  Result<void> timed;
-  if (any_due || !clock_ || context_.loop().now() - clock_->seen > kClockLifetime)
-    timed = co_await read_clock();
+  async::Task<Result<void>> timing = any_due ? clock_.read() : clock_.read_if_old();
+  const Result<void> timed = co_await timing;
 
   // Agents begin at different places, so that they do not all lose to each other on every topic.
   std::ranges::rotate(topics,
@@ -210,7 +224,7 @@ async::Task<Result<void>> Reverter::take_step(const tree::Context& writer, const
 void Reverter::publish() {
   RevertStatus status;
   for (const auto& [topic, stored] : known_) {
-    const Revert& revert = status.next.emplace_back(stored.describe(now()));
+    const Revert& revert = status.next.emplace_back(stored.describe(clock_.now()));
     ++(revert.damage.empty() ? status.pending : status.damaged);
     if (revert.overdue) ++status.overdue;
   }

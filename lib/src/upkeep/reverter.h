@@ -1,5 +1,6 @@
 // Knows the temporary changes, and undoes each when the server's clock says that it is due. Any number of
-// agents may try: the write also removes the record, so only one of them can pass.
+// agents may try: the write also removes the record, so only one of them can pass. To spare them the attempt,
+// each waits for a random time, and longer while it sees another at work.
 #pragma once
 
 #include <chrono>
@@ -10,6 +11,8 @@
 
 #include "async/wait.h"
 #include "tree/context.h"
+#include "tree/reverts.h"
+#include "tree/server_clock.h"
 #include "upkeep/duty.h"
 #include "znode/reverts.h"
 
@@ -26,17 +29,10 @@ class Reverter : Duty {
   void on_watch(const std::string& path);
 
  private:
-  /// The server's clock showed at least `time` at `seen`.
-  struct Clock {
-    std::chrono::milliseconds time;
-    async::Instant seen;
-  };
-
-  /// Until the server's clock has been read, it is this host's, by which nothing is ever carried out.
-  [[nodiscard]] std::chrono::milliseconds now() const;
   [[nodiscard]] bool is_due(const znode::StoredRevert& stored) const;
   [[nodiscard]] async::Duration time_to_next_look() const;
-  async::Task<Result<void>> read_clock();
+  /// Whether it is for this agent to carry out the `due` records now, rather than leave them to another.
+  async::Task<bool> has_turn(std::size_t due);
   /// False if it is worth repeating at once.
   async::Task<bool> carry_out_due();
   async::Task<Result<void>> carry_out(const std::string& topic);
@@ -49,7 +45,14 @@ class Reverter : Duty {
 
   znode::StoredReverts known_;
   std::map<std::string, std::string> obstacles_;  ///< By topic: why this agent has not carried it out.
-  std::optional<Clock> clock_;
+  tree::RevertWatch watch_;
+  /// Nothing is ever carried out by this host's own clock.
+  tree::ServerClock clock_{context_.client};
+  struct Turn {
+    async::Instant begins;
+    std::size_t due;  ///< The records at the last look.
+  };
+  std::optional<Turn> turn_;
   struct Remembered {
     std::string record;
     std::optional<async::Instant> missed{};

@@ -17,6 +17,7 @@ constexpr std::size_t kBatchesInFlight = 4;
 }  // namespace
 
 async::Task<bool> BulkReader::read(std::size_t count, PathOf path_of, Take take) {
+  if (client_.restarts_to_read(count)) co_return false;
   std::vector<std::size_t> order(count);
   std::iota(order.begin(), order.end(), 0);
   if (count <= 1 || !client_.has_bulk()) co_return co_await read_singly(order, path_of, take);

@@ -12,6 +12,9 @@ constexpr async::Duration kRedialPause = std::chrono::milliseconds(500);
 
 constexpr async::Duration kRefusedPause = std::chrono::seconds(3);
 
+/// From here on, multi-reads save far more than a second session costs.
+constexpr std::size_t kManyZnodes = 1000;
+
 /// The C client corrupts its heap on a multi with a bad path, and an oversized request looks like an outage.
 bool is_sendable(const Request& request) {
   return is_valid_path(request.path) && request.bytes(0) <= kMaxRequestBytes &&
@@ -22,11 +25,12 @@ bool is_sendable(const Request& request) {
 }  // namespace
 
 Client::Client(async::Loop& loop, std::unique_ptr<Dialer> dialer, Ensemble ensemble,
-               std::chrono::milliseconds session_timeout)
+               std::chrono::milliseconds session_timeout, Work work)
     : loop_(loop),
       dialer_(std::move(dialer)),
       ensemble_(std::move(ensemble)),
-      session_timeout_(session_timeout) {
+      session_timeout_(session_timeout),
+      work_(work) {
   dial();
 }
 
@@ -102,6 +106,18 @@ void Client::restart(std::string reason) {
   }
 }
 
+bool Client::restarts_to_read(std::size_t znodes) {
+  return work_ == Work::kCommands && move_to_quicker(znodes);
+}
+
+bool Client::move_to_quicker(std::size_t znodes) {
+  if (znodes < kManyZnodes || !dialer_->has_quicker()) return false;
+  restart({});
+  dialer_->take_quicker();
+  redial_timer_ = loop_.after({}, [this] { dial(); });
+  return true;
+}
+
 void Client::dial() {
   expect_answer();  // First, so that a dial which throws is tried again.
   session_ = dialer_->dial(*this);
@@ -110,6 +126,8 @@ void Client::dial() {
 void Client::on_connected(std::chrono::milliseconds timeout, Abilities abilities) {
   abilities_ = abilities;
   session_timeout_ = timeout;
+  if (work_ == Work::kAllTopics && !session_announced_ && dialer_->has_quicker())
+    session_->send(count_id_ = ++last_id_, stat(full_path(znode::kConfigTopics)));
   probe_id_ = ++last_id_;
   session_->send(probe_id_, stat(kSignOf35));
 }
@@ -134,6 +152,7 @@ void Client::on_refused(const Error& refusal) {
 }
 
 void Client::on_reply(std::uint64_t id, Reply reply) {
+  if (id == count_id_ && move_to_quicker(static_cast<std::size_t>(reply.stat.children))) return;
   auto request = pending_.extract(id);
   if (reply.answered()) {
     // An ensemble in the middle of an upgrade has the sign on its old servers too.

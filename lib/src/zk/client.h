@@ -29,6 +29,14 @@ enum class Link {
   kNewSession,  ///< Up with no watches and no ephemeral nodes, and perhaps on other data.
 };
 
+/// What a client is for, which bears on the kind of session that suits it.
+enum class Work {
+  kFewZnodes,
+  kCommands,   ///< It keeps nothing in a session, so it may begin another when it comes to read many znodes.
+  kAllTopics,  ///< It reads them in each session, and so counts them as one begins.
+  kGuard,
+};
+
 /// Lives on the loop's thread. Paths are relative to the ensemble's chroot.
 class Client final : private SessionListener {
  public:
@@ -39,7 +47,7 @@ class Client final : private SessionListener {
   };
 
   Client(async::Loop& loop, std::unique_ptr<Dialer> dialer, Ensemble ensemble,
-         std::chrono::milliseconds session_timeout);
+         std::chrono::milliseconds session_timeout, Work work = Work::kFewZnodes);
 
   void observe(Observer observer) { observer_ = std::move(observer); }
 
@@ -56,6 +64,9 @@ class Client final : private SessionListener {
   async::Task<bool> wait_connected(async::Duration timeout);
   /// Gives up the session, and starts another.
   void restart(std::string reason);
+  /// Before so many znodes are read. If it returns true, it has given up the session for a quicker one, and
+  /// the caller is to try again as after any lost connection.
+  [[nodiscard]] bool restarts_to_read(std::size_t znodes);
 
   [[nodiscard]] async::Loop& loop() const { return loop_; }
   [[nodiscard]] const Ensemble& ensemble() const { return ensemble_; }
@@ -83,6 +94,7 @@ class Client final : private SessionListener {
   void on_subtree(std::string path, Happening what) override;
 
   void dial();
+  bool move_to_quicker(std::size_t znodes);
   void come_up();
   void expect_answer();
   void check_silence();
@@ -92,6 +104,7 @@ class Client final : private SessionListener {
   std::unique_ptr<Dialer> dialer_;
   Ensemble ensemble_;
   std::chrono::milliseconds session_timeout_;
+  Work work_;
   Observer observer_;
 
   std::unique_ptr<Session> session_;
@@ -104,6 +117,7 @@ class Client final : private SessionListener {
   bool unwatch_failed_ = false;
   std::uint64_t last_id_ = 0;
   std::uint64_t probe_id_ = 0;
+  std::uint64_t count_id_ = 0;
   std::map<std::uint64_t, async::Promise<Reply>> pending_;
   struct Waiter {
     async::Promise<bool> promise;

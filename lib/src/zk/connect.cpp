@@ -18,7 +18,8 @@ Result<ZooKeeperClient> parse_zookeeper_client(std::string_view name) {
 namespace zk {
 namespace {
 
-Result<ZooKeeperClient> choose_client(const Credentials& credentials) {
+/// kAuto if it is left to the size of the cluster.
+Result<ZooKeeperClient> choose_client(const Credentials& credentials, Work work = Work::kFewZnodes) {
   const bool secured = credentials.tls || credentials.sasl;
   if (credentials.client == ZooKeeperClient::kC && secured)
     return Error(ErrorCode::kInvalidArgument, "the ZooKeeper C client has neither TLS nor SASL",
@@ -30,7 +31,8 @@ Result<ZooKeeperClient> choose_client(const Credentials& credentials) {
   const Result<ZooKeeperClient> client =
       parse_zookeeper_client(named == nullptr || *named == 0 ? "auto" : named);
   if (!client) return client.error().at("TOPICCONF_ZOOKEEPER_CLIENT");
-  return *client == ZooKeeperClient::kAsio ? *client : ZooKeeperClient::kC;
+  // A guard must hear of an edit that nobody announces before Kafka acts on it, at any size.
+  return *client == ZooKeeperClient::kAuto && work == Work::kGuard ? ZooKeeperClient::kAsio : *client;
 }
 
 }  // namespace
@@ -50,13 +52,15 @@ Result<void> check_session(std::chrono::milliseconds session_timeout, const Cred
 }
 
 std::unique_ptr<Client> connect(async::Loop& loop, const Ensemble& ensemble,
-                                std::chrono::milliseconds session_timeout, const Credentials& credentials) {
+                                std::chrono::milliseconds session_timeout, const Credentials& credentials,
+                                Work work) {
   DialOptions options{
       .servers = ensemble.servers, .session_timeout = session_timeout, .credentials = credentials};
   if (credentials.tls && credentials.tls->check_host) options.resolver = resolve_with_names;
-  const Result<ZooKeeperClient> client = choose_client(credentials);
+  const Result<ZooKeeperClient> client = choose_client(credentials, work);
   options.credentials.client = client ? *client : ZooKeeperClient::kAsio;  // That one ignores no credential.
-  return std::make_unique<Client>(loop, make_dialer(loop, std::move(options)), ensemble, session_timeout);
+  return std::make_unique<Client>(loop, make_dialer(loop, std::move(options)), ensemble, session_timeout,
+                                  work);
 }
 
 }  // namespace zk

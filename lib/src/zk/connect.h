@@ -19,6 +19,7 @@ Result<void> check_session(std::chrono::milliseconds session_timeout, const Cred
 
 /// Returns at once; the client connects as `loop` runs.
 std::unique_ptr<Client> connect(async::Loop& loop, const Ensemble& ensemble,
-                                std::chrono::milliseconds session_timeout, const Credentials& credentials);
+                                std::chrono::milliseconds session_timeout, const Credentials& credentials,
+                                Work work = Work::kFewZnodes);
 
 }  // namespace topicconf::zk

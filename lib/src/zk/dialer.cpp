@@ -128,6 +128,10 @@ class RealDialer final : public Dialer {
   std::unique_ptr<Session> dial(SessionListener& listener) override {
     return std::make_unique<RealSession>(loop_, options_, closer_, listener);
   }
+  [[nodiscard]] bool has_quicker() const override {
+    return options_.credentials.client == ZooKeeperClient::kAuto;
+  }
+  void take_quicker() override { options_.credentials.client = ZooKeeperClient::kAsio; }
 
  private:
   async::Loop& loop_;

@@ -19,7 +19,7 @@ namespace topicconf::zk {
 struct DialOptions {
   std::vector<Endpoint> servers;
   std::chrono::milliseconds session_timeout{};
-  Credentials credentials;  ///< Its `client` is kC or kAsio.
+  Credentials credentials;  ///< With kAuto, sessions are the C client's until `take_quicker`.
   /// Called afresh for each session.
   std::function<Result<std::vector<Address>>(const std::vector<Endpoint>&)> resolver = resolve;
 };

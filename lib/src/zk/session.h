@@ -51,6 +51,10 @@ class Dialer {
   virtual ~Dialer() = default;
 
   virtual std::unique_ptr<Session> dial(SessionListener& listener) = 0;
+  /// Whether it could give sessions that are quicker at reading many znodes, and has not been told to.
+  [[nodiscard]] virtual bool has_quicker() const { return false; }
+  /// From the next session on.
+  virtual void take_quicker() {}
 };
 
 }  // namespace topicconf::zk

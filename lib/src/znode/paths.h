@@ -28,6 +28,7 @@ inline constexpr const char* kOwnRoot = "/topicconf";
 
 inline constexpr const char* kGuards = "/topicconf/guards";
 inline constexpr const char* kOutputs = "/topicconf/outputs";
+inline constexpr const char* kSummary = "/topicconf/summary";
 inline constexpr const char* kCluster = "/topicconf/cluster";
 inline constexpr const char* kBrokerRecords = "/topicconf/brokers";
 inline constexpr const char* kPolicy = "/topicconf/policy";

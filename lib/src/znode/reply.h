@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace topicconf::znode {
@@ -58,6 +59,10 @@ inline constexpr std::int32_t kAnyVersion = -1;
 
 /// A server drops the connection, with no error, on a request of 1 MiB; Java clients read a little less.
 inline constexpr std::size_t kMaxRequestBytes = 1'000'000;
+
+/// A server can be set to store more than this, but a read may then give only so many of the first bytes.
+inline constexpr std::size_t kLongestData = std::size_t{16} << 20U;
+inline bool may_be_cut_short(std::string_view data) { return data.size() >= kLongestData; }
 
 struct Reply {
   Status status = Status::kOk;

@@ -1,5 +1,5 @@
 // Our own contender: agents with a subscriber each.
-// Usage: bench-agent HOST:PORT c|asio MODE VALUE
+// Usage: bench-agent HOST:PORT MODE VALUE
 //   --state-dir DIR   One agent as the service runs it. It is ready once it serves, from the cache or not.
 //   --in-sync DIR     The same, but ready only once it is in sync.
 //   --fleet COUNT     So many agents on the roster.
@@ -25,11 +25,9 @@ void report_new_sessions(const std::vector<Agent>& agents, Witness& witness, con
   }
 }
 
-int run(const std::string& address, const std::string& client, const std::string& mode,
-        const std::string& value) {
+int run(const std::string& address, const std::string& mode, const std::string& value) {
   const bool alone = mode == "--state-dir" || mode == "--in-sync";
   AgentOptions options{.ensemble = address, .ready_timeout = kLongestLoad, .collect = alone};
-  options.credentials.client = *parse_zookeeper_client(client);
   if (alone) options.state_dir = value;
 
   Witness witness;
@@ -58,6 +56,4 @@ int run(const std::string& address, const std::string& client, const std::string
 }  // namespace
 }  // namespace topicconf::bench
 
-int main(int argc, char** argv) {
-  return argc != 5 ? 1 : topicconf::bench::run(argv[1], argv[2], argv[3], argv[4]);
-}
+int main(int argc, char** argv) { return argc != 4 ? 1 : topicconf::bench::run(argv[1], argv[2], argv[3]); }

@@ -21,7 +21,9 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 /// A listing of 100,000 topics with the longest names takes 25 MB.
-constexpr std::size_t kLargestReply = std::size_t{64} << 20U;
+constexpr std::size_t kLargestListing = std::size_t{64} << 20U;
+/// Of a packet while no request is under way.
+constexpr std::size_t kLargestUnasked = std::size_t{128} << 10U;
 constexpr Clock::duration kClosePatience = 1500ms;
 /// An old server's close may overtake its answer, but one close alone may be a fault of the network.
 constexpr int kProbes = 2;
@@ -143,9 +145,9 @@ class AsioHandle final : public Handle {
                   {static_cast<std::int32_t>(timeout_.count()), session_.session, session_.password},
                   last_zxid_));
             },
-        .received = [this](std::string_view bytes) { receive(bytes); },
+        .room = [this](std::size_t size) { return room_for(size); },
+        .received = [this](std::string_view bytes, bool is_whole) { receive(bytes, is_whole); },
         .heard = [this] { last_heard_ = Clock::now(); },
-        .too_large = [this] { give_up_on_reply(); },
         // ZooKeeper 3.4 rejects a login by closing the connection.
         .broke =
             [this](const std::optional<Error>& cause) {
@@ -230,7 +232,6 @@ class AsioHandle final : public Handle {
     abilities_ = abilities;
     was_ready_ = true;
     failures_ = 0;
-    link_->limit_packets(kLargestReply);
     for (const packets::Watches& part : watches_.parts())
       link_->send(packets::encode_watches(part, last_zxid_));
     post_([timeout = timeout_, abilities](SessionListener& to) { to.on_connected(timeout, abilities); });
@@ -246,7 +247,7 @@ class AsioHandle final : public Handle {
       link_->send(packets::encode_ping());
       last_sent_ = now;
     }
-    after(timer_, patience() / 4, [this] { keep_alive(); });
+    after(timer_, std::min(patience() / 4, last_heard_ + patience() - now), [this] { keep_alive(); });
   }
 
   /// Gives up the connection. `cause` is set if the server, or this client, refused the other.
@@ -295,7 +296,15 @@ class AsioHandle final : public Handle {
     last_sent_ = Clock::now();
   }
 
-  void receive(std::string_view bytes) {
+  /// A reply that is too large is read to its end, or the next connection would break on it too.
+  std::size_t room_for(std::size_t size) {
+    if (calls_.empty() && size > kLargestUnasked) move_on();
+    if (calls_.empty() || size <= packets::kLongestGet) return size;
+    if (calls_.front().op == Op::kGet) return packets::kLongestGet;
+    return calls_.front().op == Op::kList && size <= kLargestListing ? size : kLargestUnasked;
+  }
+
+  void receive(std::string_view bytes, bool is_whole) {
     if (phase_ == Phase::kGreeting) return greeted(bytes);
     const std::optional<packets::Packet> packet = packets::decode_packet(bytes);
     if (!packet) return move_on();
@@ -308,8 +317,15 @@ class AsioHandle final : public Handle {
       return refuse(
           refusal(server() + " refused the digest credentials", "check that it allows the digest scheme"));
     if (packet->xid == packets::kEventXid) return notified(*packet);
+    if (packet->xid == packets::kWatchesXid && packet->error != 0) return fire_all_watches();
     if (packet->xid == packets::kAuthXid || packet->xid == packets::kWatchesXid) return;
-    probing ? probed(*packet) : replied(*packet);
+    probing ? probed(*packet) : replied(*packet, is_whole);
+  }
+
+  /// The server has not set them again. Whoever hears of a watch reads, and sets another.
+  void fire_all_watches() {
+    for (const std::string& path : watches_.take_ordinary())
+      post_([path](SessionListener& to) { to.on_watch(path); });
   }
 
   void notified(const packets::Packet& packet) {
@@ -322,24 +338,16 @@ class AsioHandle final : public Handle {
     post_([path = event->path, what](SessionListener& to) { to.on_subtree(path, what); });
   }
 
-  void replied(const packets::Packet& packet) {
+  void replied(const packets::Packet& packet, bool is_whole) {
     if (calls_.empty() || calls_.front().xid != packet.xid) return move_on();
-    std::optional<Reply> reply = packets::decode_reply(calls_.front().op, packet);
+    std::optional<Reply> reply =
+        (is_whole ? packets::decode_reply : packets::decode_shortened)(calls_.front().op, packet);
     if (!reply || (reply->ok() && reply->parts.size() != calls_.front().parts)) return move_on();
     last_zxid_ = std::max(last_zxid_, packet.zxid);
     const Call call = std::move(calls_.front());
     calls_.pop_front();
     if (!call.watched.empty()) watches_.add(call.op, call.watched, reply->status);
     answer(call.id, std::move(*reply));
-  }
-
-  /// Asking again for a listing that passes the limit would only break the next connection too.
-  void give_up_on_reply() {
-    if (phase_ == Phase::kReady && !calls_.empty() && calls_.front().op == Op::kList) {
-      answer(calls_.front().id, {.status = Status::kRejected});
-      calls_.pop_front();
-    }
-    move_on();
   }
 
   void answer(std::uint64_t id, Reply reply) {

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include <boost/asio/write.hpp>
 #include <boost/endian/conversion.hpp>
@@ -60,30 +62,43 @@ bool PacketLink::goes_on(const error_code& error) {
 void PacketLink::read() {
   const auto done = [self = shared_from_this()](const error_code& error, std::size_t size) {
     if (!self->goes_on(error)) return;
-    self->input_.append(self->block_.data(), size);
     self->events_.heard();
-    self->deliver();
+    self->deliver({self->block_.data(), size});
     if (!self->closed_) self->read();
   };
   tls_ ? tls_->async_read_some(asio::buffer(block_), done)
        : socket_.async_read_some(asio::buffer(block_), done);
 }
 
-void PacketLink::deliver() {
-  std::string_view rest = input_;
-  while (rest.size() >= 4 && !closed_) {
-    const std::size_t size = boost::endian::load_big_u32(reinterpret_cast<const unsigned char*>(rest.data()));
-    if (size > largest_packet_) {
-      close();
-      return events_.too_large();
+void PacketLink::deliver(std::string_view bytes) {
+  const auto fill_to = [&](std::size_t size) {
+    const std::string_view part = bytes.substr(0, size - std::min(size, input_.size()));
+    input_ += part;
+    bytes.remove_prefix(part.size());
+    return input_.size() >= size;
+  };
+  while (!closed_) {
+    if (!incoming_) {
+      if (!fill_to(4)) return;
+      const std::size_t size =
+          boost::endian::load_big_u32(reinterpret_cast<const unsigned char*>(input_.data()));
+      const std::size_t kept = std::min(size, events_.room(size));
+      if (closed_) return;
+      incoming_ = {kept, size - kept, kept == size};
+      input_.clear();
+      input_.reserve(kept);
     }
-    if (rest.size() - 4 < size) break;
-    events_.received(rest.substr(4, size));
-    rest.remove_prefix(4 + size);
+    if (incoming_->to_drop > 0) {
+      if (!fill_to(incoming_->kept - kTailBytes)) return;
+      const std::size_t dropped = std::min(incoming_->to_drop, bytes.size());
+      bytes.remove_prefix(dropped);
+      incoming_->to_drop -= dropped;
+    }
+    if (incoming_->to_drop > 0 || !fill_to(incoming_->kept)) return;
+    events_.received(input_, std::exchange(incoming_, std::nullopt)->is_whole);
+    input_.clear();
+    if (input_.capacity() > 4 * block_.size()) input_.shrink_to_fit();  // After a large listing.
   }
-  input_.erase(0, input_.size() - rest.size());
-  if (input_.empty() && input_.capacity() > 4 * block_.size())
-    input_.shrink_to_fit();  // After a large listing.
 }
 
 void PacketLink::write() {

@@ -19,11 +19,15 @@ namespace topicconf::zk {
 /// It lives on the thread that runs its io_context.
 class PacketLink : public std::enable_shared_from_this<PacketLink> {
  public:
+  static constexpr std::size_t kTailBytes = 68;  ///< Those of a Stat.
+
   struct Events {
     std::function<void()> opened;
-    std::function<void(std::string_view packet)> received;
-    std::function<void()> heard;      ///< Bytes came, if only part of a packet.
-    std::function<void()> too_large;  ///< A packet passes the limit. Nothing follows.
+    /// How much to keep of the packet that is beginning. It may close the link.
+    std::function<std::size_t(std::size_t size)> room;
+    /// If it lacked room, the bytes before its last `kTailBytes` are missing.
+    std::function<void(std::string_view packet, bool is_whole)> received;
+    std::function<void()> heard;  ///< Bytes came, if only part of a packet.
     /// With the cause, if TLS refused. Nothing follows.
     std::function<void(const std::optional<Error>& refusal)> broke;
   };
@@ -38,12 +42,10 @@ class PacketLink : public std::enable_shared_from_this<PacketLink> {
   void close();
 
   [[nodiscard]] const Address& address() const { return address_; }
-  /// Until this is called, the limit is what a handshake needs.
-  void limit_packets(std::size_t bytes) { largest_packet_ = bytes; }
 
  private:
   void read();
-  void deliver();
+  void deliver(std::string_view bytes);
   void write();
   /// False if the operation failed, or the link has been closed.
   bool goes_on(const boost::system::error_code& error);
@@ -53,9 +55,14 @@ class PacketLink : public std::enable_shared_from_this<PacketLink> {
   boost::asio::ip::tcp::socket socket_;
   std::optional<boost::asio::ssl::stream<boost::asio::ip::tcp::socket&>> tls_;
   bool closed_ = false;
-  std::size_t largest_packet_ = 128 << 10;
   std::array<char, 64 << 10> block_{};
-  std::string input_;
+  std::string input_;  ///< What is kept of the packet that is coming in, or of its length.
+  struct Incoming {
+    std::size_t kept;
+    std::size_t to_drop;
+    bool is_whole;
+  };
+  std::optional<Incoming> incoming_;
   std::string queued_;
   std::string writing_;
 };

@@ -78,6 +78,12 @@ class In {
  public:
   explicit In(std::string_view bytes) : rest_(bytes) {}
 
+  std::string_view take(std::size_t size) {
+    sound_ = sound_ && size <= rest_.size();
+    const std::string_view taken = rest_.substr(0, sound_ ? size : 0);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
   std::int32_t int32() { return get<std::int32_t>(); }
   std::int64_t int64() { return get<std::int64_t>(); }
   bool flag() { return get<std::int8_t>() != 0; }
@@ -114,12 +120,6 @@ class In {
   }
 
  private:
-  std::string_view take(std::size_t size) {
-    sound_ = sound_ && size <= rest_.size();
-    const std::string_view taken = rest_.substr(0, sound_ ? size : 0);
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
   template <class T>
   T get() {
     T value = 0;
@@ -288,6 +288,13 @@ std::optional<Reply> decode_reply(Op op, const Packet& packet) {
   if (op == Op::kGet || op == Op::kStat || op == Op::kList || op == Op::kGetAcl || op == Op::kSet)
     reply.stat = in.stat();
   return in.result(std::move(reply));
+}
+
+std::optional<Reply> decode_shortened(Op op, const Packet& packet) {
+  if (op != Op::kGet) return Reply{.status = is_write(op) ? Status::kLost : Status::kRejected};
+  In in(packet.body);
+  in.int32();
+  return in.result(Reply{.data = std::string(in.take(znode::kLongestData)), .stat = in.stat()});
 }
 
 std::optional<Event> decode_event(const Packet& packet) {

@@ -17,6 +17,9 @@ inline constexpr std::int32_t kPingXid = -2;
 inline constexpr std::int32_t kAuthXid = -4;
 inline constexpr std::int32_t kWatchesXid = -8;
 
+/// The reply to a get of znode::kLongestData: a header, the data behind its length, and a Stat.
+inline constexpr std::size_t kLongestGet = 16 + 4 + znode::kLongestData + 68;
+
 /// What a connection begins with, in both directions.
 struct Greeting {
   std::int32_t timeout_ms = 0;  ///< From the server, 0 says that the session has expired.
@@ -56,6 +59,9 @@ struct Event {
 std::optional<Greeting> decode_greeting(std::string_view bytes);
 std::optional<Packet> decode_packet(std::string_view bytes);
 std::optional<Reply> decode_reply(Op op, const Packet& packet);
+/// For a reply that was too large to keep. A get's must have been shortened to kLongestGet, just before its
+/// Stat; any other is kRejected.
+std::optional<Reply> decode_shortened(Op op, const Packet& packet);
 std::optional<Event> decode_event(const Packet& packet);
 std::optional<std::string> decode_sasl(const Packet& packet);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "zk/asio/packets.h"
@@ -41,6 +42,12 @@ class WatchTable {
              return event.path.starts_with(root) &&
                     (event.path.size() == root.size() || event.path[root.size()] == '/');
            });
+  }
+
+  std::set<std::string> take_ordinary() {
+    data_.merge(std::exchange(absent_, {}));
+    data_.merge(std::exchange(children_, {}));
+    return std::exchange(data_, {});
   }
 
   /// When the connection ends.

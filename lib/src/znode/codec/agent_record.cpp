@@ -14,7 +14,6 @@ void record_fields(Fields& f, AgentRecord& record) {
   f("rejected_total", record.rejected_total);
   f.sparse("broker_id", record.broker_id);
   f.sparse("change_expiry_ms", record.change_expiry);
-  f.sparse("bulk", record.bulk);
   f.sparse("newest_read", record.newest_read, json::Quoted());
   f.sparse("position", record.position, position_fields);
 }
@@ -35,6 +34,23 @@ void guard_fields(Fields& f, GuardRecord& record) {
   f.added("trash_keep_ms", record.trash.keep);
   f.sparse("trash_obstacles", record.trash.obstacles);
   guard_findings_fields(f, record);
+}
+
+void summary_fields(Fields& f, StoredSummary& stored) {
+  RosterSummary& summary = stored.summary;
+  f("read_ms", stored.read);
+  f("guarded", summary.coverage.guarded);
+  f("partly_guarded", summary.coverage.partly_guarded);
+  f("unguarded", summary.coverage.unguarded);
+  f("silent", summary.silent_brokers);
+  f("known", summary.known_brokers);
+  f("guards", summary.guards, [](Fields& each, RosterSummary::Guard& guard) {
+    each("broker_id", guard.broker);
+    each("differing_total", guard.differing_total);
+    each("trash_bytes", guard.trash_bytes);
+    each("trash_dropped_bytes", guard.trash_dropped_bytes);
+  });
+  f("cuts", summary.cuts, recent_cuts_fields);
 }
 
 }  // namespace
@@ -73,6 +89,11 @@ std::optional<AgentRecord> decode_record(std::string_view data) {
 std::string encode_outputs(const OutputRecord& record) { return encode_own(record, output_fields); }
 std::optional<OutputRecord> decode_outputs(std::string_view data) {
   return decode_own(json::parse(data), output_fields);
+}
+
+std::string encode_summary(const StoredSummary& stored) { return encode_own(stored, summary_fields); }
+std::optional<StoredSummary> decode_summary(std::string_view data) {
+  return decode_own(json::parse(data), summary_fields);
 }
 
 std::string encode_guard(const GuardRecord& record) { return encode_own(record, guard_fields); }

@@ -32,4 +32,11 @@ void position_fields(Fields& f, Position& position);
 void failure_fields(Fields& f, OutputFailure& failure);
 void guard_findings_fields(Fields& f, GuardRecord& record);
 
+struct StoredSummary {
+  std::chrono::milliseconds read{};  ///< The server's time before the roster was read.
+  RosterSummary summary{};
+};
+std::string encode_summary(const StoredSummary& stored);
+std::optional<StoredSummary> decode_summary(std::string_view data);
+
 }  // namespace topicconf::znode

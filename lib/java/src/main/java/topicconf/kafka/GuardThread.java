@@ -21,6 +21,7 @@ final class GuardThread extends Thread {
   private final Pointer agent;
   private final GuardFigures figures;
   private final LiveLogs logs;
+  private final HostedLogs hosted;
   private final LiveBroker live;
   private final Pointer guard;
   private final Hooks hooks;
@@ -35,7 +36,8 @@ final class GuardThread extends Thread {
     this.shared = shared;
     agent = shared.agent().pointer();
     logs = new LiveLogs(broker);
-    live = new LiveBroker(broker, logs);
+    hosted = new HostedLogs(broker, logs);
+    live = new LiveBroker(broker, hosted);
     byte[] version = Native.bytes(AppInfoParser.getVersion());
     guard = new Pointer(agent.get(address -> Native.attach(address, live, logs, version, early)));
     figures = new GuardFigures(agent, guard);
@@ -55,6 +57,7 @@ final class GuardThread extends Thread {
       if (thread.enforces()) {
         reads.runBeforeRequests(thread::guardRequestsWhenReady);
       }
+      thread.hooks.listen(thread.hosted);
       if (thread.guard.get(Native::keepsTrash)) {
         thread.logs.attach(thread.guard);
       }

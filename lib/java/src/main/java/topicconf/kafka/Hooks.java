@@ -1,5 +1,7 @@
 package topicconf.kafka;
 
+import com.yammer.metrics.core.MetricsRegistry;
+import com.yammer.metrics.core.MetricsRegistryListener;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -38,6 +40,12 @@ final class Hooks {
         GuardedReads.inPlaceOf((ZooKeeperClient) client.get(broker.zooKeeper()), guard, beforeClose);
     replace(broker.zooKeeper(), client, reads);
     return reads;
+  }
+
+  synchronized void listen(MetricsRegistryListener listener) throws ReflectiveOperationException {
+    MetricsRegistry registry = KafkaInternals.registry();
+    registry.addListener(listener);
+    undos.add(() -> registry.removeListener(listener));
   }
 
   /** Once the broker has a config manager. */

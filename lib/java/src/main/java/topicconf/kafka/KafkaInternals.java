@@ -92,6 +92,11 @@ final class KafkaInternals {
     return log.isDefined() ? log.get() : null;
   }
 
+  /** Whether it is still that partition's log, or the copy that is being made of it. */
+  boolean hosts(TopicPartition partition, Object log) {
+    return log(partition) == log || logManager().getLog(partition, true).contains(log);
+  }
+
   /** Whether a copy of its log is being made in another log directory. */
   boolean isMoving(TopicPartition partition) {
     return logManager().getLog(partition, true).isDefined();

@@ -1,34 +1,18 @@
 package topicconf.kafka;
 
-import java.lang.reflect.Method;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.IdentityHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import kafka.server.ConfigHandler;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.AbstractConfig;
 
 /** The broker's side of guard/live_broker.h, which says what each method does and which thread calls it. */
 final class LiveBroker {
   private final KafkaInternals broker;
-  private final LiveLogs watcher;
+  private final HostedLogs hosted;
   private volatile ConfigHandler handler;
   private Object defaults;
   private long defaultsVersion;
 
-  /** Each log, with the config that it had at the last look. */
-  private Map<Object, Object> configs = new IdentityHashMap<>();
-  private Map<String, List<Object>> logsByTopic = new HashMap<>();
-  private Method configOfLog;
-
-  LiveBroker(KafkaInternals broker, LiveLogs watcher) {
+  LiveBroker(KafkaInternals broker, HostedLogs hosted) {
     this.broker = broker;
-    this.watcher = watcher;
+    this.hosted = hosted;
   }
 
   /** With Kafka's own topic handler, once there is one. */
@@ -44,6 +28,8 @@ final class LiveBroker {
       return new byte[0];
     } catch (RuntimeException objection) {
       return Native.bytes(objection);
+    } finally {
+      hosted.noteConfigured(Native.text(topic));
     }
   }
 
@@ -77,53 +63,10 @@ final class LiveBroker {
   }
 
   private byte[][] changedTopics() throws ReflectiveOperationException {
-    List<Object> logs = Reflection.items(broker.logManager().allLogs());
-    boolean same = logs.size() == configs.size();
-    for (int i = 0; same && i < logs.size(); i++) {
-      same = configs.get(logs.get(i)) == configOf(logs.get(i));
-    }
-    if (same) {
-      return new byte[0][];
-    }
-
-    Set<String> changed = new HashSet<>();
-    Map<Object, Object> before = configs;
-    configs = new IdentityHashMap<>();
-    logsByTopic = new HashMap<>();
-    for (Object log : logs) {
-      String topic = topicOf(log);
-      Object config = configOf(log);
-      configs.put(log, config);
-      logsByTopic.computeIfAbsent(topic, first -> new ArrayList<>()).add(log);
-      if (before.remove(log) != config) {
-        changed.add(topic);
-      }
-    }
-    for (Object gone : before.keySet()) {
-      changed.add(topicOf(gone));
-    }
-    for (String topic : changed) {
-      logsByTopic.getOrDefault(topic, Collections.emptyList()).forEach(watcher::watch);
-    }
-    return changed.stream().map(Native::bytes).toArray(byte[][] ::new);
+    return hosted.changedTopics(handler != null).stream().map(Native::bytes).toArray(byte[][] ::new);
   }
 
   private byte[][][] overrides(byte[] topic) throws ReflectiveOperationException {
-    Set<Map<String, Object>> distinct = new HashSet<>();
-    for (Object log : logsByTopic.getOrDefault(Native.text(topic), Collections.emptyList())) {
-      distinct.add(KafkaLog.overridesOf(configOf(log)));
-    }
-    return distinct.stream().map(Native::pairs).toArray(byte[][][] ::new);
-  }
-
-  private AbstractConfig configOf(Object log) throws ReflectiveOperationException {
-    if (configOfLog == null) {
-      configOfLog = log.getClass().getMethod("config");
-    }
-    return (AbstractConfig) configOfLog.invoke(log);
-  }
-
-  private static String topicOf(Object log) throws ReflectiveOperationException {
-    return ((TopicPartition) Reflection.call(log, "topicPartition")).topic();
+    return hosted.overridesOf(Native.text(topic)).stream().map(Native::pairs).toArray(byte[][][] ::new);
   }
 }

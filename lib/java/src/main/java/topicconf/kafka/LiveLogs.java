@@ -76,9 +76,14 @@ final class LiveLogs implements MetricsRegistryListener {
     return broker.leads(partition);
   }
 
+  /** Whether it is the one metric by which a log is known to come and go. */
+  static boolean isOfLog(MetricName name) {
+    return name.getMBeanName().startsWith("kafka.log:type=Log,name=Size,");
+  }
+
   @Override
   public void onMetricAdded(MetricName name, Metric metric) {
-    if (name.getMBeanName().startsWith("kafka.log:type=Log,name=Size,")) {
+    if (isOfLog(name)) {
       shield(() -> watch(Reflection.holding(metric, KafkaInternals.logClass())));
     } else if (name.getMBeanName().equals("kafka.server:type=ReplicaManager,name=LeaderCount")) {
       shield(this::watchDeletions); // The logs are loaded, and no request has been served.
