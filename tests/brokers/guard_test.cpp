@@ -41,8 +41,7 @@ TEST(Guard, AWriteThatItMissedBeforeAZnodeWasLostIsNeverUndone) {
 }
 
 TEST(Guard, NeedsNoEntryAndFollowsKafkasOwnSteps) {
-  Site site("3.9.2",
-            guard_with({{"topicconf.sweep.interval.ms", "0"}}));
+  Site site("3.9.2", guard_with({{"topicconf.sweep.interval.ms", "0"}}));
   site.start();
   site.keep_for_ever("orders");
   const Agent agent =

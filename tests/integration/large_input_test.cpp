@@ -47,20 +47,20 @@ TEST_F(LargeInput, TooManyValuesInYamlOrJson) {
   }
   const std::string json = dir.write("many.json", "{\"keys\":[" + values + "1]}");
   for (const Words& command :
-       {Words{"policy", "set", json}, Words{"lint", "--keys", json}, Words{"doctor", "--undo", json}})
+       {Words{"policy", "set", json}, Words{"lint", "--keys", json}, Words{"doctor", "--restore", json}})
     expect_refusal(command, "limit of 5000000 values");
 }
 
 TEST_F(LargeInput, AFileOfAQuarterOfAGigabyte) {
   const std::string file = dir.write("backup.json", "{\"znodes\":[" + repeated("1,", 6'000'000));
   std::filesystem::resize_file(file, 250'000'000);
-  expect_refusal({"doctor", "--undo", file}, "limit of 5000000 values");
+  expect_refusal({"doctor", "--restore", file}, "limit of 5000000 values");
   expect_refusal({"plan", "-f", file}, "limit of 64 MiB");
   std::filesystem::resize_file(file, 100);
   std::filesystem::resize_file(file, 250'000'000);
-  expect_refusal({"doctor", "--undo", file}, "backup.json:1: this is not valid JSON");
+  expect_refusal({"doctor", "--restore", file}, "backup.json:1: this is not valid JSON");
   std::filesystem::resize_file(file, 300'000'000);
-  expect_refusal({"doctor", "--undo", file}, "limit of 256 MiB");
+  expect_refusal({"doctor", "--restore", file}, "limit of 256 MiB");
 }
 
 TEST_F(LargeInput, KeysAreCountedBeforeTheyAreLookedAt) {

@@ -9,6 +9,7 @@
 #include "judge/consequences.h"
 #include "judge/hazards.h"
 #include "znode/codec/config_payload.h"
+#include "znode/paths.h"
 #include "znode/reply.h"
 
 namespace topicconf::agent {
@@ -163,7 +164,7 @@ std::string fault_for_kafka(const model::Catalogue& catalogue, const Settings& o
 }
 
 model::Image next_image(const model::Image& previous, const model::Revision& revision,
-                        const follow::ConfigRead& reading, std::string_view path) {
+                        const follow::ConfigRead& reading, std::string_view chroot) {
   // The last good config does not survive a re-created topic.
   const bool same_topic = previous.exists && previous.revision.topic_epoch == revision.topic_epoch;
   const model::Catalogue& catalogue = previous.catalogue();
@@ -203,7 +204,8 @@ model::Image next_image(const model::Image& previous, const model::Revision& rev
   next.nothing_skipped =
       has_last_good && direct && !(for_kafka && kafka_may_keep_more(previous, reading, next.damage));
 
-  for (std::string& fault : next.faults) fault = fmt::format("{}: {}", path, fault);
+  for (std::string& fault : next.faults)
+    fault = fmt::format("{}{}: {}", chroot, znode::config_path(previous.name), fault);
   next.state = has_last_good ? TopicState::kInvalid : TopicState::kUntrusted;
   next.overrides = has_last_good ? previous.overrides : model::Overrides();
   next.version = has_last_good ? previous.version : -1;

@@ -11,9 +11,9 @@
 
 namespace topicconf::agent {
 
-/// The topic's next image. `previous` may be of a topic that does not exist. `path` is for messages.
+/// The topic's next image. `previous` may be of a topic that does not exist. `chroot` is for messages.
 model::Image next_image(const model::Image& previous, const model::Revision& revision,
-                        const follow::ConfigRead& reading, std::string_view path);
+                        const follow::ConfigRead& reading, std::string_view chroot);
 
 /// Whether the topic has no overrides, and nobody is known to have removed any: its config is blank, or is as
 /// Kafka first made it. So if its logs have overrides, they know better.

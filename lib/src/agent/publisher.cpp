@@ -257,8 +257,7 @@ bool Publisher::apply_topic(std::string_view topic, const model::Revision& revis
                             const follow::ConfigRead& reading) {
   model::ImagePtr before = cache_->table().find(topic);
   if (!before) before = cache_->table().absent(topic);
-  model::Image judged =
-      next_image(*before, revision, in_context(reading), ensemble_.chroot + znode::config_path(topic));
+  model::Image judged = next_image(*before, revision, in_context(reading), ensemble_.chroot);
   if (judged.revision == before->revision && judged.damage == before->damage &&
       judged.nothing_skipped == before->nothing_skipped && judged.reads_like(*before))
     return false;

@@ -42,8 +42,6 @@ std::vector<async::Task<>> Worker::while_following() {
   std::vector<async::Task<>> tasks;
   tasks.push_back(fleet::report_damage(follower_.context(), publisher_));
   if (options_.follow.only_topics.empty()) tasks.push_back(cut_reporter_.run());
-  // Its listing of the entries slows the load a little, but after the load it would add to the peak of
-  // memory.
   if (options_.upkeep.collect) tasks.push_back(collector_.run());
   if (!options_.follow.id.empty()) tasks.push_back(reporter_.run());
   if (options_.follow.only_topics.empty()) tasks.push_back(reverter_.run());

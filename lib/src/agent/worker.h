@@ -44,7 +44,10 @@ class Worker final : private follow::Duties {
   void on_topic(const std::string& topic, const zk::Reply& config, std::int64_t entry_zxid,
                 bool drifted) override;
   void on_layer(const std::string& path) override { restorer_.consider_layer(path); }
-  void on_progress() override { reporter_.wake(); }
+  void on_progress() override {
+    reporter_.wake();
+    collector_.begin();
+  }
   void add_own_word(tree::Evidence& evidence) override { broker_reporter_.speak(evidence); }
   async::Task<Result<void>> store_own_word() override { return broker_reporter_.publish(); }
 

@@ -50,8 +50,6 @@ std::string to_lower(std::string_view text) {
   return lower;
 }
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 bool all_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
 
 std::optional<char32_t> take_code_point(std::string_view& text) {

@@ -28,7 +28,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view take_line(std::string_view& text);
 
 std::string to_lower(std::string_view text);
-bool is_digit(char c);
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool all_digits(std::string_view text);
 
 /// Plain decimal with an optional minus sign, and nothing else.

@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 namespace topicconf::cache {
 namespace {
@@ -24,25 +24,30 @@ struct Name {
   std::size_t hash;
 };
 
-/// The key of the map: it points into the image beside it.
+/// With its name's hash, so that a table grows without a look at any image.
 struct Entry {
-  mutable std::string_view name;
+  std::size_t hash;
+  mutable model::ImagePtr image;
 };
 
 struct ByName {
   using is_transparent = void;
   using is_avalanching = void;
   std::size_t operator()(const Name& name) const { return name.hash; }
-  std::size_t operator()(const Entry& entry) const { return Name(entry.name).hash; }
-  bool operator()(const Name& name, const Entry& entry) const { return name.text == entry.name; }
-  bool operator()(const Entry& left, const Entry& right) const { return left.name == right.name; }
+  std::size_t operator()(const Entry& entry) const { return entry.hash; }
+  bool operator()(const Name& name, const Entry& entry) const {
+    return name.hash == entry.hash && name.text == entry.image->name;
+  }
+  bool operator()(const Entry& left, const Entry& right) const {
+    return left.hash == right.hash && left.image->name == right.image->name;
+  }
 };
 
 }  // namespace
 
 struct alignas(64) Table::Shard {
   std::mutex mutex;
-  boost::unordered_flat_map<Entry, model::ImagePtr, ByName, ByName> images;
+  boost::unordered_flat_set<Entry, ByName, ByName> images;
   std::map<std::string, HandleCell, std::less<>> cells;
   /// The cells' pointers lie side by side, so that a host which reads many handles touches few cache lines.
   std::deque<std::atomic<const model::Image*>> pointers;
@@ -66,7 +71,7 @@ model::ImagePtr Table::find(std::string_view name) const noexcept {
   Shard& shard = state_->shards[key.shard()];
   const std::lock_guard lock(shard.mutex);
   const auto found = shard.images.find(key);
-  return found == shard.images.end() ? nullptr : found->second;
+  return found == shard.images.end() ? nullptr : found->image;
 }
 
 std::optional<std::int64_t> Table::bits(std::string_view name, std::size_t key) const noexcept {
@@ -75,7 +80,7 @@ std::optional<std::int64_t> Table::bits(std::string_view name, std::size_t key) 
   const std::lock_guard lock(shard.mutex);
   const auto found = shard.images.find(topic);
   if (found == shard.images.end()) return std::nullopt;
-  return found->second->look_up(key).value->bits;
+  return found->image->look_up(key).value->bits;
 }
 
 model::ImagePtr Table::absent(std::string_view name) const {
@@ -89,7 +94,7 @@ std::vector<Item> Table::collect(Extra... extra) const {
   items.reserve(size());
   for (Shard& shard : state_->shards) {
     const std::lock_guard lock(shard.mutex);
-    for (const auto& [name, image] : shard.images) items.emplace_back(image, extra...);
+    for (const Entry& entry : shard.images) items.emplace_back(entry.image, extra...);
   }
   return items;
 }
@@ -116,12 +121,11 @@ void Table::put(const model::ImagePtr& image) {
   const auto found = shard.images.find(key);
   if (found == shard.images.end()) {
     if (image->exists) {
-      shard.images.emplace(Entry{image->name}, image);
+      shard.images.insert(Entry{key.hash, image});
       ++size_;
     }
   } else if (image->exists) {
-    found->first.name = image->name;
-    found->second = image;
+    found->image = image;
   } else {
     shard.images.erase(found);
     --size_;
@@ -147,7 +151,7 @@ HandleCell& Table::attach(std::string_view name) {
   Shard& shard = state_->shards[key.shard()];
   const std::lock_guard lock(shard.mutex);
   const auto found = shard.images.find(key);
-  model::ImagePtr image = found == shard.images.end() ? absent(name) : found->second;
+  model::ImagePtr image = found == shard.images.end() ? absent(name) : found->image;
   if (shard.free_pointers.empty()) {
     shard.free_pointers.reserve(
         std::bit_ceil(shard.pointers.size() + 1));  // So that `detach` never allocates.

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <iterator>
 
+#include <boost/sort/spreadsort/integer_sort.hpp>
+
 namespace topicconf::follow {
 
 CreationTally::Interval CreationTally::advance(const zk::Reply& listing) {
   std::vector<std::size_t> now(listing.names.size());
   std::ranges::transform(listing.names, now.begin(), std::hash<std::string>());
-  std::ranges::sort(now);
+  boost::sort::spreadsort::integer_sort(now.begin(), now.end());
   Interval interval{.from = listing.stat.pzxid, .to = listing.stat.pzxid};
   if (listing.stat.czxid == stat_.czxid) {
     interval.from = stat_.pzxid;

@@ -33,8 +33,7 @@ model::ImagePtr judge_read(const model::Image& previous, const follow::ConfigRea
       .config_czxid = znode.czxid,
       .config_mzxid = missing ? known.config_mzxid + 1 : znode.mzxid,
       .version = znode.version};
-  return std::make_shared<const model::Image>(
-      agent::next_image(previous, revision, read, znode::config_path(previous.name)));
+  return std::make_shared<const model::Image>(agent::next_image(previous, revision, read, ""));
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-std::optional<std::size_t> look_up(const std::map<std::string_view, std::size_t>& indexes,
+std::optional<std::size_t> look_up(const std::unordered_map<std::string_view, std::size_t>& indexes,
                                    std::string_view name) {
   const auto found = indexes.find(name);
   if (found == indexes.end()) return std::nullopt;

@@ -3,11 +3,11 @@
 
 #include <cstddef>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include <topicconf/key.h>
@@ -77,8 +77,8 @@ class Catalogue {
   std::optional<ClusterReleases> releases_;
   std::vector<CustomKey> custom_keys_;
   std::vector<Entry> entries_;
-  std::map<std::string_view, std::size_t> by_name_;
-  std::map<std::string_view, std::size_t> by_synonym_;
+  std::unordered_map<std::string_view, std::size_t> by_name_;
+  std::unordered_map<std::string_view, std::size_t> by_synonym_;
 };
 
 }  // namespace topicconf::model

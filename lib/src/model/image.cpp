@@ -46,7 +46,7 @@ Overrides Overrides::read(const Catalogue& catalogue, const Settings& stored, bo
       }
       continue;
     }
-    if (to_text(key, *value) != text) verbatim.emplace(name, text);
+    if (!is_normal_spelling(key, *value, text)) verbatim.emplace(name, text);
     overrides.values_.emplace_back(*index, std::move(*value));
   }
   if (!verbatim.empty()) overrides.verbatim_ = std::make_shared<const Settings>(std::move(verbatim));

@@ -143,6 +143,12 @@ std::string to_text(const KeySpec& key, const Value& value) {
   return std::to_string(value.bits);
 }
 
+bool is_normal_spelling(const KeySpec& key, const Value& value, std::string_view text) {
+  if (value.text) return *value.text == text;
+  const bool is_whole = key.type == ValueType::kInt || key.type == ValueType::kLong;
+  return (is_whole && all_digits(text) && text.front() != '0') || to_text(key, value) == text;
+}
+
 std::vector<std::string_view> list_items(std::string_view text) {
   constexpr std::string_view kSpace = " \t\n\v\f\r";
   if (trim(text).empty()) return {};

@@ -29,6 +29,9 @@ Result<Value> parse_value(const KeySpec& key, std::string_view text);
 
 std::string to_text(const KeySpec& key, const Value& value);
 
+/// Whether `to_text` would give back `text`, from which `value` was parsed.
+bool is_normal_spelling(const KeySpec& key, const Value& value, std::string_view text);
+
 /// Splits as Kafka does: on commas, dropping white space beside them. Empty text has no items.
 std::vector<std::string_view> list_items(std::string_view text);
 

@@ -26,6 +26,8 @@ constexpr const char* kExpirySubject = "expiry";
 
 async::Task<> Collector::run() {
   landmarks_.clear();
+  wake_.clear();
+  co_await wake_.wait(options_.collect_interval);
   for (;;) {
     co_await check_for_kafka();
     co_await follow::PolicyWatch::check_acls(context_);

@@ -20,6 +20,8 @@ class Collector : Duty {
 
   /// For one session, as the landmarks hold no longer.
   async::Task<> run();
+  /// The topics have been read. Until then, a listing of the entries would only hold that up.
+  void begin() { wake_.raise(); }
 
  private:
   struct Landmark {

@@ -14,6 +14,23 @@ constexpr std::size_t kLargestBatch = 500;
 constexpr std::size_t kBatchBytes = std::size_t{2} << 20U;
 constexpr std::size_t kBatchesInFlight = 4;
 
+/// Cuts the indexes into stretches, and takes from each in turn, the stretches in random order. The first
+/// rounds take one, which is as fair a sample as a shuffle. Later ones take a few, as the caller's data for
+/// neighbours lies side by side in memory.
+void scatter(std::vector<std::size_t>& order, std::mt19937_64 random) {
+  const std::size_t length = order.size() / (kLargestBatch + random() % kLargestBatch) + 1;
+  std::vector<std::size_t> starts;
+  for (std::size_t start = 0; start < order.size(); start += length) starts.push_back(start);
+  std::ranges::shuffle(starts, random);
+  auto next = order.begin();
+  for (std::size_t done = 0, width = 1; done < length; done += width) {
+    width = std::min(std::clamp<std::size_t>(done / 2, 1, kBlindBatch), length - done);
+    for (const std::size_t start : starts) {
+      for (std::size_t i = start + done; i < std::min(start + done + width, order.size()); ++i) *next++ = i;
+    }
+  }
+}
+
 }  // namespace
 
 async::Task<bool> BulkReader::read(std::size_t count, PathOf path_of, Take take) {
@@ -21,7 +38,7 @@ async::Task<bool> BulkReader::read(std::size_t count, PathOf path_of, Take take)
   std::vector<std::size_t> order(count);
   std::iota(order.begin(), order.end(), 0);
   if (count <= 1 || !client_.has_bulk()) co_return co_await read_singly(order, path_of, take);
-  if (count > kBlindBatch) std::ranges::shuffle(order, std::mt19937_64(client_.loop().random()));
+  if (count > kBlindBatch) scatter(order, std::mt19937_64(client_.loop().random()));
 
   std::span<const std::size_t> rest = order;
   bool answered = true;

@@ -1,8 +1,8 @@
 // Reads many znodes: in multi-reads where the connection has them, and otherwise in a pipeline of gets.
 //
 // A server builds the whole reply to a multi-read in memory, however large, and a few hundred znodes of a
-// megabyte would exhaust its heap. So the znodes are read in random order, which makes those read so far a
-// fair sample, and a request names no more of them than that sample can speak for.
+// megabyte would exhaust its heap. So the znodes are read in a scattered order, which makes those read so far
+// a fair sample, and a request names no more of them than that sample can speak for.
 #pragma once
 
 #include <cstddef>
