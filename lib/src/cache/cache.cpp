@@ -31,11 +31,15 @@ void Cache::publish(const Step& step) {
 
 void Cache::publish_defaults(const std::shared_ptr<const model::Defaults>& defaults, bool initial) {
   table_.set_defaults(defaults);
-  for (const auto& images : {table_.all(), table_.awaited()}) {
-    for (const model::ImagePtr& image : images) {
+  for (const auto list : {&Table::all, &Table::awaited}) {
+    for (model::ImagePtr& image : (table_.*list)()) {
       auto renewed = std::make_shared<model::Image>(*image);
       renewed->defaults = defaults;
-      publish({.before = image, .after = renewed, .origin = {.cause = Cause::kDefaults}, .initial = initial});
+      // The old one goes at once, and leaves its memory to the next.
+      publish({.before = std::move(image),
+               .after = renewed,
+               .origin = {.cause = Cause::kDefaults},
+               .initial = initial});
     }
   }
 }

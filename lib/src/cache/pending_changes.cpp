@@ -32,7 +32,43 @@ Step PendingChanges::unpack(const Waiting& waiting) {
           waiting.initial};
 }
 
+bool PendingChanges::is_renewal(const Step& step) const {
+  if (step.origin.cause != Cause::kDefaults || step.initial || !steps_.empty()) return false;
+  return renewed_.empty() ||
+         (step.before->defaults == old_defaults_ && step.after->defaults == renewed_.back()->defaults);
+}
+
+Step PendingChanges::take_renewal() {
+  const auto before = std::make_shared<model::Image>(*renewed_.front());
+  before->defaults = old_defaults_;
+  Step step{before, std::move(renewed_.front()), {Cause::kDefaults}};
+  renewed_.pop_front();
+  return step;
+}
+
+/// Leaves no topic at the front that has changed again since.
+void PendingChanges::merge_into_later() {
+  while (!renewed_.empty()) {
+    const auto waiting = by_topic_.find(std::string_view(renewed_.front()->name));
+    if (waiting == by_topic_.end()) return;
+    const auto place = *waiting;
+    const Step later = unpack(*place);
+    *place = pack(take_renewal());
+    put(later);
+  }
+}
+
 void PendingChanges::add(const Step& step) {
+  if (!is_renewal(step)) {
+    put(step);
+    merge_into_later();
+  } else if (is_news(step)) {
+    old_defaults_ = step.before->defaults;
+    renewed_.push_back(step.after);
+  }
+}
+
+void PendingChanges::put(const Step& step) {
   const auto waiting = by_topic_.find(std::string_view(step.after->name));
   if (waiting == by_topic_.end()) {
     if (is_news(step)) by_topic_.insert(steps_.insert(steps_.end(), pack(step)));
@@ -51,9 +87,12 @@ void PendingChanges::add(const Step& step) {
 }
 
 Change PendingChanges::take(bool stale) {
-  Step step = unpack(steps_.front());
-  if (!step.initial && step.before->exists && step.after->exists &&
-      step.before->revision.topic_epoch != step.after->revision.topic_epoch) {
+  const bool has_renewal = !renewed_.empty();
+  Step step = has_renewal ? take_renewal() : unpack(steps_.front());
+  if (has_renewal) {
+    merge_into_later();
+  } else if (!step.initial && step.before->exists && step.after->exists &&
+             step.before->revision.topic_epoch != step.after->revision.topic_epoch) {
     // A re-created topic: its deletion goes now, and its creation stays at the front.
     step.after = std::make_shared<const model::Image>(
         model::Image{.name = step.after->name, .defaults = step.after->defaults});

@@ -1,6 +1,7 @@
 // What one subscriber has yet to hear: at most one change for each topic, oldest first.
 #pragma once
 
+#include <deque>
 #include <list>
 #include <memory>
 #include <string_view>
@@ -27,11 +28,11 @@ class PendingChanges {
 
   /// Merges `step` into the topic's waiting one. A change that is undone before it is heard disappears.
   void add(const Step& step);
-  [[nodiscard]] bool empty() const { return steps_.empty(); }
+  [[nodiscard]] bool empty() const { return steps_.empty() && renewed_.empty(); }
   Change take(bool stale);
 
  private:
-  /// A Step in half the room, as a change of a default queues one for every topic.
+  /// A Step in half the room, as a load queues one for every topic.
   struct Waiting {
     model::ImagePtr before;
     model::ImagePtr after;
@@ -52,7 +53,17 @@ class PendingChanges {
   static Step unpack(const Waiting& waiting);
   [[nodiscard]] bool is_news(const Step& step) const;
 
+  /// Whether it can wait in `renewed_`.
+  [[nodiscard]] bool is_renewal(const Step& step) const;
+  Step take_renewal();
+  void merge_into_later();
+  void put(const Step& step);
+
   bool one_topic_;
+  /// A change of a default renews every image. These wait with no copy of the old ones, which differ only in
+  /// `old_defaults_`, and they are older than any of `steps_`.
+  std::deque<model::ImagePtr> renewed_;
+  std::shared_ptr<const model::Defaults> old_defaults_;
   std::list<Waiting> steps_;
   boost::unordered_flat_set<Place, ByTopic, ByTopic> by_topic_;
 };

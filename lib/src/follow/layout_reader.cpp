@@ -60,7 +60,9 @@ async::Task<> LayoutReader::read_newcomers() {
     again.insert(again.end(), topics.begin(), topics.end());
     // Each is read twice, as it has no states at first.
     if (!woken || again.size() > topics.size() + 10 * kLayoutsTogether) topics = std::exchange(again, {});
-    const bool complete = co_await read(topics, kFirstReadPause);
+    std::string names;
+    for (const std::string& topic : topics) names.append(topic) += ',';
+    const bool complete = co_await read(names, kFirstReadPause);
     if (!complete) due_.raise();
   }
 }
@@ -89,24 +91,25 @@ async::Task<bool> LayoutReader::pass() {
   journal.note_counts(*counts);
   const zk::Reply configs = co_await context_.client.send(zk::get_acl(znode::kConfigTopics));
   if (configs.ok()) journal.note_acl((znode::rights_of_anybody(configs.acl) & znode::kWritingRights) == 0);
-  std::vector<std::string> topics;
-  context_.mirror.for_each_topic([&](std::string_view topic) { topics.emplace_back(topic); });
-  const auto known =
-      std::ranges::partition(topics, [&](const std::string& topic) { return !journal.has_layout(topic); });
-  const std::span<const std::string> unknown(topics.begin(), known.begin());
+  std::string known;
+  std::string unknown;
+  context_.mirror.for_each_topic([&](std::string_view topic) {
+    (journal.has_layout(std::string(topic)) ? known : unknown).append(topic) += ',';
+  });
   const bool complete = co_await read(unknown, kFirstReadPause);
   if (!complete) co_return false;
   co_return co_await read(known, kRereadPause);
 }
 
-async::Task<bool> LayoutReader::read(std::span<const std::string> topics, async::Duration pause) {
+async::Task<bool> LayoutReader::read(std::string_view topics, async::Duration pause) {
   while (!topics.empty()) {
-    const std::size_t count = std::min(topics.size(), kLayoutsTogether);
+    std::vector<std::string> some;
+    while (!topics.empty() && some.size() < kLayoutsTogether)
+      topics.remove_prefix(some.emplace_back(topics.substr(0, topics.find(','))).size() + 1);
     std::size_t requests = 0;
-    const auto step = [&](std::size_t i) { return read_topic(topics[i], requests); };
-    const bool answered = co_await async::pipeline(context_.loop(), count, step);
+    const auto step = [&](std::size_t i) { return read_topic(some[i], requests); };
+    const bool answered = co_await async::pipeline(context_.loop(), some.size(), step);
     if (!answered) co_return false;
-    topics = topics.subspan(count);
     co_await async::sleep(context_.loop(), pause * requests);
   }
   co_return true;

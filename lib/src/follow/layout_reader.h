@@ -4,8 +4,8 @@
 #pragma once
 
 #include <set>
-#include <span>
 #include <string>
+#include <string_view>
 
 #include "async/wait.h"
 #include "follow/context.h"
@@ -30,7 +30,8 @@ class LayoutReader {
  private:
   async::Task<bool> pass();
   /// Returns after as long as its requests may take at `pause` each. False if some went unanswered.
-  async::Task<bool> read(std::span<const std::string> topics, async::Duration pause);
+  /// A comma follows each of the names, which in a list would take thrice the room.
+  async::Task<bool> read(std::string_view topics, async::Duration pause);
   async::Task<bool> read_topic(const std::string& topic, std::size_t& requests);
 
   Context& context_;

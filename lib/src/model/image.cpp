@@ -49,7 +49,7 @@ Overrides Overrides::read(const Catalogue& catalogue, const Settings& stored, bo
     if (!is_normal_spelling(key, *value, text)) verbatim.emplace(name, text);
     overrides.values_.emplace_back(*index, std::move(*value));
   }
-  if (!verbatim.empty()) overrides.verbatim_ = std::make_shared<const Settings>(std::move(verbatim));
+  if (!verbatim.empty()) overrides.verbatim_ = share(std::move(verbatim));
   return overrides;
 }
 
@@ -61,7 +61,7 @@ const Value* Overrides::find(std::size_t key) const noexcept {
 }
 
 Settings Overrides::stored(const Catalogue& catalogue) const {
-  Settings settings = verbatim_ ? *verbatim_ : Settings();
+  Settings settings = verbatim_ ? Settings(*verbatim_) : Settings();
   for (const auto& [index, value] : values_) {
     settings.emplace(catalogue.key(index).name, to_text(catalogue.key(index), value));
   }

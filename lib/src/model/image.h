@@ -45,7 +45,7 @@ class Overrides {
 
   std::vector<std::pair<std::size_t, Value>> values_;
   /// The rare entries that `values_` cannot reproduce: unknown keys and unusual spellings.
-  std::shared_ptr<const Settings> verbatim_;
+  Shared<Settings> verbatim_;
 };
 
 /// What a Kafka broker with no guard makes of a config znode.
@@ -88,10 +88,10 @@ struct detail::TopicImage {
 
   std::string name;
   std::shared_ptr<const model::Defaults> defaults;
-  model::Overrides overrides;       ///< The last good ones.
-  std::vector<std::string> faults;  ///< Why the state is not kOk.
-  model::Revision revision;
-  std::int32_t version = -1;  ///< That of `overrides`.
+  model::Overrides overrides;                      ///< The last good ones.
+  std::vector<std::string> faults;                 ///< Why the state is not kOk.
+  [[no_unique_address]] model::Revision revision;  ///< So that `version` lies in its padding.
+  std::int32_t version = -1;                       ///< That of `overrides`.
   TopicState state = TopicState::kOk;
   bool exists = false;
   bool properties_text = false;  ///< The form of its znode.

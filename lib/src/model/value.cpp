@@ -34,7 +34,7 @@ std::pair<std::int64_t, std::int64_t> bounds_of(const KeySpec& key) {
 }
 
 Value with_text(std::int64_t bits, std::string_view text) {
-  return {.bits = bits, .text = std::make_shared<const std::string>(text)};
+  return {.bits = bits, .text = share(std::string(text))};
 }
 
 std::optional<std::int64_t> choice_index(const Check& check, std::string_view text) {

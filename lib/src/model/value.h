@@ -2,22 +2,36 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
 
 #include <topicconf/key.h>
 #include <topicconf/result.h>
 
 namespace topicconf::model {
 
+/// It counts its own holders, so that the many values and configs that have none carry only one pointer.
+template <class T>
+struct Counted : T, boost::intrusive_ref_counter<Counted<T>> {
+  explicit Counted(T content) : T(std::move(content)) {}
+};
+template <class T>
+using Shared = boost::intrusive_ptr<const Counted<T>>;
+template <class T>
+Shared<T> share(T content) {
+  return new Counted<T>(std::move(content));
+}
+
 struct Value {
   /// A number, a boolean, a double's bits, a choice's index, or a bit for each choice in a list.
   std::int64_t bits = 0;
   /// The normal spelling of a string or a list.
-  std::shared_ptr<const std::string> text;
+  Shared<std::string> text;
 
   bool operator==(const Value& other) const {
     return bits == other.bits && (text && other.text ? *text == *other.text : text == other.text);

@@ -72,6 +72,7 @@ void History::shrink_previous(const HistoryEntry& entry, Rows& changes) {
 }
 
 void History::keep(const HistoryEntry& entry, std::string record, Rows& changes) {
+  record.shrink_to_fit();
   last_id_ = entry.id;
   const Shares::iterator share = shares_.try_emplace(entry.topic).first;
   bool is_needed = false;
