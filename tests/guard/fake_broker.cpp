@@ -135,7 +135,7 @@ void FakeBroker::delete_log(const std::string& topic) {
 
 void FakeBroker::hear(const std::string& topic) {
   const Settings config = read("/config/topics/" + topic);
-  guard_ ? guard_->feeder().feed(topic) : void(apply(topic, config));
+  guard_ ? guard_->feeder().feed_once(topic) : void(apply(topic, config));
 }
 
 std::string FakeBroker::runs(const std::string& topic, const std::string& key) const {

@@ -88,7 +88,7 @@ class FakeBroker final : public guard::LiveBroker {
   std::set<std::string> changed_;
   Settings defaults_;
   std::optional<Settings> racing_defaults_;
-  std::atomic<std::int64_t> defaults_version_ = 0;
+  std::atomic<std::int64_t> defaults_version_ = 1;
 
   guard::StartFindings findings_;
   std::optional<Agent> agent_;

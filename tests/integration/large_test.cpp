@@ -164,6 +164,17 @@ TEST_F(LargeOnNewServer, AnApplyThatMovesToTheQuickerClientWritesEachTopicOnce) 
   EXPECT_EQ(tree.children("/config/changes").size(), edits.size());
 }
 
+class LongChangeLog : public ClusterTest {};
+
+TEST_F(LongChangeLog, IsCollectedWithNoListing) {
+  const zk::Request entry =
+      zk::create("/config/changes/config_change_", v2_entry("clients/c"), open_acl(), zk::Mode::kSequential);
+  tree.apply_all(std::vector(61, zk::multi(std::vector(500, entry))));
+  const Agent agent = open_agent({.collect = true, .change_expiry = 1ms, .collect_interval = 1h});
+  ASSERT_EVENTUALLY(!tree.exists("/config/changes/config_change_0000000000"));
+  EXPECT_EQ(proxy.count(Proxy::kGetChildren, chroot + "/config/changes"), 0);
+}
+
 class OrdinaryCluster : public ClusterTest {};
 
 TEST_F(OrdinaryCluster, KeepsTheCClientUntilASessionBeginsOnAThousandTopics) {

@@ -215,6 +215,37 @@ TEST_F(CacheTest, ASlowSubscriberGetsOneMergedChangeForEachTopic) {
   EXPECT_EQ(seen.lines(), (Lines{"changed t", "created last"}));
 }
 
+TEST_F(CacheTest, ANewDefaultMergesWithWhatFollowsItForASlowSubscriber) {
+  for (const char* topic : {"plain", "edited", "gone", "undone"}) put(topic, {});
+  std::map<std::string, std::vector<Change>> heard;
+  const Subscription all = subscribe([&](const Change& change) { heard[change.topic()].push_back(change); });
+  std::promise<void> release = block_callbacks();
+  put_layer(Source::kCluster, {{"log.retention.ms", "9"}});
+  put("edited", {{"flush.messages", "2"}});
+  publisher->remove_topic("gone", {});
+  put("undone", {{"flush.messages", "2"}});
+  put("undone", {});
+  put_layer(Source::kCluster, {{"log.retention.ms", "8"}});
+  release.set_value();
+  publisher->cache().drain();
+
+  const Difference retention{"retention.ms", "604800000", "8"};
+  for (const auto& [topic, changes] : heard) ASSERT_EQ(changes.size(), 1U) << topic;
+  EXPECT_EQ(heard.at("plain")[0].differences(), std::vector{retention});
+  EXPECT_EQ(heard.at("undone")[0].differences(), std::vector{retention});
+  EXPECT_EQ(heard.at("edited")[0].differences().size(), 2U);
+  EXPECT_EQ(heard.at("edited")[0].differences().back(), retention);
+  EXPECT_EQ(heard.at("gone")[0].kind(), ChangeKind::kDeleted);
+
+  heard.clear();
+  release = block_callbacks();
+  put_layer(Source::kCluster, {{"log.retention.ms", "7"}});
+  put_layer(Source::kCluster, {{"log.retention.ms", "8"}});
+  release.set_value();
+  publisher->cache().drain();
+  EXPECT_TRUE(heard.empty());
+}
+
 TEST_F(CacheTest, AThrowingSubscriberIsCountedAndHeardOutAgain) {
   const Subscription throwing = subscribe([](const Change& /*change*/) { throw std::runtime_error("boom"); });
   const Subscription sound = subscribe(seen.change_sink());

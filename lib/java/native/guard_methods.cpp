@@ -88,7 +88,7 @@ void check_loaded_logs(JNIEnv* env, jlong guard) {
 }
 
 void feed(JNIEnv* env, jlong guard, jbyteArray topic) {
-  from_java<Attached>(guard)->guard.feeder().feed(to_text(env, topic));
+  from_java<Attached>(guard)->guard.feeder().feed_once(to_text(env, topic));
 }
 
 /// `data` is null if the broker may not read the znode.

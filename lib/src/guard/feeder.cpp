@@ -181,7 +181,21 @@ model::ImagePtr Feeder::newest_locked(const std::string& topic) {
 
 void Feeder::feed(const std::string& topic) {
   const std::lock_guard lock(handler_mutex_);
+  fed_.erase(topic);
   if (const std::optional<Settings> overrides = wanted(newest(topic))) apply_locked(topic, *overrides);
+}
+
+void Feeder::feed_once(const std::string& topic) {
+  constexpr std::size_t kMostRemembered = 10'000;
+  const std::lock_guard lock(handler_mutex_);
+  const model::ImagePtr image = newest(topic);
+  const auto last = fed_.extract(topic);
+  const std::optional<Settings> overrides = wanted(image);
+  if (!overrides) return;
+  const Fed now{image->revision.config_mzxid, broker_.defaults_version(), *overrides};
+  if (last && last.mapped() == now) return;
+  if (fed_.size() == kMostRemembered) fed_.clear();
+  if (apply_locked(topic, *overrides) && now.defaults_version > 0) fed_.emplace(topic, now);
 }
 
 void Feeder::hold_unknown(const std::string& topic, const std::vector<Settings>& logs) {
@@ -192,12 +206,13 @@ void Feeder::hold_unknown(const std::string& topic, const std::vector<Settings>&
       std::ranges::count(logs, Settings()) == 0)
     return;
   const auto whole = std::ranges::find_if(logs, [](const Settings& log) { return !log.empty(); });
+  fed_.erase(topic);
   apply_locked(topic, whole == logs.end() ? without_limits(earlier.value_or(Settings())) : *whole);
 }
 
 /// The handler lays the overrides over the defaults as it finds them. Kafka changes those on the thread that
 /// calls the handler, and so never at the same time, but we are on another.
-void Feeder::apply_locked(const std::string& topic, const Settings& overrides) {
+bool Feeder::apply_locked(const std::string& topic, const Settings& overrides) {
   std::string objection;
   for (std::int64_t before = -1, now = 0; objection.empty() && (now = broker_.defaults_version()) != before;
        before = now)
@@ -205,6 +220,7 @@ void Feeder::apply_locked(const std::string& topic, const Settings& overrides) {
   if (!objection.empty())
     log_.error("the broker did not take the config of {}: {}; mend it with `topicconf configs --alter`",
                topic, objection);
+  return objection.empty();
 }
 
 bool Feeder::read_again(const std::string& topic) {

@@ -37,8 +37,11 @@ class Feeder {
 
   /// The bytes that the broker is to get for the znode that it has just read. Nothing leaves it what it read.
   std::optional<std::string> vet(std::string_view path, follow::ConfigRead read);
-  /// Gives the logs the newest config. It also stands in for the broker's topic handler.
+  /// Gives the logs the newest config.
   void feed(const std::string& topic);
+  /// The same, for news of a change. The agent and Kafka's listener each bring that, and the handler goes
+  /// over every log of the broker, so the second of them does nothing.
+  void feed_once(const std::string& topic);
   /// If no good config is known, and some of `logs` have no overrides: gives them those of another log, or
   /// else no limits.
   void hold_unknown(const std::string& topic, const std::vector<Settings>& logs);
@@ -69,7 +72,8 @@ class Feeder {
   bool has_lost_its_logs(const std::string& topic);
   bool is_held_blind(const std::string& topic);
   model::ImagePtr newest_locked(const std::string& topic);
-  void apply_locked(const std::string& topic, const Settings& overrides);
+  /// False if the broker objected.
+  bool apply_locked(const std::string& topic, const Settings& overrides);
 
   Agent& agent_;
   const detail::GuardLink& link_;
@@ -79,6 +83,13 @@ class Feeder {
   std::atomic<bool> has_held_defaults_ = false;
   std::atomic<bool> was_in_sync_;
   std::atomic<bool> has_refused_ = false;
+  struct Fed {
+    std::int64_t mzxid;
+    std::int64_t defaults_version;
+    Settings overrides;
+    bool operator==(const Fed&) const = default;
+  };
+  std::map<std::string, Fed> fed_;  ///< What one of the two has brought. `handler_mutex_` guards it.
   /// Held while the broker's handler runs. The broker holds locks of its own as it reads, so `vet` stays
   /// clear of it.
   std::mutex handler_mutex_;

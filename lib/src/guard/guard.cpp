@@ -20,7 +20,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kGlance = 50ms;
 constexpr std::chrono::milliseconds kRound = 1s;
 /// How often every topic is considered, whether or not anything is known to have changed it.
-constexpr std::chrono::milliseconds kAudit = 5s;
+constexpr std::chrono::milliseconds kAudit = 10s;
 
 bool all_run(const std::vector<Settings>& logs, const Settings& wanted) {
   // Kafka leaves this key out where its protocol version makes it meaningless.
@@ -70,7 +70,7 @@ Guard::Guard(Agent& agent, std::shared_ptr<detail::GuardLink> link, LiveBroker& 
     // A new topic's logs read its config by themselves.
     const bool edited = change.kind() == ChangeKind::kChanged || change.kind() == ChangeKind::kInvalid;
     if (edited && wanted_overrides(change.before().image()) != wanted_overrides(change.after().image()))
-      feeder_.feed(change.topic());
+      feeder_.feed_once(change.topic());
   };
   subscription_ = agent.subscribe(on_change, Replay::kNothing);
 }
@@ -136,6 +136,9 @@ std::vector<std::string> Guard::find_suspects(const std::vector<std::string>& ah
 void Guard::watch() {
   const detail::GuardLink::Ticket ticket = link_->await_question(pause_);
   const bool thorough = ticket != answered_ || Clock::now() >= next_round_;
+  // A question follows each change at once. Logs that are about to get it are not worth a reading and a
+  // mending.
+  if (ticket != answered_) std::ignore = agent_.wait_for_subscribers(kGlance);
   const Clock::time_point began = Clock::now();
   std::vector<std::string> suspects = look();
   // However many logs there are, looking at them takes a hundredth of the time.

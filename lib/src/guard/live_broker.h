@@ -18,7 +18,8 @@ class LiveBroker {
   /// Hands the overrides to the broker's own topic handler. Gives its objection, or "" if it had none. It
   /// does nothing while the broker is still starting.
   virtual std::string apply(const std::string& topic, const Settings& overrides) = 0;
-  /// Rises whenever the defaults of the broker's logs have changed.
+  /// Rises whenever the defaults of the broker's logs have changed. It is 0 while the broker is still
+  /// starting.
   virtual std::int64_t defaults_version() = 0;
 
   struct Position {

@@ -172,6 +172,8 @@ void CacheFile::open() {
   if (has_tables && application != kApplicationId)
     throw Failure{ErrorCode::kRefused, "it is another program's database"};
   format_ = has_tables ? version : 0;
+  // Making and deleting the journal's file would take a third of each small write's CPU time.
+  execute(database_, "PRAGMA journal_mode = TRUNCATE");
 }
 
 void CacheFile::close() noexcept { sqlite3_close(std::exchange(database_, nullptr)); }
@@ -226,7 +228,7 @@ void CacheFile::begin_again() {
 
 Result<void> CacheFile::write(const Batch& batch) {
   return attempt([&] {
-    // The default rollback journal makes a transaction whole or absent, wherever the process is killed. So
+    // The rollback journal makes a transaction whole or absent, wherever the process is killed. So
     // it is with the change from an earlier format, which is one such transaction.
     execute(database_, "BEGIN IMMEDIATE");
     if (batch.whole) begin_again();

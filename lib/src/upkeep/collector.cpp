@@ -1,6 +1,7 @@
 #include "upkeep/collector.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -36,19 +37,43 @@ async::Task<> Collector::run() {
   }
 }
 
-async::Task<> Collector::pass() {
+/// Where there are more entries than any writer of ours lets there be, a listing would take megabytes of
+/// every agent, each minute. The counter gives their numbers then, if it gives the first and the last.
+async::Task<std::vector<std::uint32_t>> Collector::count_off(const zk::Stat& log) {
+  std::vector<std::uint32_t> numbers;
+  if (log.children <= znode::kSingleBacklogLimit) co_return numbers;
+  const auto oldest = context_.client.send(zk::stat(znode::entry_path(log.deletes())));
+  const zk::Reply last = co_await context_.client.send(zk::stat(znode::entry_path(log.creates() - 1)));
+  const zk::Reply first = co_await oldest;
+  if (first.ok() && last.ok()) numbers.resize(static_cast<std::size_t>(log.children));
+  std::iota(numbers.begin(), numbers.end(), log.deletes());
+  co_return numbers;
+}
+
+async::Task<std::optional<std::vector<std::uint32_t>>> Collector::list_entries() {
   zk::Client& client = context_.client;
   const zk::Reply listing = co_await client.send(zk::list(znode::kChanges));
   if (listing.status == zk::Status::kNoAuth) {
     context_.tracker.report(kPermissionSubject,
                             client.denied("read", znode::kChanges).at("cannot collect old entries"));
   }
-  if (!listing.ok()) co_return;
+  if (!listing.ok()) co_return std::nullopt;
   follower_.audit(listing);
   report_strays(listing);
 
-  const std::vector<std::uint32_t> numbers = tree::entry_numbers(listing.names);
-  if (std::exchange(log_, listing.stat.czxid) != log_ || numbers.empty()) landmarks_.clear();
+  co_return tree::entry_numbers(listing.names);
+}
+
+async::Task<> Collector::pass() {
+  zk::Client& client = context_.client;
+  const zk::Reply log = co_await client.send(zk::stat(znode::kChanges));
+  std::vector<std::uint32_t> numbers = co_await count_off(log.stat);
+  if (numbers.empty()) {
+    std::optional<std::vector<std::uint32_t>> listed = co_await list_entries();
+    if (!listed || !log.ok()) co_return;
+    numbers = std::move(*listed);
+  }
+  if (std::exchange(log_, log.stat.czxid) != log_ || numbers.empty()) landmarks_.clear();
   if (numbers.empty()) co_return;
   landmarks_.erase(landmarks_.begin(), landmarks_.lower_bound(numbers.front()));
   if (!landmarks_.contains(numbers.back())) {

@@ -8,6 +8,8 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <vector>
 
 #include "async/task.h"
 #include "upkeep/duty.h"
@@ -30,6 +32,8 @@ class Collector : Duty {
   };
 
   async::Task<> pass();
+  async::Task<std::vector<std::uint32_t>> count_off(const zk::Stat& log);
+  async::Task<std::optional<std::vector<std::uint32_t>>> list_entries();
   async::Task<> check_for_kafka();
   async::Task<async::Duration> choose_expiry(std::uint32_t oldest);
   async::Task<bool> knows_unguarded_broker();

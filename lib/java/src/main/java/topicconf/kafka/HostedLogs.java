@@ -27,7 +27,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 final class HostedLogs implements MetricsRegistryListener {
   /** Kafka has its metrics, or its defaults, before it has changed every log. */
   private static final long UNREST_NANOS = TimeUnit.SECONDS.toNanos(2);
-  private static final long CENSUS_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(3);
+  private static final long CENSUS_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final KafkaInternals broker;
   private final LiveLogs watcher;
