@@ -8,7 +8,7 @@
 #include "cli/kafka_syntax.h"
 #include "cli/preset_flags.h"
 #include "cli/writer.h"
-#include "znode/codec/config_payload.h"
+#include "model/input.h"
 
 namespace topicconf::cli {
 namespace {
@@ -88,7 +88,7 @@ class ConfigsCommand {
     if (!properties) return properties.error();
     // The admin checks the values too, but only here is the line known.
     Settings settings = to_settings(*properties);
-    if (const Result<void> few = znode::check_key_count(settings.size()); !few)
+    if (const Result<void> few = model::check_key_count(settings.size()); !few)
       return few.error().at(added_file_);
     for (const Property& property : *properties) {
       const KeySpec* key = find_builtin_key(property.key);

@@ -207,6 +207,7 @@ TEST_F(Starting, AStateDirectoryThatHangsIsPassedOver) {
   broker.stop();
   // SQLite opens a journal that it finds, and opening a pipe blocks until somebody writes to it.
   const std::string pipe = dir / "cache.db-journal";
+  std::filesystem::remove(pipe);
   ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
   broker.guard_options.ready_timeout = 4s;
   broker.guard_options.log = {};  // The thread that hangs may outlive the recorder.

@@ -86,7 +86,7 @@ TEST_F(Service, AKillAtAnyMomentLeavesAUsableFile) {
       ASSERT_EVENTUALLY(daemon.ready() && has(tree.send(zk::get("/topicconf/agents/a")).data, "position"));
       // Half the kills come inside a transaction, which the journal gives away.
       const int until = written + 7 * round;
-      ASSERT_EVENTUALLY(round % 2 == 0 ? written > until : std::filesystem::exists(journal));
+      ASSERT_EVENTUALLY(round % 2 == 0 ? written > until : !read_file(journal).empty());
     }
     proxy.set(Proxy::Mode::kCut);
     const Daemon offline(dir, durable);

@@ -128,8 +128,8 @@ TEST_F(LargeZnode, SpoilsOnlyItsOwnTopic) {
     const Agent starting = open_agent({.ensemble = ensemble, .credentials = {.client = client}});
     EXPECT_EQ(retention(starting), "2");
     const Problem damage = starting.damage(starting.find("huge").value()).value();
-    EXPECT_TRUE(has(damage.message(), "limit of 1 MiB") && has(damage.message(), "cannot tell which"))
-        << damage.message();
+    EXPECT_TRUE(has(damage.message(), "cannot tell which"));
+    EXPECT_TRUE(has(starting.find("huge").value().problems().at(0), "limit of 1 MiB"));
   }
   const Outcome doctor = capped({"doctor", "--repair", "--yes", "--zookeeper-client", "asio"});
   EXPECT_TRUE(has(doctor.out, "what Kafka makes of it is not established")) << doctor.out << doctor.err;

@@ -164,6 +164,17 @@ TEST_F(LargeOnNewServer, AnApplyThatMovesToTheQuickerClientWritesEachTopicOnce) 
   EXPECT_EQ(tree.children("/config/changes").size(), edits.size());
 }
 
+TEST_F(LargeOnNewServer, AnAgentThatIsSilentUntilTheTimeoutIsNamed) {
+  tree.put(
+      "/topicconf/agents/hung",
+      R"({"version":1,"host":"h","broker_id":0,"listed":"1","durable":true,"stopped":false,"rejected":[],"rejected_total":0})");
+  tree.put("/topicconf/agents/hung/1", "");
+  tree.put("/topicconf/questions", "");
+  tree.put("/topicconf/answers", "");
+  const ClusterUsage usage = must(open_admin({.timeout = 1s}).usage(""));
+  EXPECT_EQ(usage.unmeasured.at(0).agent, "hung");
+}
+
 class LongChangeLog : public ClusterTest {};
 
 TEST_F(LongChangeLog, IsCollectedWithNoListing) {
@@ -183,8 +194,8 @@ TEST_F(OrdinaryCluster, KeepsTheCClientUntilASessionBeginsOnAThousandTopics) {
   for (int i = 0; i < 999; ++i)
     creates.push_back(zk::create(fmt::format("/config/topics/t{}", i), config_json({}), open_acl()));
   tree.apply_all(creates);
-  const Agent agent = open_agent();
   EXPECT_EQ(run({program("topicconf"), "lint", "--zookeeper", proxied}).exit, 0);
+  const Agent agent = open_agent();
   tree.create_topic("orders", retention_of("1"));
   ASSERT_EVENTUALLY(retention(agent) == "1");
   EXPECT_EQ(proxy.count(Proxy::kMultiRead), 0);
@@ -192,8 +203,7 @@ TEST_F(OrdinaryCluster, KeepsTheCClientUntilASessionBeginsOnAThousandTopics) {
   proxy.cut_and_expire();
   ASSERT_EVENTUALLY(!agent.in_sync());
   proxy.set(Proxy::Mode::kOpen);
-  must(agent.wait_until_in_sync(kPatience));
-  EXPECT_GT(proxy.count(Proxy::kMultiRead), 0);
+  ASSERT_EVENTUALLY(proxy.count(Proxy::kMultiRead) > 0 && agent.in_sync());
   EXPECT_EQ(agent.status().topics, 1000);
 }
 

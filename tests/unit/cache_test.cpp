@@ -44,8 +44,9 @@ class CacheTest : public ::testing::Test {
   std::promise<void> block_callbacks() {
     std::promise<void> release;
     std::promise<void> entered;
-    blocker = handle("blocker").subscribe(
-        [&entered, gate = release.get_future().share()](const Change& /*change*/) {
+    blocker =
+        handle("blocker").subscribe([&entered, gate = release.get_future().share()](const Change& change) {
+          if (change.kind() != ChangeKind::kInitial) return;
           entered.set_value();
           gate.wait();
         });

@@ -153,6 +153,19 @@ TEST_F(FollowerTest, AStepOfTheServersClockMakesNoYoungEntryOld) {
   EXPECT_EQ(entries(), 0U);
 }
 
+TEST_F(FollowerTest, SeesATopicMadeAgainAfterTheReadingOfItsDeletionWasCut) {
+  start({.sweep_interval = 0s});
+  bool was_cut = false;
+  zookeeper.on_request = [&](const zk::Request& request) {
+    return request.path == "/brokers/topics/orders" && !std::exchange(was_cut, true) ? Fault::kCutBefore
+                                                                                     : Fault::kNone;
+  };
+  tree.delete_topic("orders");
+  ASSERT_TRUE(loop.run_until([&] { return was_cut; }, 5s));
+  tree.create_topic("orders", {{"retention.ms", "2"}});
+  EXPECT_TRUE(reaches("2"));
+}
+
 TEST_F(FollowerTest, ConvergesWhereverTheConnectionIsCut) {
   for (int cut = 0; cut < 120; ++cut) {
     agent.reset();

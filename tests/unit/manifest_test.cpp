@@ -149,6 +149,12 @@ TEST_F(ManifestTest, FaultsGiveTheirFileAndLine) {
   EXPECT_TRUE(refused("version:\u00a01\ntopics: {}", "t.yaml:1: a no-break space"));
   EXPECT_TRUE(refused("topic: {a: }", "there is no such section"));
   EXPECT_TRUE(refused(",", "not valid YAML"));
+  EXPECT_TRUE(
+      refused("topics:\n  a: &orders.v1 {}", "t.yaml:2: this is not valid YAML: the name after & or *"));
+  EXPECT_EQ(must(read("topics: # it\x92s all\x85 b: {}\n\t# a tab\n\t\n\f\n  a: {}")).topics.size(), 1U);
+  EXPECT_EQ(
+      must(read(R"({"topics":{"a":{"config":{"note":"\ud83d\ude00"}}}})")).topics.at(0).config.at("note"),
+      "\U0001F600");
 }
 
 TEST_F(ManifestTest, BombsAreRefused) {

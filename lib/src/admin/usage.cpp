@@ -39,12 +39,12 @@ async::Task<Result<ClusterUsage>> measure_topic(const tree::Context& context, co
 }
 
 async::Task<Result<ClusterUsage>> measure_all(const tree::Context& context) {
-  const UsageQuery all;
-  Result<ClusterUsage> usage = co_await fleet::gather_usage(context, all, context.timeout);
-  if (!usage) co_return usage;
   const Result<znode::Topics> topics =
       co_await tree::survey_topics(context, *context.setup.catalogue, tree::Surveyed::kAssignments);
   if (!topics) co_return topics.error();
+  const UsageQuery all;
+  Result<ClusterUsage> usage = co_await fleet::gather_usage(context, all, context.timeout);
+  if (!usage) co_return usage;
   fleet::name_absent_brokers(*topics, *usage);
   co_return usage;
 }

@@ -36,7 +36,11 @@ async::Task<> TopicLister::run() {
     if (list) complete = co_await read(*list, Cause::kListing);
     if (!complete) {
       // The tallies have moved past those topics, and a listing does not show one that was made again.
-      if (list && list->from_shortcut) context_.events.want_resync(ResyncCause::kGap);
+      const auto may_have_gone = [this](const TopicList::Topic& topic) {
+        return !(topic.has_config && topic.has_assignment) && context_.mirror.revision(topic.name);
+      };
+      if (list && (list->from_shortcut || std::ranges::any_of(list->topics, may_have_gone)))
+        context_.events.want_resync(ResyncCause::kGap);
       must_list_ = true;
       wake_.raise();
       rest = kPollInterval / 4;

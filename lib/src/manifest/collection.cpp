@@ -13,7 +13,6 @@
 #include "model/placement.h"
 #include "policy/config_document.h"
 #include "policy/policy_rules.h"
-#include "znode/codec/config_payload.h"
 
 namespace topicconf::manifest {
 namespace {
@@ -177,7 +176,7 @@ const KeySpec* Collection::find_key(const std::string& name) const {
 }
 
 void Collection::read_config(const Node& map, DesiredTopic& topic) {
-  map.take(znode::check_key_count(map.members().size()));
+  map.take(model::check_key_count(map.members().size()));
   for (const Node& setting : map.members()) attempt([&] { read_setting(setting, topic); });
 }
 

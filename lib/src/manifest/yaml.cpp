@@ -87,6 +87,11 @@ class YamlEvents {
     const int line = parser_.error == YAML_READER_ERROR ? line_at(parser_.problem_offset)
                                                         : static_cast<int>(mark.line) + 1;
     blame_no_break_space(line);
+    if (context.ends_with("an anchor") || context.ends_with("an alias")) {
+      places_.at(line).refuse(
+          "this is not valid YAML: the name after & or * is malformed",
+          "make it of letters, digits, '-' and '_'; or put text that begins so in quotes");
+    }
     places_.at(line).refuse(
         fmt::format("this is not valid YAML: {}",
                     is_unclosed ? "a quote from here on is never closed" : problem),
@@ -218,45 +223,26 @@ class TreeMaker {
   std::size_t aliased_ = 0;
 };
 
-/// The bytes of a control character, or of one that only YAML 1.1 takes for a line's end, if `text` begins
-/// with such a one.
-std::size_t odd_character(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text.front());
-  if ((first < ' ' && first != '\t') || first == 0x7F) return 1;
-  if (first == 0xC2 && text.size() > 1 && static_cast<unsigned char>(text[1]) < 0xA0) return 2;
-  return first == 0xE2 && (text.starts_with("\u2028") || text.starts_with("\u2029")) ? 3 : 0;
-}
-
-/// The line's end if it has none, or none that is sure to be outside quotes.
-std::size_t find_comment(std::string_view line) {
-  const std::size_t mark =
-      line.starts_with('#') ? 0 : std::min({line.find(" #"), line.find("\t#"), line.size()});
-  const auto is_closed = [&](char quote) { return std::ranges::count(line.substr(0, mark), quote) % 2 == 0; };
-  return mark < line.size() && is_closed('"') && is_closed('\'') ? mark : line.size();
-}
-
 /// With LF line ends, and without what libyaml refuses although it means nothing: the byte-order marks that
-/// joining files leaves at the start of a line, tabs on a line that has no more than a comment, and odd
-/// characters in a comment, as which the punctuation of Windows-1252 is read.
+/// joining files leaves at the start of a line, and any white space on a line that has no more than a
+/// comment. The punctuation of Windows-1252 has been read as control characters, and becomes U+FFFD.
 std::string tidied(std::string_view text) {
   std::string tidy;
   tidy.reserve(text.size() + 1);
   while (!text.empty()) {
     text = without_mark(text);
     std::string_view line = take_line(text);
-    const std::size_t indent = std::min(line.find_first_not_of(" \t"), line.size());
+    const std::size_t indent = std::min(line.find_first_not_of(" \t\f"), line.size());
     if (indent == line.size() || line[indent] == '#') {
       tidy.append(indent, ' ');
       line.remove_prefix(indent);
     }
-    const std::size_t comment = find_comment(line);
-    tidy.append(line.substr(0, comment));
-    for (line.remove_prefix(comment); !line.empty();) {
-      const std::size_t odd = odd_character(line);
-      tidy += odd > 0 ? '?' : line.front();
-      line.remove_prefix(std::max<std::size_t>(odd, 1));
+    for (std::size_t at = 0; (at = line.find('\xC2')) < line.size() - 1 && at != std::string_view::npos;
+         line.remove_prefix(at + 2)) {
+      const bool is_control = static_cast<unsigned char>(line[at + 1]) < 0xA0;
+      tidy.append(line.substr(0, at)).append(is_control ? "\uFFFD" : line.substr(at, 2));
     }
-    tidy += '\n';
+    tidy.append(line) += '\n';
   }
   return tidy;
 }

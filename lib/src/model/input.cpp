@@ -78,6 +78,13 @@ bool fits_int(std::string_view replica) {
 
 }  // namespace
 
+Result<void> check_key_count(std::size_t keys) {
+  if (keys <= kMaxKeys) return {};
+  return Error(ErrorCode::kInvalidArgument,
+               fmt::format("{} keys would pass the limit of {} keys in a config", keys, kMaxKeys),
+               "give fewer, or delete some");
+}
+
 Result<std::string> normalise_input(const KeySpec& key, std::string_view typed,
                                     std::vector<std::string>& warnings) {
   if (key.check.syntax == Syntax::kReplicas && is_plain_replica_list(typed)) return std::string(typed);

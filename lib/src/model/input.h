@@ -10,6 +10,10 @@
 
 namespace topicconf::model {
 
+inline constexpr std::size_t kMaxKeys = 1000;  ///< Of one config.
+/// For the keys that somebody gives, before any of them is looked at.
+Result<void> check_key_count(std::size_t keys);
+
 /// Kinder than Kafka about spelling: takes `7d`, `10GiB`, `unlimited` and `[a,b]`. Stricter about meaning:
 /// refuses NaN, and throttles that validate but make a broker throw. Returns the normal spelling.
 Result<std::string> normalise_input(const KeySpec& key, std::string_view typed,

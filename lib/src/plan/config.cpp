@@ -57,7 +57,7 @@ Result<void> set_key(const model::Catalogue& catalogue, const std::string& name,
 /// The error tells of every bad key.
 Result<void> set_keys(const model::Catalogue& catalogue, const Settings& typed, bool allow_unknown,
                       TopicOutcome& outcome) {
-  Result<void> all = znode::check_key_count(typed.size());
+  Result<void> all = model::check_key_count(typed.size());
   if (!all) return all;
   for (const auto& [name, text] : typed) {
     const Result<void> done = set_key(catalogue, name, text, allow_unknown, outcome);
@@ -84,7 +84,7 @@ Result<void> remove_keys(const model::Catalogue& catalogue, const TopicEdit& edi
 
 /// Keys that the edit did not touch are kept as they are, but a bad value is never written again.
 Result<void> check_whole(const model::Catalogue& catalogue, TopicOutcome& outcome) {
-  if (Result<void> few = znode::check_key_count(outcome.config_after.size()); !few) return few;
+  if (Result<void> few = model::check_key_count(outcome.config_after.size()); !few) return few;
   for (const auto& [name, text] : outcome.config_after) {
     const std::optional<std::size_t> index = catalogue.find(name);
     if ((!index || catalogue.key(*index).since.empty()) && vendor_of_key(name).empty()) {

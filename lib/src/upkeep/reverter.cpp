@@ -24,7 +24,7 @@ using std::chrono::milliseconds;
 
 /// While there is a record, the agent looks at least this often.
 constexpr async::Duration kRevertRefresh = 1min;
-/// However many records come and go, it looks no more often than this for them.
+/// While it waits for its turn, it looks no more often than this, however many records go.
 constexpr async::Duration kLeastLookPause = 250ms;
 /// The agents' turns lie about as far apart as one revert takes, and all come before it is overdue.
 constexpr async::Duration kTurnPerAgent = 50ms;
@@ -66,6 +66,7 @@ bool Reverter::is_due(const znode::StoredRevert& stored) const {
 }
 
 async::Duration Reverter::time_to_next_look() const {
+  if (turn_) return std::max<async::Duration>(turn_->begins - context_.loop().now(), 1ms);
   async::Duration pause = known_.empty() && remembered_.empty() ? async::kForever : kRevertRefresh;
   for (const auto& [topic, stored] : known_) {
     if (!stored.record) continue;
@@ -77,7 +78,7 @@ async::Duration Reverter::time_to_next_look() const {
           std::min(pause, is_stuck && left < 0ms ? kRevertRetry : async::bounded(std::max(left, 0ms) + 1ms));
     }
   }
-  return turn_ ? std::max(pause, turn_->begins - context_.loop().now()) : pause;
+  return pause;
 }
 
 async::Task<> Reverter::run() {
@@ -97,8 +98,8 @@ async::Task<> Reverter::run() {
       context_.tracker.report(kRevertSubject, read.error().at("temporary changes cannot be undone here"));
       pause = kRevertRefresh;
     }
-    const async::Duration rest = std::min(pause, kLeastLookPause);
-    co_await async::sleep(context_.loop(), rest);
+    const async::Duration rest = turn_ ? std::min(pause, kLeastLookPause) : 0s;
+    if (turn_) co_await async::sleep(context_.loop(), rest);
     co_await wake_.wait(pause - rest);
   }
 }

@@ -67,6 +67,8 @@ class Client final : private SessionListener {
   /// Before so many znodes are read. If it returns true, it has given up the session for a quicker one, and
   /// the caller is to try again as after any lost connection.
   [[nodiscard]] bool restarts_to_read(std::size_t znodes);
+  /// False once it has.
+  [[nodiscard]] bool may_restart_to_read() const { return dialer_->has_quicker(); }
 
   [[nodiscard]] async::Loop& loop() const { return loop_; }
   [[nodiscard]] const Ensemble& ensemble() const { return ensemble_; }

@@ -82,13 +82,6 @@ Result<ConfigPayload> decode_config(std::string_view data, const model::Catalogu
   return payload;
 }
 
-Result<void> check_key_count(std::size_t keys) {
-  if (keys <= kMaxKeys) return {};
-  return Error(ErrorCode::kInvalidArgument,
-               fmt::format("{} keys would pass the limit of {} keys in a config", keys, kMaxKeys),
-               "give fewer, or delete some");
-}
-
 KafkaReading kafka_reading(std::string_view data) {
   if (const std::optional<Settings> ordinary = read_ordinary_config(data))
     return ordinary->empty() ? KafkaReading::kNoOverrides : KafkaReading::kOverrides;

@@ -11,13 +11,12 @@
 #include <topicconf/settings.h>
 
 #include "model/catalogue.h"
+#include "model/input.h"
 
 namespace topicconf::znode {
 
-inline constexpr std::size_t kMaxKeys = 1000;
-/// For the keys that somebody gives, before any of them is looked at.
-Result<void> check_key_count(std::size_t keys);
 inline constexpr std::size_t kMaxPayloadBytes = std::size_t{1} << 20U;
+using model::kMaxKeys;
 
 enum class ConfigForm {
   kJson,

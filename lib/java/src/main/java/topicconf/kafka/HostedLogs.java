@@ -39,7 +39,7 @@ final class HostedLogs implements MetricsRegistryListener {
   private final Map<String, List<Seen>> byTopic = new HashMap<>();
   private Object defaults;
   private long lastUnrest;
-  private long lastCensus;
+  private long lastCensus = System.nanoTime();
   private long censuses;
   private Method configOfLog;
 
@@ -95,7 +95,8 @@ final class HostedLogs implements MetricsRegistryListener {
         lookAt(log, changed);
       }
     }
-    if (now - lastUnrest < UNREST_NANOS || now - lastCensus > CENSUS_PAUSE_NANOS) {
+    // By the last census, so that one comes after the unrest however long this thread was held up.
+    if (lastCensus - lastUnrest < UNREST_NANOS || now - lastCensus > CENSUS_PAUSE_NANOS) {
       int explained = changed.size();
       takeCensus(changed);
       lastCensus = now;
