@@ -56,7 +56,7 @@ void Cuts::undo_a_clients_cut() {
   broker(0).ask({"alter", "orders", "retention.ms=3600000"});
   ASSERT_EVENTUALLY(has(cli({"status"}).out, "kB on broker 0, 1, 2), and nobody is known to have consented"));
   await_deletion("orders", 100);
-  ASSERT_EVENTUALLY(has(cli({"status"}).out, "the trash holds the records for another 24 hours"));
+  ASSERT_EVENTUALLY(has(cli({"status"}).out, "a trash holds records of it for another 24 hours"));
   EXPECT_TRUE(
       has(cli({"doctor"}).out, "by User:ANONYMOUS from 127.0.0.1 with client 'peer', through broker"));
   EXPECT_TRUE(has(cli({"history", "--all-agents"}).out, "[keeps less] [retention.ms from 7d to 1h; "));

@@ -26,7 +26,7 @@ TEST_F(GuardedConsole, NamesWhoHasNotReadAndBringsRecordsBackFromTheTrashPage) {
   broker.ask({"alter", "clicks", "retention.ms=3600000"});
   ASSERT_EVENTUALLY(broker.records_after_retention("clicks") == 0);
   visit("/");
-  ASSERT_SHOWS("#attention [data-code='recent-cut']", "the trash holds the records for another 24 hours");
+  ASSERT_SHOWS("#attention [data-code='recent-cut']", "a trash holds records of it for another 24 hours");
   ASSERT_SHOWS("#attention [data-code='group-outrun']", "group '<b>`billing`', which has no member");
   browser.click("#to-trash");
   ASSERT_SHOWS("#trash li", "kB is held on broker 1, for another 24 hours");

@@ -13,7 +13,7 @@ std::string around(const std::string& members) { return R"({"version":1,"config"
 
 TEST(QuickWays, AnOrdinaryConfigReadsAsByTheFullParser) {
   for (const char* members : {"", R"("a":"1")", R"( "b" : "2" , "a" : "" )", R"("a":"1","a":"2")",
-                              R"("a":5,"a":"2")", R"("\u0061\u0000":"\ud83d\ude00\n\/")"}) {
+                              R"("\u0061\u0000":"\ud83d\ude00\n\/")"}) {
     ASSERT_TRUE(znode::read_ordinary_config(around(members))) << members;
     EXPECT_EQ(znode::read_ordinary_config(around(members)),
               json::settings_member(must(json::parse(around(members))), "config"))
@@ -23,8 +23,8 @@ TEST(QuickWays, AnOrdinaryConfigReadsAsByTheFullParser) {
 
 TEST(QuickWays, AnyOtherConfigIsLeftToTheFullParser) {
   for (const char* members :
-       {R"("a":1)", R"("a":null)", R"("a":{})", R"("a":"1",)", R"("a":"\ud800")", "\"a\":\"\xFF\"",
-        "\"a\":\"\t\"", R"("a":"1"},"retention.ms":{)", R"("a":"1"}} trailing {{)"})
+       {R"("a":1)", R"("a":5,"a":"2")", R"("a":null)", R"("a":{})", R"("a":"1",)", R"("a":"\ud800")",
+        "\"a\":\"\xFF\"", "\"a\":\"\t\"", R"("a":"1"},"retention.ms":{)", R"("a":"1"}} trailing {{)"})
     EXPECT_FALSE(znode::read_ordinary_config(around(members))) << members;
 }
 

@@ -80,7 +80,7 @@ Result<Recovery> RemoteAgent::recovery() const {
   Recovery recovery{std::nullopt,        std::move(*cached), std::move(*left),
                     std::move(*entries), now->cluster,       now->id};
   if (!now->in_sync) recovery.stale_since = now->stale_since.value_or(std::chrono::system_clock::now());
-  if (now->broker_id) recovery.witnesses = {*now->broker_id};
+  if (now->broker_id) recovery.witnesses.assign(1, *now->broker_id);
   return recovery;
 }
 

@@ -36,7 +36,8 @@ std::string say_time_left(const RecentCut& cut) {
   const milliseconds left = std::chrono::floor<milliseconds>(*cut.until - std::chrono::system_clock::now());
   const char* state =
       cut.is_deletion ? "the name is in use again; " : "the config is back, but not the records; ";
-  return fmt::format("{}the trash holds the records for another {}, while the disk has room",
+  // Not that it holds all: a replica's broker may have no guard, and a full disk drops the oldest.
+  return fmt::format("{}a trash holds records of it for another {}, while the disk has room",
                      cut.in_force ? "" : state, approximate_duration(std::max(left, milliseconds())));
 }
 
