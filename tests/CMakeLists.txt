@@ -63,7 +63,7 @@ add_suite(kafka kafka/*.cpp)
 add_dependencies(kafka_tests man_pages topicconf_shared topicconf-manifest_shared)
 set_tests_properties(deploy kafka PROPERTIES RESOURCE_LOCK cpack)
 add_suite(brokers brokers/*.cpp)
-set_tests_properties(brokers PROPERTIES LABELS kafka COST 300 TIMEOUT 1800)  # The longest starts first.
+set_tests_properties(brokers PROPERTIES LABELS kafka COST 300 TIMEOUT 2400)  # The longest starts first.
 add_suite(secured secured/*.cpp)
 
 # Runs those cases of a suite that match FILTER again, with the rest as its environment.

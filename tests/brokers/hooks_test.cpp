@@ -42,7 +42,7 @@ TEST(Hooks, TheyShareTheGuardsAgent) {
   site.broker.create("orders", retention_of("86400000"));
   site.catch_up();
   EXPECT_TRUE(has(site.broker.refusal({"alter", "orders", too_long}), "the policy forbids"));
-  site.damage("orders");
+  site.damage_after("orders", retention_of("86400000"));
   EXPECT_TRUE(has(site.broker.refusal({"alter", "orders", "segment.ms=86400000"}), "on top of that"));
   // A second agent would have found the cache file locked, and stopped the broker.
   const Roster roster = site.roster();

@@ -57,11 +57,12 @@ TEST_P(Records, AnEntryThatIsCollectedWhileTheBrokerIsPaused) {
 
 TEST_P(Records, AnAdminApiAlterOnTopOfDamage) {
   site.keep_for_ever("altered");
-  site.damage("altered");
+  site.damage_after("altered", retention_of(kForEver));
   const Words alter = {"alter", "altered", "segment.ms=86400000"};
   const std::string refusal = broker.refusal(alter);
   if (guarded) {
     EXPECT_TRUE(has(refusal, "an alter on top of that would drop its other overrides"));
+    site.tree.alter("altered", retention_of(kForEver));
     ASSERT_EVENTUALLY(broker.refusal(alter).empty());
   } else {
     EXPECT_EQ(refusal, "");
@@ -86,8 +87,7 @@ TEST_P(Records, DamageAfterAWriteThatNobodySaw) {
   broker.create("unsure", retention_of("86400000"));
   broker.produce("unsure", kRecords);
   site.catch_up();
-  site.tree.put_config("unsure", retention_of(kForEver));
-  site.damage("unsure");
+  site.damage_after("unsure", retention_of(kForEver));
   site.announce("unsure");
   site.catch_up();
   EXPECT_EQ(broker.runs("unsure"), guarded ? kForEver : kAnHour);

@@ -48,6 +48,11 @@ class Site {
   void damage(const std::string& topic, const std::string& bytes = kTruncated) {
     tree.put("/config/topics/" + topic, bytes);
   }
+  /// In one transaction, so that no guard can read the write before the damage, or restore that.
+  void damage_after(const std::string& topic, const Settings& unseen) {
+    const std::string path = "/config/topics/" + topic;
+    tree.apply(zk::multi({zk::set(path, config_json(unseen)), zk::set(path, kTruncated)}));
+  }
   std::string announce(const std::string& topic) { return tree.add_entry(v2_entry("topics/" + topic)); }
 
   /// Returns once Kafka's own listener, and any guard, have dealt with every entry so far. The listener takes
