@@ -1,5 +1,4 @@
 // How fast an agent loads and follows, and what that costs it and the server.
-#include <functional>
 #include <map>
 #include <thread>
 
@@ -151,34 +150,6 @@ Measure idle(const Stage& stage, std::chrono::seconds time) {
           "", "", 2};
 }
 
-void measure_memory(Stage& stage, const Scale& scale, std::vector<Measure>& out) {
-  const Service service(stage);
-  const auto add = [&](std::string name) {
-    out.push_back({std::move(name), service.peak_megabytes(), "MB", "", 64});
-  };
-  const auto await = [](const std::function<bool()>& caught_up) {
-    if (!testing::eventually(caught_up)) throw std::runtime_error("the daemon fell behind");
-  };
-  add(fmt::format("The service's peak memory, {} topics", stage.topics()));
-  // This fills its history and its feed of events, and lists the topics as the console does.
-  const std::string last = std::to_string(stage.change(scale.small, 1ms, scale.small).back().value);
-  await([&] { return service.daemon().retention(Stage::topic(scale.small - 1)) == last; });
-  std::ignore = service.daemon().get("/v1/topics?limit=50&sort=retention.ms");
-  add(fmt::format("The same after {} changes and a sorted listing", scale.small));
-  stage.tree().put("/config/brokers/<default>", testing::config_json({{"log.flush.interval.ms", "1001"}}));
-  stage.tree().add_entry(testing::v2_entry("brokers/<default>"));
-  await([&] {
-    return service.daemon()
-               .get("/v1/topics/" + Stage::topic(0))
-               .json()
-               .at("effective")
-               .at("flush.ms")
-               .at("value") == "1001";
-  });
-  service.await_caught_up();
-  add("The same after a change of a default");
-}
-
 void measure_warm_start(const Stage& stage, const Scale& scale, std::vector<Measure>& out) {
   const testing::TempDir dir;
   const auto start = [&](const char* mode) {
@@ -238,7 +209,6 @@ void measure_following(const Scale& scale, Results& results) {
             large.ours.latency(Write::kOneMulti), small.ours.latency(Write::kOneMulti), 1.2));
   out.push_back({"Requests for each change there", large.ours.requests_per_change(), "", "", 5});
   measure_warm_start(stage, scale, out);
-  measure_memory(stage, scale, out);
 }
 
 }  // namespace topicconf::bench

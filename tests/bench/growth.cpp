@@ -51,7 +51,8 @@ class Fleet {
     const std::string topic = Stage::topic(0);
     const std::string good = stage_.tree().get(znode::config_path(topic));
     const auto write = [&](const std::string& data, const std::string& state) {
-      stage_.tree().put(znode::config_path(topic), data);
+      // Twice, so that a write has been missed, and no service may put an end to the damage.
+      stage_.tree().apply(zk::multi(std::vector(2, zk::set(znode::config_path(topic), data))));
       stage_.tree().add_entry(testing::v2_entry("topics/" + topic));
       for (const testing::Daemon& service : services_)
         await([&] { return service.get("/v1/topics/" + topic).json().at("state") == state; });

@@ -56,6 +56,7 @@ void measure_one_topic(const Stage& stage, std::vector<Measure>& out) {
 void measure_short_life(Stage& stage, std::vector<Measure>& out) {
   testing::Proxy proxy(stage.port());
   const Service service(stage, {}, proxy.address());
+  stage.settle();  // It first reads where each topic's partitions lie.
   testing::Tree& tree = stage.tree();
   const auto bytes_for = [&](const std::function<void()>& step, const std::string& then) {
     proxy.reset_counts();

@@ -1,4 +1,4 @@
-// Usage: bench OUT_DIR [--quick] [brokers|reads|following|fleet|commands|large|usage|losses|growth]...
+// Usage: bench OUT_DIR [--quick] [brokers|reads|following|fleet|commands|large|usage|losses|growth|memory]...
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -19,16 +19,17 @@ void run(const std::filesystem::path& out, std::set<std::string> words) {
   const Scale scale =
       quick ? Scale{200, 400, 40, 1, 5, std::chrono::seconds(1), std::chrono::seconds(3)} : Scale();
 
-  std::vector<Scenario> chosen = {
-      {"brokers", measure_brokers},   {"following", measure_following}, {"reads", measure_reads},
-      {"commands", measure_commands}, {"large", measure_large},         {"usage", measure_usage},
-      {"losses", measure_losses},     {"fleet", measure_fleet},         {"growth", measure_growth}};
+  std::vector<Scenario> chosen = {{"brokers", measure_brokers}, {"following", measure_following},
+                                  {"reads", measure_reads},     {"commands", measure_commands},
+                                  {"large", measure_large},     {"usage", measure_usage},
+                                  {"losses", measure_losses},   {"fleet", measure_fleet},
+                                  {"growth", measure_growth},   {"memory", measure_memory}};
   if (!words.empty())
     std::erase_if(chosen, [&](const Scenario& scenario) { return words.erase(scenario.name) == 0; });
   if (!words.empty())
-    throw std::invalid_argument(
-        *words.begin() +
-        " is not --quick, brokers, following, reads, commands, large, usage, losses, fleet or growth");
+    throw std::invalid_argument(*words.begin() +
+                                " is not --quick, brokers, following, reads, commands, large, usage, losses, "
+                                "fleet, growth or memory");
 
   Results results;
   for (const Scenario& scenario : chosen) {

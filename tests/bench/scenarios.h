@@ -23,6 +23,7 @@ void measure_reads(const Scale& scale, Results& results);
 void measure_following(const Scale& scale, Results& results);
 void measure_fleet(const Scale& scale, Results& results);
 void measure_growth(const Scale& scale, Results& results);
+void measure_memory(const Scale& scale, Results& results);
 void measure_usage(const Scale& scale, Results& results);
 void measure_losses(const Scale& scale, Results& results);
 void measure_commands(const Scale& scale, Results& results);

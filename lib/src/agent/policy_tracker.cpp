@@ -40,7 +40,7 @@ void PolicyTracker::set_policy(const Result<Policy>& policy, bool stored) {
 void PolicyTracker::recount() {
   if (!policy_) return;
   Tally tally;
-  for (const model::ImagePtr& image : table_.all()) tally.add(findings_of(policy_, image));
+  table_.for_each([&](const model::ImagePtr& image) { tally.add(findings_of(policy_, image)); });
   const std::lock_guard lock(mutex_);
   std::swap(tally_, tally);
 }
@@ -75,12 +75,12 @@ void PolicyTracker::warn_of_loss(const model::ImagePtr& before, const model::Ima
 
 void PolicyTracker::warn_of_losses(const std::shared_ptr<const model::Defaults>& before) const {
   if (!policy_ || !before->known) return;
-  for (const model::ImagePtr& image : table_.all()) {
-    if (!image->exists || !policy_->protects(image->name)) continue;
+  table_.for_each([&](const model::ImagePtr& image) {
+    if (!policy_->protects(image->name)) return;
     model::Image earlier = *image;
     earlier.defaults = before;
     warn_of_loss(std::make_shared<const model::Image>(std::move(earlier)), image);
-  }
+  });
 }
 
 Result<Policy> PolicyTracker::policy() const {

@@ -230,7 +230,7 @@ std::optional<model::Revision> Publisher::revision(std::string_view topic) const
 }
 
 void Publisher::for_each_topic(const std::function<void(std::string_view)>& visit) const {
-  for (const model::ImagePtr& image : cache_->table().all()) visit(image->name);
+  cache_->table().for_each([&](const model::ImagePtr& image) { visit(image->name); });
 }
 
 follow::ConfigRead Publisher::in_context(follow::ConfigRead reading) const {

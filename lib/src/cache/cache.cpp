@@ -1,5 +1,6 @@
 #include "cache/cache.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/guard.h"
@@ -31,17 +32,17 @@ void Cache::publish(const Step& step) {
 
 void Cache::publish_defaults(const std::shared_ptr<const model::Defaults>& defaults, bool initial) {
   table_.set_defaults(defaults);
-  for (const auto list : {&Table::all, &Table::awaited}) {
-    for (model::ImagePtr& image : (table_.*list)()) {
-      auto renewed = std::make_shared<model::Image>(*image);
-      renewed->defaults = defaults;
-      // The old one goes at once, and leaves its memory to the next.
-      publish({.before = std::move(image),
-               .after = renewed,
-               .origin = {.cause = Cause::kDefaults},
-               .initial = initial});
-    }
-  }
+  const auto renew = [&](model::ImagePtr image) {
+    auto renewed = std::make_shared<model::Image>(*image);
+    renewed->defaults = defaults;
+    // The old one goes at once, and leaves its memory to the next.
+    publish({.before = std::move(image),
+             .after = renewed,
+             .origin = {.cause = Cause::kDefaults},
+             .initial = initial});
+  };
+  table_.for_each(renew);
+  std::ranges::for_each(table_.awaited(), renew);
 }
 
 void Cache::queue(const std::shared_ptr<Subscriber>& subscriber, const Step& step) {

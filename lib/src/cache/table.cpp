@@ -101,6 +101,15 @@ std::vector<Item> Table::collect(Extra... extra) const {
 
 std::vector<model::ImagePtr> Table::all() const { return collect<model::ImagePtr>(); }
 
+void Table::for_each(const std::function<void(model::ImagePtr)>& visit) const {
+  for (Shard& shard : state_->shards) {
+    std::unique_lock lock(shard.mutex);
+    std::vector<Entry> entries(shard.images.begin(), shard.images.end());
+    lock.unlock();
+    for (Entry& entry : entries) visit(std::move(entry.image));
+  }
+}
+
 std::vector<TopicSnapshot> Table::snapshots(bool stale) const { return collect<TopicSnapshot>(stale); }
 
 std::vector<model::ImagePtr> Table::awaited() const {

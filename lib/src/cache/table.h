@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,9 @@ class Table {
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   /// The topics that exist, in no order.
   [[nodiscard]] std::vector<model::ImagePtr> all() const;
+  /// The same, with no list of them all. `visit` runs with no lock held, and gets the last hold that this
+  /// call has on the image.
+  void for_each(const std::function<void(model::ImagePtr)>& visit) const;
   [[nodiscard]] std::vector<TopicSnapshot> snapshots(bool stale) const;
   /// The topics that do not exist, but have a cell.
   [[nodiscard]] std::vector<model::ImagePtr> awaited() const;
