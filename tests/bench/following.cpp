@@ -80,10 +80,10 @@ class Rounds {
 
 /// The contenders that are measured at every size.
 struct Field {
-  Field(const Stage& stage, const std::vector<Write>& writes, const std::vector<Write>& our_writes)
+  Field(const Stage& stage, const std::vector<Write>& writes)
       : limit("Limit", stage.limit(), writes),
         floor("Bare C client", stage.floor(), writes),
-        ours("topicconf", stage.agent(), our_writes) {}
+        ours("topicconf", stage.agent(), writes) {}
 
   void start_in_turns(std::size_t times) {
     for (std::size_t turn = 0; turn < times; ++turn) {
@@ -115,14 +115,12 @@ void compare_changes(const Rounds& ours, const Rounds& curator, std::vector<Meas
                           curator.latency(write, rank), 1));
     }
   }
-  out.push_back(ratio("An edit with no entry, median, against one multi", ours.latency(Write::kNoEntry),
-                      ours.latency(Write::kOneMulti), 1));
 }
 
 /// One that is small enough to keep the C client.
 void measure_ordinary_cluster(Stage& stage, const Scale& scale, std::vector<Measure>& out) {
   stage.grow(scale.small / 20);
-  Field field(stage, {Write::kOneMulti}, {Write::kOneMulti});
+  Field field(stage, {Write::kOneMulti});
   field.floor.play(stage, scale.changes);
   field.ours.play(stage, scale.changes);
   field.start_in_turns(3 * scale.rounds);
@@ -185,8 +183,7 @@ void measure_following(const Scale& scale, Results& results) {
     for (const Words& command : {stage.floor(), stage.limit()}) Contender(command).stop();
   }
 
-  Field small(stage, {Write::kOneMulti, Write::kTwoSteps},
-              {Write::kOneMulti, Write::kTwoSteps, Write::kNoEntry});
+  Field small(stage, {Write::kOneMulti, Write::kTwoSteps});
   Rounds curator("Curator 5.7", stage.jvm("curator"));
   Rounds kafka("Kafka 3.9", stage.jvm("kafka"));
   play_in_turns(stage, scale, {&small.limit, &small.floor, &small.ours, &curator, &kafka});
@@ -200,7 +197,7 @@ void measure_following(const Scale& scale, Results& results) {
 
   stage.grow(scale.large);
   stage.trim();
-  Field large(stage, {Write::kOneMulti}, {Write::kOneMulti});
+  Field large(stage, {Write::kOneMulti});
   large.start_in_turns(scale.rounds);
   large.compare_starts(scale.large, out);
   large.ours.play(stage, scale.changes);

@@ -197,8 +197,7 @@ Events Stage::change(std::size_t count, std::chrono::microseconds gap, std::size
   for (std::size_t i = 0; i < count; ++i) {
     const std::string name = topic(i % spread);
     sent.push_back({.value = ++last_value_});
-    Steps steps = {zk::set(znode::config_path(name), config(last_value_))};
-    if (write != Write::kNoEntry) steps.push_back(entry(name));
+    const Steps steps = {zk::set(znode::config_path(name), config(last_value_)), entry(name)};
     changes.push_back(write == Write::kOneMulti ? Steps{zk::multi(steps)} : steps);
   }
   const std::unique_ptr<async::Loop> loop = async::make_event_loop();

@@ -37,7 +37,6 @@ inline double time_process(const Words& command, int expected = 0) {
 enum class Write {
   kOneMulti,
   kTwoSteps,  ///< As Kafka does it: the config, and once that is answered, the entry.
-  kNoEntry,
 };
 
 /// A value, and when it was sent or seen.
