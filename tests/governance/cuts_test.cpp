@@ -58,6 +58,24 @@ TEST_F(OpenCuts, AreMarkedByEffectiveValuesWithTheirBytesAndStayUntilUndone) {
   EXPECT_TRUE(listed().empty());
 }
 
+TEST_F(OpenCuts, StayListedWhileTheAgentJoinsTheRosterAgain) {
+  start();
+  tree.alter("orders", retention_of("172800000"));
+  ASSERT_EQ(listed().size(), 1);
+  // The cuts count only while they are no older than the record, so every write must be of both.
+  const auto versions = [&] {
+    return std::pair(tree.send(zk::stat("/topicconf/agents/agent-0")).stat.version,
+                     tree.send(zk::stat("/topicconf/outputs/agent-0")).stat.version);
+  };
+  const auto before = versions();
+  tree.put("/topicconf/agents/agent-0/other", "");
+  ASSERT_TRUE(service->logs("another agent is running with the id"));
+  ASSERT_EVENTUALLY([&] {
+    const auto now = versions();
+    return now.first > before.first && now.first - before.first == now.second - before.second;
+  }());
+}
+
 TEST_F(OpenCuts, SaySoIfTheEarlierValueIsAGuess) {
   const Daemon remote(dir, {"--zookeeper", ensemble, "--id", "remote"});
   ASSERT_EVENTUALLY(remote.ready());

@@ -84,15 +84,16 @@ std::string RosterReporter::encode(AgentRecord record) const {
 async::Task<Result<void>> RosterReporter::join() {
   zk::Client& client = context_.client;
   const std::string record = encode(record_);
-  // These two count only while they are no older than the record, which this writes.
+  // It counts only while it is no older than the record, which this writes.
   guard_record_.reset();
-  outputs_ = {};
   std::ignore = co_await tree::ensure_shared_parents(client);  // The answerer tries again, and reports.
   Result<void> done = co_await tree::ensure_own_root(client);
   if (done) done = co_await tree::ensure_znode(client, znode::kAgents, znode::kOwnRootData);
   if (done) done = co_await tree::ensure_znode(client, path_, record);
   if (done) done = co_await tree::ensure_znode(client, instance_path_, record, zk::Mode::kEphemeral);
-  if (done) done = co_await tree::set_znode(client, path_, record);
+  OutputRecord outputs = facts_.output_record();
+  outputs.behind = std::exchange(outputs_, {}).behind;
+  if (done) done = co_await write_again(outputs);
   if (done && options_.guard) {
     const std::string guard_path = znode::child_path(znode::kGuards, context_.options.id);
     done = co_await tree::ensure_znode(client, znode::kGuards, znode::kOwnRootData);
@@ -175,6 +176,14 @@ async::Task<Result<void>> RosterReporter::write(const AgentRecord& record,
   co_return co_await tree::commit_upkeep(client, transaction);
 }
 
+async::Task<Result<void>> RosterReporter::write_again(const OutputRecord& outputs) {
+  const Result<void> whole = co_await write(record_, guard_record_, outputs);
+  outputs_ = whole ? outputs : OutputRecord();
+  if (whole) co_return whole;
+  // The outputs' record cannot be made while /config/topics, whose ACL it takes, is missing.
+  co_return co_await write(record_, guard_record_, outputs_);
+}
+
 OutputRecord RosterReporter::look_at_outputs(const AgentRecord& record) {
   const OutputRecord::Progress now{record.position.value_or(Position()), record.listed};
   const auto take_delivery = [this] {
@@ -219,16 +228,12 @@ async::Task<> RosterReporter::withdraw_position() {
     if (!joined) co_return;
   }
   guard_record_ = guard;
-  // With the outputs' record, or its alarm of vanished topics would lapse.
   OutputRecord outputs = facts_.output_record();
   if (const std::size_t missing = context_.tracker.status().vanished_topics;
       missing >= model::kAlarmingVanished)
     outputs.vanished_topics = std::max(outputs.vanished_topics, missing);
-  const Result<void> written = co_await write(record_, guard_record_, outputs);
-  withdrawn_ = static_cast<bool>(written);
-  // That record cannot be made while /config/topics, whose ACL it takes, is missing.
-  const OutputRecord none;
-  if (!written) std::ignore = co_await write(record_, guard_record_, none);
+  const Result<void> written = co_await write_again(outputs);
+  withdrawn_ = written && outputs_ == outputs;
 }
 
 async::Task<> RosterReporter::leave() {

@@ -35,6 +35,9 @@ class RosterReporter {
   async::Task<Result<void>> report();
   async::Task<Result<void>> write(const AgentRecord& record, const std::optional<GuardRecord>& guard,
                                   const OutputRecord& outputs);
+  /// Writes the last record again. `outputs` go with it, or the open cuts and the alarm of vanished topics
+  /// would lapse until the next report.
+  async::Task<Result<void>> write_again(const OutputRecord& outputs);
   /// Follows the host's outputs as they catch up with `record`.
   OutputRecord look_at_outputs(const AgentRecord& record);
   /// Has the guard look at the logs, and counts what differs as rejected. Nothing if it cannot.
