@@ -24,8 +24,6 @@ using std::chrono::milliseconds;
 
 /// While there is a record, the agent looks at least this often.
 constexpr async::Duration kRevertRefresh = 1min;
-/// While it waits for its turn, it looks no more often than this, however many records go.
-constexpr async::Duration kLeastLookPause = 250ms;
 /// The agents' turns lie about as far apart as one revert takes, and all come before it is overdue.
 constexpr async::Duration kTurnPerAgent = 50ms;
 constexpr async::Duration kLatestTurn = kRevertGrace - 2s;
@@ -98,7 +96,8 @@ async::Task<> Reverter::run() {
       context_.tracker.report(kRevertSubject, read.error().at("temporary changes cannot be undone here"));
       pause = kRevertRefresh;
     }
-    const async::Duration rest = turn_ ? std::min(pause, kLeastLookPause) : 0s;
+    // While it waits for its turn, it looks no more often than this, however many records go.
+    const async::Duration rest = turn_ ? std::min(pause, follow::kPollInterval) : 0s;
     if (turn_) co_await async::sleep(context_.loop(), rest);
     co_await wake_.wait(pause - rest);
   }
@@ -167,11 +166,12 @@ async::Task<bool> Reverter::carry_out_due() {
   bool settled = timed || !tree::is_passing(timed.error());
   for (const std::string& topic : topics) {
     if (!any_due || !is_due(known_.at(topic))) continue;
-    Result<void> done = timed;
+    Result<bool> done = timed ? Result<bool>(true) : timed.error();
     if (done) done = co_await carry_out(topic);
     if (done) {
       known_.erase(topic);  // What is left of it comes with the next reading.
       wake_.raise();
+      if (!*done) break;
       continue;
     }
     obstacles_[topic] = done.error().cause();
@@ -180,22 +180,22 @@ async::Task<bool> Reverter::carry_out_due() {
   co_return settled;
 }
 
-async::Task<Result<void>> Reverter::carry_out(const std::string& topic) {
+async::Task<Result<bool>> Reverter::carry_out(const std::string& topic) {
   files::Setup setup = knowledge_.setup();
   if (setup.has_defaults()) setup.origin = DefaultsOrigin::kAgent;
   // With no time to settle a lost reply, as the record shows at the next try whether the write has landed.
   const tree::Context writer{.client = context_.client, .setup = setup, .timeout = {}};
   const judge::KnownBrokers guess = knowledge_.any_brokers();
-  const Result<void> done = co_await take_step(writer, topic, &guess);
+  const Result<bool> done = co_await take_step(writer, topic, &guess);
   co_return !done && done.error().code() == ErrorCode::kOutcomeUnknown ? context_.client.unreachable() : done;
 }
 
-async::Task<Result<void>> Reverter::take_step(const tree::Context& writer, const std::string& topic,
+async::Task<Result<bool>> Reverter::take_step(const tree::Context& writer, const std::string& topic,
                                               const judge::KnownBrokers* guess) {
   const std::vector<std::string> names(1, topic);
   const Result<plan::ClusterView> view = co_await tree::read_cluster(writer, names, false, guess);
   if (!view) co_return view.error();
-  if (!view->reverts.contains(topic) || !is_due(view->reverts.at(topic))) co_return Result<void>();
+  if (!view->reverts.contains(topic) || !is_due(view->reverts.at(topic))) co_return false;
   const znode::RevertRecord step = plan::first_step(*view->reverts.at(topic).record);
   Result<plan::Plan> planned = plan::plan_revert(*view, topic, step, false);
   // Most reverts keep as much under any defaults, and need not read every broker's.
@@ -219,7 +219,7 @@ async::Task<Result<void>> Reverter::take_step(const tree::Context& writer, const
       judge::is_changed(made->topics.front())
           ? printable(terms.options.reason)
           : "a revert fell due with nothing to put back, as the values or the topic have changed since");
-  co_return Result<void>();
+  co_return true;
 }
 
 void Reverter::publish() {

@@ -35,9 +35,9 @@ class Reverter : Duty {
   async::Task<bool> has_turn(std::size_t due);
   /// False if it is worth repeating at once.
   async::Task<bool> carry_out_due();
-  async::Task<Result<void>> carry_out(const std::string& topic);
-  /// Nothing is done if the record has gone, or is no longer due.
-  async::Task<Result<void>> take_step(const tree::Context& writer, const std::string& topic,
+  /// False if the record has gone, or is no longer due, as when another agent is at work on them.
+  async::Task<Result<bool>> carry_out(const std::string& topic);
+  async::Task<Result<bool>> take_step(const tree::Context& writer, const std::string& topic,
                                       const judge::KnownBrokers* guess);
   void publish();
   /// Gives the journal the records, and for a while those that have gone by no write of ours.
