@@ -91,6 +91,17 @@ TEST_F(LargeInput, PatternsHaveALimitOnTheirSize) {
   EXPECT_TRUE(has(capped({"topics", "--list", "--topic", R"([\pL\d]{1,249})"}).out, "orders"));
 }
 
+TEST_F(LargeInput, AStoredPolicyOpensWhateverItsPatterns) {
+  std::vector<std::string> patterns(100, R"(\pL{200})");
+  patterns.insert(patterns.end(), {repeated("a{1,2}", 101), R"([\x{430}-\x{44f}]+|ord.*)"});
+  tree.put("/topicconf/policy", nlohmann::json{{"version", 2}, {"protect", patterns}}.dump());
+  const std::optional<Policy> policy = must(open_admin().policy());
+  ASSERT_TRUE(policy);
+  EXPECT_TRUE(policy->protects("orders"));
+  EXPECT_TRUE(policy->protects(repeated("x", 200)));
+  EXPECT_FALSE(policy->protects("clicks"));
+}
+
 class LargeZnode : public LargeInput {
  protected:
   LargeZnode() : LargeInput(own_server()) {}

@@ -1,7 +1,6 @@
 // Choosing topics by name or by pattern, as `--topic` does.
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <set>
 #include <string>
@@ -12,6 +11,10 @@
 
 namespace topicconf {
 
+namespace model {
+class PatternCompiler;
+}
+
 class TopicSelector {
  public:
   /// Selects every topic.
@@ -21,6 +24,8 @@ class TopicSelector {
   /// Other text is an RE2 pattern for the whole name, in which a comma means "or", as in Kafka. With no terms
   /// it selects every topic.
   static Result<TopicSelector> parse(const std::vector<std::string>& terms);
+  /// For the library's own use.
+  static Result<TopicSelector> parse(const std::vector<std::string>& terms, model::PatternCompiler& compiler);
 
   [[nodiscard]] bool matches(std::string_view topic) const;
   /// The terms that select none of `topics`.
@@ -28,13 +33,9 @@ class TopicSelector {
   /// Every name that can match, if no term is a pattern; otherwise empty.
   [[nodiscard]] std::set<std::string> literals() const;
 
-  /// The size of its patterns, which has a limit.
-  [[nodiscard]] std::size_t steps() const noexcept { return steps_; }
-
  private:
   class Term;
   std::vector<std::shared_ptr<const Term>> terms_;
-  std::size_t steps_ = 0;
 };
 
 }  // namespace topicconf

@@ -100,7 +100,7 @@ void Collection::ignore(const Node& term) {
   if (ignored_.size() == kMostIgnored)
     term.refuse(fmt::format("the files pass the limit of {} patterns to ignore", kMostIgnored), "join some");
   policy::refuse_blank_pattern(term);
-  ignored_.push_back(policy::read_pattern(term, pattern_steps_));
+  ignored_.push_back(policy::read_pattern(term, compiler_));
 }
 
 Result<Manifest> Collection::finish() && {

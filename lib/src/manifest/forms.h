@@ -9,6 +9,7 @@
 
 #include "base/document.h"
 #include "model/catalogue.h"
+#include "model/pattern.h"
 
 namespace topicconf::manifest {
 
@@ -66,7 +67,7 @@ class Collection {
   std::set<std::string> clusters_;  ///< Those that the files name, in quotes.
   std::vector<Error> faults_;
   std::vector<std::string> ignored_;
-  std::size_t pattern_steps_ = 0;
+  model::PatternCompiler compiler_;
   std::optional<ApplyPlan> plan_;
   std::vector<std::string> documents_;  ///< Their places.
   /// No fault by themselves, as the cluster may hold them already. They are told beside other faults.

@@ -13,11 +13,18 @@ class RE2;
 
 namespace topicconf::model {
 
-/// Of all the patterns of one policy, or of one choice of topics. A plain character takes one step.
-inline constexpr std::size_t kMostPatternSteps = 100'000;
+/// Compiles all the patterns of one policy, or of one choice of topics, and limits their size together.
+class PatternCompiler {
+ public:
+  /// For patterns that are stored already, which must open whatever their size.
+  static PatternCompiler with_no_limit();
 
-/// Adds its steps to `steps`. The error of a malformed one is kBadData, with only RE2's words.
-Result<std::shared_ptr<const re2::RE2>> compile_pattern(const std::string& text, std::size_t& steps);
-Result<void> check_pattern_steps(std::size_t steps);
+  /// The error of a malformed one is kBadData, with only RE2's words.
+  Result<std::shared_ptr<const re2::RE2>> compile(const std::string& text);
+
+ private:
+  bool is_limited_ = true;
+  std::size_t steps_ = 0;
+};
 
 }  // namespace topicconf::model

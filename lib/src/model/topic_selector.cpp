@@ -61,12 +61,18 @@ class TopicSelector::Term {
 };
 
 Result<TopicSelector> TopicSelector::parse(const std::vector<std::string>& terms) {
+  model::PatternCompiler compiler;
+  return parse(terms, compiler);
+}
+
+Result<TopicSelector> TopicSelector::parse(const std::vector<std::string>& terms,
+                                           model::PatternCompiler& compiler) {
   TopicSelector selector;
   for (const std::string& text : terms) {
     const auto term = std::make_shared<Term>(text);
     selector.terms_.push_back(term);
     if (term->rest.empty()) continue;
-    Result<std::shared_ptr<const RE2>> pattern = model::compile_pattern(term->rest, selector.steps_);
+    Result<std::shared_ptr<const RE2>> pattern = compiler.compile(term->rest);
     if (!pattern && pattern.error().code() != ErrorCode::kBadData) return pattern.error();
     if (!pattern) {
       return Error(

@@ -95,7 +95,10 @@ void allow_fields(const Node& node, std::string_view what, const std::vector<std
 class PolicyReader {
  public:
   PolicyReader(PolicyRules base, const model::Catalogue* catalogue)
-      : policy_(std::move(base)), catalogue_(catalogue) {}
+      : policy_(std::move(base)),
+        catalogue_(catalogue),
+        compiler_(catalogue == nullptr ? model::PatternCompiler::with_no_limit() : model::PatternCompiler()) {
+  }
 
   Policy read(const Node& root) {
     root.check_version("3");
@@ -172,7 +175,7 @@ class PolicyReader {
     }
     if (const Node* pattern = node.find("pattern")) {
       refuse_glob(*pattern);
-      Result<std::shared_ptr<const RE2>> compiled = model::compile_pattern(pattern->text, pattern_steps_);
+      Result<std::shared_ptr<const RE2>> compiled = compiler_.compile(pattern->text);
       if (pattern->text.empty() || (!compiled && compiled.error().code() == ErrorCode::kBadData)) {
         pattern->refuse(
             fmt::format("{} is not a valid pattern ({})", quote(pattern->text),
@@ -193,9 +196,10 @@ class PolicyReader {
     for (const Node& term : list.items()) {
       if (++patterns_ > kMostPatterns)
         term.refuse(fmt::format("the policy passes the limit of {} patterns", kMostPatterns), "join some");
-      topics.terms.push_back(read_pattern(term, pattern_steps_));
+      topics.terms.push_back(read_pattern(term, compiler_));
     }
-    topics.selector = list.take(TopicSelector::parse(topics.terms));
+    model::PatternCompiler again = model::PatternCompiler::with_no_limit();
+    topics.selector = list.take(TopicSelector::parse(topics.terms, again));
     return topics;
   }
 
@@ -274,7 +278,7 @@ class PolicyReader {
   PolicyRules policy_;
   const model::Catalogue* catalogue_;
   std::size_t patterns_ = 0;
-  std::size_t pattern_steps_ = 0;
+  model::PatternCompiler compiler_;
 };
 
 Node rule_document(const Rule& rule) {
@@ -338,10 +342,9 @@ void refuse_blank_pattern(const Node& term) {
     term.refuse("this name is blank, and matches no topic", "give a name or a pattern, or leave it out");
 }
 
-std::string read_pattern(const Node& term, std::size_t& steps) {
+std::string read_pattern(const Node& term, model::PatternCompiler& compiler) {
   refuse_glob(term);
-  steps += term.take(TopicSelector::parse({term.text})).steps();
-  term.take(model::check_pattern_steps(steps));
+  term.take(TopicSelector::parse({term.text}, compiler));
   return term.text;
 }
 

@@ -91,12 +91,12 @@ const StateTopics* find_state_topic(const detail::PolicyRules& policy, std::stri
 long double magnitude(const KeySpec* key, const std::string& value);
 
 /// What `root` leaves out stays as it is built in. A key that `catalogue` lacks is refused. With no catalogue
-/// it is taken on trust, as it must be in a stored policy, whose writer may have known more keys.
+/// it is taken on trust, as it must be in a stored policy, whose writer may have known more keys. Nor do
+/// its patterns have a limit then.
 Policy read_policy(const document::Node& root, const model::Catalogue* catalogue);
 document::Node to_document(const Policy& policy);
 /// A topic's name, or a pattern for whole names.
-/// It adds the size of that to `steps`.
-std::string read_pattern(const document::Node& term, std::size_t& steps);
+std::string read_pattern(const document::Node& term, model::PatternCompiler& compiler);
 /// A blank one is most often a variable that was not set.
 void refuse_blank_pattern(const document::Node& term);
 
