@@ -90,6 +90,8 @@ bool FakeBroker::load_logs() {
 }
 
 void FakeBroker::stop() {
+  watcher_.request_stop();
+  if (guard_) guard_->note_unrest();
   watcher_ = {};
   guard_.reset();
   agent_.reset();
@@ -124,6 +126,7 @@ void FakeBroker::make_log(const std::string& topic) {
   std::filesystem::create_directories(disk / (topic + "-0"));
   const std::lock_guard lock(mutex_);
   if (logs_.try_emplace(topic, Log{config, defaults_, config}).second) changed_.insert(topic);
+  if (guard_) guard_->note_unrest();
 }
 
 void FakeBroker::delete_log(const std::string& topic) {
@@ -131,6 +134,7 @@ void FakeBroker::delete_log(const std::string& topic) {
   const std::lock_guard lock(mutex_);
   logs_.erase(topic);
   changed_.insert(topic);
+  if (guard_) guard_->note_unrest();
 }
 
 void FakeBroker::hear(const std::string& topic) {

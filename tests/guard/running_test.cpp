@@ -1,4 +1,6 @@
 // The guard in a running broker.
+#include <future>
+
 #include "guard/guard_fixture.h"
 #include "support/broker_contract.h"
 
@@ -14,6 +16,17 @@ TEST_F(Running, TheFakeKeepsTheContractWithAGuard) {
     broker.hear(topic);
     drain(broker.agent());
   });
+}
+
+TEST(GuardLink, UnrestEndsAWaitThatHasNoQuestion) {
+  detail::GuardLink link(true, {});
+  const auto waiting = std::async(std::launch::async, [&] {
+    return link.await_question(1ms, std::chrono::steady_clock::now() + 2 * kPatience);
+  });
+  EXPECT_TRUE(eventually([&] {
+    link.note_unrest();
+    return waiting.wait_for(0s) == std::future_status::ready;
+  }));
 }
 
 TEST_F(Running, TheFakeKeepsTheContractWithNone) {

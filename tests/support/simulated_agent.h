@@ -37,7 +37,7 @@ class SimulatedAgent {
   bool flush() {
     store::Writer* writer = publisher_.records().writer();
     if (writer != nullptr) writer->flush();
-    return writer != nullptr && writer->settled(writer->mark()) && has_checkpoint() &&
+    return writer != nullptr && writer->settled(writer->hurry()) && has_checkpoint() &&
            publisher_.records().recorded() == publisher_.records().observed();
   }
   [[nodiscard]] std::vector<HistoryEntry> history(const std::string& topic, bool everything = false) const {

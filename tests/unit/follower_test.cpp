@@ -219,6 +219,28 @@ TEST_F(FollowerTest, RosterReportsAreBoundedAndStopWhenIdle) {
   EXPECT_LE(requests.size(), 101U);
 }
 
+TEST_F(FollowerTest, AStreamOfOtherToolsChangesIsReportedOnceASecondAndOneOfOursAtOnce) {
+  start({.id = "a"});
+  const auto reports = [&] { return tree.apply(zk::stat("/topicconf/agents/a")).stat.version; };
+  const auto stream = [&](int changes) {
+    for (int i = 0; i < changes; ++i) {
+      tree.alter("orders", {{"retention.ms", std::to_string(i)}});
+      loop.run_for(200ms);
+    }
+  };
+  stream(25);
+  const int before = reports();
+  stream(100);
+  EXPECT_NEAR(reports() - before, 20, 1);
+  // Wherever in that second it falls.
+  for (int changes = 20; changes < 25; ++changes) {
+    stream(changes);
+    tree.add_entry(R"({"version":2,"entity_path":"topics/orders","author":"ops"})");
+    const std::string next = R"("next":)" + std::to_string(entries());
+    EXPECT_TRUE(loop.run_until([&] { return has(tree.get("/topicconf/agents/a"), next); }, 300ms));
+  }
+}
+
 TEST_F(FollowerTest, OnlyDriftThatKafkaReadsAsWeDoIsAnnouncedAndOnlyOnce) {
   const SimulatedOptions healing{.sweep_interval = 1s, .announce_drift = true};
   const SimulatedAgent other(zookeeper, healing);

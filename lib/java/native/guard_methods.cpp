@@ -83,6 +83,8 @@ void detach(JNIEnv* /*env*/, jlong guard) { delete from_java<Attached>(guard); }
 
 void watch(JNIEnv* /*env*/, jlong guard) { from_java<Attached>(guard)->guard.watch(); }
 
+void note_unrest(JNIEnv* /*env*/, jlong guard) { from_java<Attached>(guard)->guard.note_unrest(); }
+
 void check_loaded_logs(JNIEnv* env, jlong guard) {
   check(env, from_java<Attached>(guard)->guard.check_loaded_logs());
 }
@@ -144,6 +146,7 @@ std::vector<JNINativeMethod> guard_methods() {
       method<attach>("attach", "(JLjava/lang/Object;Ljava/lang/Object;[BZ)J"),
       method<detach>("detach", "(J)V"),
       method<watch>("watch", "(J)V"),
+      method<note_unrest>("noteUnrest", "(J)V"),
       method<check_loaded_logs>("checkLoadedLogs", "(J)V"),
       method<feed>("feed", "(J[B)V"),
       method<vet>("vet", "(J[B[B[J)[B"),

@@ -80,7 +80,7 @@ async::Task<> RecordKeeper::wait_until_recorded(async::Loop& loop, async::Instan
 
 async::Task<bool> RecordKeeper::wait_until_stored(async::Loop& loop) {
   if (!writer_) co_return false;
-  const std::function<bool()> is_stored = [this, mark = writer_->mark()] { return writer_->settled(mark); };
+  const std::function<bool()> is_stored = [this, mark = writer_->hurry()] { return writer_->settled(mark); };
   co_await stored_more_.wait(loop, is_stored);
   co_return is_durable();
 }

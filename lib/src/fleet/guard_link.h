@@ -26,6 +26,7 @@ namespace topicconf::detail {
 class GuardLink {
  public:
   using Ticket = std::uint64_t;
+  using Clock = std::chrono::steady_clock;
 
   GuardLink(bool enforcing, model::Strictness how) : enforces(enforcing), strictness(std::move(how)) {}
 
@@ -47,11 +48,21 @@ class GuardLink {
     return latest_;
   }
 
-  /// For the guard: the newest ticket, as soon as it is not answered, or after `patience`.
-  Ticket await_question(std::chrono::milliseconds patience) {
+  /// For the guard: the newest ticket, as soon as it is not answered, or else at `latest`. While logs may be
+  /// changing, it waits only for `glance`.
+  Ticket await_question(std::chrono::milliseconds glance, Clock::time_point latest) {
     std::unique_lock lock(mutex_);
-    asked_changed_.wait_for(lock, patience, [this] { return asked_ > answered_; });
+    const Clock::time_point soonest = Clock::now() + glance;
+    const auto is_asked = [this] { return asked_ > answered_; };
+    asked_changed_.wait_until(lock, latest, [&] { return is_asked() || !enforces || Clock::now() < calm_; });
+    asked_changed_.wait_until(lock, soonest, is_asked);
     return asked_;
+  }
+  /// The broker is about to change logs with a config that does not come through the guard.
+  void note_unrest() {
+    const std::lock_guard lock(mutex_);
+    calm_ = Clock::now() + std::chrono::seconds(2);
+    asked_changed_.notify_all();
   }
   void answer(Ticket ticket, std::optional<GuardRecord> found) {
     const std::lock_guard lock(mutex_);
@@ -135,6 +146,7 @@ class GuardLink {
   std::condition_variable asked_changed_;
   Ticket asked_ = 0;
   Ticket answered_ = 0;
+  Clock::time_point calm_{};
   std::optional<GuardRecord> latest_;
   std::optional<std::vector<std::string>> published_;
   std::mutex trash_mutex_;

@@ -17,6 +17,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr async::Duration kLeastPause = 250ms;  // At most four writes a second, however many changes come.
+/// After so many reports in a row of other tools' changes, for which nobody waits, one a second is enough.
+constexpr int kLongStream = 8;
 constexpr async::Duration kDeniedPause = 1min;
 constexpr const char* kRosterSubject = "roster";
 constexpr const char* kDuplicateSubject = "duplicate";
@@ -130,6 +132,7 @@ async::Task<Result<void>> RosterReporter::join() {
 
 async::Task<Result<void>> RosterReporter::report() {
   AgentRecord next = record_;
+  const std::uint64_t own_entries = context_.own_entries;
   if (!progress_(next)) co_return Result<void>();
   facts_.fill_record(next);
   next.newest_read = context_.shared_history.note();
@@ -151,8 +154,23 @@ async::Task<Result<void>> RosterReporter::report() {
   record_ = std::move(next);
   unconfirmed_ = unconfirmed;
   guard_record_ = std::move(found);
-  co_await async::sleep(context_.loop(), kLeastPause);
+  co_await rest(own_entries);
   co_return Result<void>();
+}
+
+async::Task<> RosterReporter::rest(std::uint64_t own_entries) {
+  async::Loop& loop = context_.loop();
+  const bool goes_on =
+      own_entries == stream_.own_entries && loop.now() < stream_.rested + follow::kPollInterval / 2;
+  stream_.reports = goes_on ? std::min(stream_.reports + 1, kLongStream) : 0;
+  const async::Instant end =
+      loop.now() + (stream_.reports == kLongStream ? follow::kPollInterval : kLeastPause);
+  while (loop.now() < end) {
+    co_await async::sleep(loop, kLeastPause);
+    if (context_.own_entries != own_entries) break;
+  }
+  stream_.own_entries = own_entries;
+  stream_.rested = loop.now();
 }
 
 async::Task<Result<void>> RosterReporter::write(const AgentRecord& record,

@@ -33,6 +33,8 @@ class RosterReporter {
   [[nodiscard]] std::string encode(AgentRecord record) const;
   async::Task<Result<void>> join();
   async::Task<Result<void>> report();
+  /// After a report that began when the follower had read so many of our own writers' entries.
+  async::Task<> rest(std::uint64_t own_entries);
   async::Task<Result<void>> write(const AgentRecord& record, const std::optional<GuardRecord>& guard,
                                   const OutputRecord& outputs);
   /// Writes the last record again. `outputs` go with it, or the open cuts and the alarm of vanished topics
@@ -58,6 +60,11 @@ class RosterReporter {
   OutputRecord::Progress delivered_;
   /// What the outputs will have delivered when they reach these marks.
   std::optional<std::pair<OutputRecord::Progress, std::vector<std::uint64_t>>> awaited_;
+  struct {
+    int reports = 0;
+    std::uint64_t own_entries = 0;
+    async::Instant rested{};
+  } stream_;
   bool joined_ = false;
   bool ever_joined_ = false;
   bool withdrawn_ = false;

@@ -109,6 +109,8 @@ struct Context {
   CreationTally assignments_created{};
   /// Rises whenever an assignment may have come or gone, and before any reply can show that.
   std::uint64_t assignment_notices = 1;
+  /// The entries that topicconf's own writers have made, who may be waiting for this agent's report.
+  std::uint64_t own_entries = 0;
   SharedHistory shared_history{options.id};
 
   [[nodiscard]] async::Loop& loop() const { return client.loop(); }

@@ -150,6 +150,7 @@ void EntryReader::take(std::uint32_t number, const zk::Reply& reply, Batch& batc
 
 void EntryReader::take(znode::ChangeEntry entry, const zk::Stat& stat, Named& named) {
   if (entry.entity == Entity::kOther) return;
+  if (!entry.requester && (entry.write || !entry.author.empty())) ++context_.own_entries;
   Journal& journal = context_.mirror.journal();
   for (const auto& [topic, config_czxid] : entry.deletes) {
     if (!context_.follows(topic)) continue;

@@ -44,7 +44,7 @@ std::optional<Error> find_refusal(const Agent& agent) {
   return following.error();
 }
 
-Feeder::Feeder(Agent& agent, const detail::GuardLink& link, LiveBroker& broker,
+Feeder::Feeder(Agent& agent, detail::GuardLink& link, LiveBroker& broker,
                std::map<std::string, Unexplained> unexplained, Logger log)
     : agent_(agent),
       link_(link),
@@ -128,6 +128,7 @@ std::optional<Settings> Feeder::unexplained(const std::string& topic, const mode
 std::optional<Settings> Feeder::vet_defaults(Source layer, std::string_view path,
                                              const follow::ConfigRead& read) {
   if (read.found == Found::kDenied) return std::nullopt;
+  link_.note_unrest();
   const TopicSnapshot defaults = agent_.defaults();
   const model::BrokerLayer own = link_.layer(layer);
   const std::lock_guard lock(defaults_mutex_);

@@ -32,7 +32,7 @@ std::optional<Error> find_refusal(const Agent& agent);
 class Feeder {
  public:
   /// `unexplained` is as in StartFindings.
-  Feeder(Agent& agent, const detail::GuardLink& link, LiveBroker& broker,
+  Feeder(Agent& agent, detail::GuardLink& link, LiveBroker& broker,
          std::map<std::string, Unexplained> unexplained, Logger log);
 
   /// The bytes that the broker is to get for the znode that it has just read. Nothing leaves it what it read.
@@ -76,7 +76,7 @@ class Feeder {
   bool apply_locked(const std::string& topic, const Settings& overrides);
 
   Agent& agent_;
-  const detail::GuardLink& link_;
+  detail::GuardLink& link_;
   LiveBroker& broker_;
   const std::string own_layer_;  ///< This broker's name under /config/brokers.
   Logger log_;

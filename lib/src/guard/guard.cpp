@@ -65,6 +65,7 @@ Guard::Guard(Agent& agent, std::shared_ptr<detail::GuardLink> link, LiveBroker& 
   };
   link_->set_logs(std::bind_front(&trash::Trash::answer, &trash_), leads,
                   std::bind_front(&LiveUsage::add_to, &live_usage_));
+  link_->note_unrest();
   if (!link_->enforces) return;
   const auto on_change = [this](const Change& change) {
     // A new topic's logs read its config by themselves.
@@ -134,7 +135,7 @@ std::vector<std::string> Guard::find_suspects(const std::vector<std::string>& ah
 }
 
 void Guard::watch() {
-  const detail::GuardLink::Ticket ticket = link_->await_question(pause_);
+  const detail::GuardLink::Ticket ticket = link_->await_question(pause_, next_round_);
   const bool thorough = ticket != answered_ || Clock::now() >= next_round_;
   // A question follows each change at once. Logs that are about to get it are not worth a reading and a
   // mending.

@@ -40,6 +40,8 @@ class Guard {
   Result<void> check_loaded_logs();
   /// Waits a moment, and then compares the logs that may have changed. One thread calls it, over and over.
   void watch();
+  /// A log has come or gone. Any thread may call it.
+  void note_unrest() { link_->note_unrest(); }
 
  private:
   /// Gives the topics whose logs have changed since the last look.

@@ -11,6 +11,8 @@ namespace topicconf::store {
 namespace {
 
 constexpr std::chrono::milliseconds kGather{50};
+/// Between two writes, unless somebody waits for the second.
+constexpr std::chrono::seconds kRest{1};
 constexpr std::chrono::milliseconds kRetry{2000};
 
 template <class Key>
@@ -50,8 +52,9 @@ void Writer::put(Update update) {
   if (was_idle && has_work()) wake_.notify_one();
 }
 
-std::uint64_t Writer::mark() const {
+std::uint64_t Writer::hurry() {
   const std::lock_guard lock(mutex_);
+  if (std::exchange(awaited_, handed_) <= written_ && has_work()) wake_.notify_one();
   return handed_;
 }
 
@@ -67,10 +70,12 @@ std::optional<Error> Writer::problem() const {
 
 void Writer::run() {
   std::unique_lock lock(mutex_);
-
-  for (bool last = false; !last;) {
+  std::chrono::steady_clock::time_point rested;
+  for (bool last = false; !last; rested = std::chrono::steady_clock::now() + kRest) {
     wake_.wait(lock, [&] { return stopping_ || has_work(); });
-    last = wake_.wait_for(lock, problem_ ? kRetry : kGather, [this] { return stopping_; });
+    wake_.wait_for(lock, problem_ ? kRetry : kGather, [this] { return stopping_; });
+    wake_.wait_until(lock, rested, [this] { return stopping_ || awaited_ > written_; });
+    last = stopping_;
     flush(lock);
   }
 }

@@ -47,8 +47,8 @@ class Writer {
 
   void put(Update update);
 
-  /// Stands for all that has been handed over so far.
-  [[nodiscard]] std::uint64_t mark() const;
+  /// Has all that has been handed over so far written soon, and gives a mark that stands for it.
+  std::uint64_t hurry();
   /// Whether that is on disk, or the disk has failed and `problem` says so.
   [[nodiscard]] bool settled(std::uint64_t mark) const;
   [[nodiscard]] std::optional<Error> problem() const;
@@ -70,6 +70,7 @@ class Writer {
   std::map<std::string, model::ImagePtr> dirty_;
   Rows dirty_rows_;
   std::uint64_t handed_ = 0;
+  std::uint64_t awaited_ = 0;
   std::uint64_t written_ = 0;
   std::optional<Error> problem_;
   bool stopping_ = false;

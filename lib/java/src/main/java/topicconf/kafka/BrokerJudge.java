@@ -2,7 +2,10 @@ package topicconf.kafka;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,6 +16,8 @@ final class BrokerJudge {
   private static final int MOST_REMEMBERED = 256;
 
   private final Method fromProps;
+  /** The topic handler adds these, in the releases that have them. */
+  private final List<Method> moreChecks = new ArrayList<>();
   private final boolean tiered;
   /** Most topics share their overrides with others. */
   private final Map<Properties, String> verdicts = new ConcurrentHashMap<>();
@@ -24,6 +29,12 @@ final class BrokerJudge {
       fromProps = logConfig().getMethod("fromProps", Map.class, Properties.class);
     } catch (ReflectiveOperationException missing) {
       throw new IllegalStateException("this is no broker of Kafka 1.1 to 3.9: " + missing, missing);
+    }
+    for (Method check : fromProps.getDeclaringClass().getMethods()) {
+      if (check.getName().equals("validateRemoteStorageOnlyIfSystemEnabled") && check.getParameterCount() == 3
+          || check.getName().equals("validateNoInvalidRemoteStorageConfigsInZK")) {
+        moreChecks.add(check);
+      }
     }
   }
 
@@ -47,14 +58,8 @@ final class BrokerJudge {
     try {
       Map<String, ?> values =
           ((AbstractConfig) fromProps.invoke(null, Collections.emptyMap(), overrides)).values();
-      // The topic handler adds these two, in the releases that have them.
-      for (Method check : fromProps.getDeclaringClass().getMethods()) {
-        if (check.getName().equals("validateRemoteStorageOnlyIfSystemEnabled")
-            && check.getParameterCount() == 3) {
-          check.invoke(null, values, tiered, true);
-        } else if (check.getName().equals("validateNoInvalidRemoteStorageConfigsInZK")) {
-          check.invoke(null, values);
-        }
+      for (Method check : moreChecks) {
+        check.invoke(null, Arrays.copyOf(new Object[] {values, tiered, true}, check.getParameterCount()));
       }
       return "";
     } catch (InvocationTargetException thrown) {

@@ -36,7 +36,7 @@ final class GuardThread extends Thread {
     this.shared = shared;
     agent = shared.agent().pointer();
     logs = new LiveLogs(broker);
-    hosted = new HostedLogs(broker, logs);
+    hosted = new HostedLogs(broker, logs, this::noteUnrest);
     live = new LiveBroker(broker, hosted);
     byte[] version = Native.bytes(AppInfoParser.getVersion());
     guard = new Pointer(agent.get(address -> Native.attach(address, live, logs, version, early)));
@@ -113,6 +113,7 @@ final class GuardThread extends Thread {
 
   private void finish() {
     stopping = true;
+    noteUnrest();
     try {
       if (currentThread() != this) {
         join(GOODBYE_MS);
@@ -120,6 +121,13 @@ final class GuardThread extends Thread {
     } catch (InterruptedException interrupted) {
       currentThread().interrupt();
     }
+  }
+
+  private void noteUnrest() {
+    Hooks.ask(guard, address -> {
+      Native.noteUnrest(address);
+      return null;
+    });
   }
 
   private boolean enforces() {

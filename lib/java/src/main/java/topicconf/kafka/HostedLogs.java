@@ -3,7 +3,6 @@ package topicconf.kafka;
 import com.yammer.metrics.core.Metric;
 import com.yammer.metrics.core.MetricName;
 import com.yammer.metrics.core.MetricsRegistryListener;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -31,6 +30,7 @@ final class HostedLogs implements MetricsRegistryListener {
 
   private final KafkaInternals broker;
   private final LiveLogs watcher;
+  private final Runnable wakeGuard;
   private final Set<String> configured = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean cameOrWent = new AtomicBoolean(true);
 
@@ -41,7 +41,6 @@ final class HostedLogs implements MetricsRegistryListener {
   private long lastUnrest;
   private long lastCensus = System.nanoTime();
   private long censuses;
-  private Method configOfLog;
 
   private static final class Seen {
     private final Object log;
@@ -57,9 +56,10 @@ final class HostedLogs implements MetricsRegistryListener {
     }
   }
 
-  HostedLogs(KafkaInternals broker, LiveLogs watcher) {
+  HostedLogs(KafkaInternals broker, LiveLogs watcher, Runnable wakeGuard) {
     this.broker = broker;
     this.watcher = watcher;
+    this.wakeGuard = wakeGuard;
   }
 
   /** From any thread, after Kafka's handler has had the topic. */
@@ -74,8 +74,8 @@ final class HostedLogs implements MetricsRegistryListener {
 
   @Override
   public void onMetricRemoved(MetricName name) {
-    if (LiveLogs.isOfLog(name)) {
-      cameOrWent.set(true);
+    if (LiveLogs.isOfLog(name) && !cameOrWent.getAndSet(true)) {
+      wakeGuard.run();
     }
   }
 
@@ -154,10 +154,7 @@ final class HostedLogs implements MetricsRegistryListener {
     return byTopic.getOrDefault(topic, Collections.emptyList());
   }
 
-  private AbstractConfig configOf(Object log) throws ReflectiveOperationException {
-    if (configOfLog == null) {
-      configOfLog = log.getClass().getMethod("config");
-    }
-    return (AbstractConfig) configOfLog.invoke(log);
+  private static AbstractConfig configOf(Object log) throws ReflectiveOperationException {
+    return (AbstractConfig) Reflection.call(log, "config");
   }
 }

@@ -55,6 +55,8 @@ final class Native {
 
   static native void watch(long guard);
 
+  static native void noteUnrest(long guard);
+
   static native void checkLoadedLogs(long guard);
 
   static native void feed(long guard, byte[] topic);

@@ -1,6 +1,7 @@
 package topicconf.kafka;
 
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,8 +12,9 @@ import java.util.function.Supplier;
 
 /** Reaches into Kafka's objects. Scala prefixes the names of private fields differently in each release. */
 final class Reflection {
-  /** A search copies every field of a class, which is too slow to repeat for each log. */
+  // A search goes over every member of a class, which is too slow to repeat for each log.
   private static final Map<Class<?>, Map<String, Optional<Field>>> FIELDS = new ConcurrentHashMap<>();
+  private static final Map<Class<?>, Map<String, Method>> METHODS = new ConcurrentHashMap<>();
 
   private Reflection() {}
 
@@ -87,8 +89,14 @@ final class Reflection {
     return copy;
   }
 
-  static Object call(Object owner, String method) throws ReflectiveOperationException {
-    return owner.getClass().getMethod(method).invoke(owner);
+  static Object call(Object owner, String name) throws ReflectiveOperationException {
+    Map<String, Method> known = METHODS.computeIfAbsent(owner.getClass(), type -> new ConcurrentHashMap<>());
+    Method method = known.get(name);
+    if (method == null) {
+      method = owner.getClass().getMethod(name);
+      known.put(name, method);
+    }
+    return method.invoke(owner);
   }
 
   /** The items of a collection of Java's, or of any release of Scala's. */
