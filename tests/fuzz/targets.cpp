@@ -29,6 +29,7 @@
 #include "store/record.h"
 #include "support/temp_dir.h"
 #include "zk/asio/packets.h"
+#include "zk/asio/stores.h"
 #include "znode/codec/agent_record.h"
 #include "znode/codec/broker_record.h"
 #include "znode/codec/change_entry.h"
@@ -132,6 +133,14 @@ void http(Input input) {
 
 void jaas(Input input) { std::ignore = SaslLogin::read_jaas(as_file(input)); }
 
+/// With no password, a JKS store is not checked, so every change to one reaches its reader.
+void stores(Input input) {
+  for (const char* password : {"", "secret"}) {
+    for (const zk::StoreUse use : {zk::StoreUse::kTrust, zk::StoreUse::kIdentity})
+      std::ignore = zk::read_store({}, "\xFE\xED\xFE\xED" + input, password, use);
+  }
+}
+
 void policy(Input input) {
   const auto read = read_policy(as_file(input));
   if (!read) return;
@@ -180,6 +189,7 @@ Target choose_target() {
                                                  {"arguments", arguments},
                                                  {"http", http},
                                                  {"jaas", jaas},
+                                                 {"jks", stores},
                                                  {"packets", packets},
                                                  {"policy", policy},
                                                  {"manifest", manifest},

@@ -1,6 +1,7 @@
 #include <topicconf/admin.h>
 
 #include "secured/secured_test.h"
+#include "zk/asio/stores.h"
 
 namespace topicconf::testing {
 namespace {
@@ -106,20 +107,44 @@ TEST_F(Tls, TheBrokersTlsIsNotForAnotherPort) {
       "without TLS"));
 }
 
-TEST_F(Tls, AJksStoreGetsTheCommandThatConvertsIt) {
-  std::string settings = tls_properties("p12");
-  for (const auto& [store, name] : {std::pair("keystore", "client"), std::pair("truststore", "trust")}) {
-    const std::string jks = dir / name + " $(touch x)";
-    std::filesystem::copy(files() / name + ".jks", jks + ".jks");
-    const std::string setting = std::string("\nzookeeper.ssl.") + store + ".location=" + jks;
-    const std::string said = command(1, Words{"init"} + properties(settings + setting + ".jks"));
-    const std::size_t start = said.find("`keytool") + 1;
-    Process keytool({"sh", "-c", said.substr(start, said.find('`', start) - start)});
-    for (int prompt = 0; prompt < 3; ++prompt) keytool.type(kStorePassword + std::string("\n"));
-    ASSERT_EQ(keytool.wait(), 0) << said << keytool.err();
-    settings += setting + ".p12";
+TEST_F(Tls, ReadsTheStoresThatJavaMakes) {
+  EXPECT_TRUE(has(run({"openssl", "pkcs12", "-legacy", "-info", "-noout", "-in", files() / "trust.rc2",
+                       "-passin", std::string("pass:") + kStorePassword})
+                      .err,
+                  "40BitRC2"));
+  for (const char* type : {"jks", "rc2"}) expect_the_main_job(properties(tls_properties(type)));
+  command(0, Words{"status"} + properties(tls_properties("jks") + "zookeeper.ssl.truststore.password="));
+}
+
+TEST_F(Tls, OneJksStoreMayHoldTheKeyAndTheAuthorities) {
+  const std::string both = dir.write("both", read_file(files() / "client.jks"));
+  const Words keytool = {"keytool", "-noprompt", "-keystore", both, "-storepass", kStorePassword};
+  for (const std::string ca : {"other-ca", "ca"})
+    ASSERT_EQ(run(keytool + Words{"-importcert", "-alias", ca, "-file", files() / (ca + ".crt")}).exit, 0);
+  const std::string trusting = tls_properties("jks") + "zookeeper.ssl.truststore.location=" + both;
+  const Words init = Words{"init"} + properties(trusting + "\nzookeeper.ssl.keystore.location=" + both);
+  command(0, init);
+
+  ASSERT_EQ(run(keytool + Words{"-keypasswd", "-alias", "1", "-new", "other-secret"}).exit, 0);
+  EXPECT_TRUE(has(command(1, init), "its key has another password than the store"));
+  command(0, Words{"init"} + properties(trusting));
+}
+
+TEST_F(Tls, NoPartOfAJksStorePassesForTheWhole) {
+  const std::string whole = read_file(files() / "client.jks");
+  const auto read = [](const std::string& bytes, const std::string& password) {
+    return zk::read_store({}, bytes, password, zk::StoreUse::kIdentity);
+  };
+  ASSERT_TRUE(must(read(whole, kStorePassword)).key);
+  for (const char* wrong : {"", "wrong"})
+    EXPECT_TRUE(fails(read(whole, wrong), ErrorCode::kInvalidArgument, "password is missing or wrong"));
+  for (std::size_t size = 4; size < whole.size(); ++size) {
+    ASSERT_TRUE(fails(read(whole.substr(0, size), kStorePassword), ErrorCode::kInvalidArgument, "cut short"))
+        << size;
+    std::string damaged = whole;
+    ++damaged[size];
+    ASSERT_FALSE(read(damaged, kStorePassword)) << size;
   }
-  command(0, Words{"init"} + properties(settings));
 }
 
 TEST_F(Tls, AFileThatCannotBeUsedIsNamedWithTheCause) {

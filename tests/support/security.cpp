@@ -39,6 +39,10 @@ const TempDir& certificates() {
       $tool -importkeystore -srckeystore client.p12 -srcstorepass $PASSWORD \
         -destkeystore client.jks -deststoretype JKS -deststorepass $PASSWORD
       $tool -importcert -file ca.crt -storepass $PASSWORD -keystore trust.p12 -storetype PKCS12
+      java8=-J-Dkeystore.pkcs12.legacy
+      $tool $java8 -importkeystore -srckeystore client.p12 -srcstorepass $PASSWORD \
+        -destkeystore client.rc2 -deststoretype PKCS12 -deststorepass $PASSWORD
+      $tool $java8 -importcert -file ca.crt -storepass $PASSWORD -keystore trust.rc2 -storetype PKCS12
       $tool -importcert -file ca.crt -storepass $PASSWORD -keystore trust.jks -storetype JKS)",
              dir, {std::string("PASSWORD=") + kStorePassword});
   return dir;

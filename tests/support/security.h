@@ -11,10 +11,10 @@ inline constexpr const char* kLoginPassword = "login-secret";
 /// For each of `server`, `client`, `expired` and `stranger`, whom another authority signed, this folder has
 /// NAME.crt, NAME.key and both in NAME.pem. They are for localhost, and all but the server's for 127.0.0.1.
 /// `numeric` is for 127.0.0.1 alone, and `elsewhere` for neither. It also has ca.crt, other-ca.crt, and
-/// client and trust as .p12 and .jks.
+/// client and trust as .p12, as .jks, and as .rc2, which is PKCS12 with Java 8's ciphers.
 const TempDir& certificates();
 
-/// The lines of server.properties for mutual TLS. `type` is p12 or jks.
+/// The lines of server.properties for mutual TLS. `type` is p12, jks or rc2.
 std::string tls_properties(const std::string& type);
 
 /// The text of a JAAS file.

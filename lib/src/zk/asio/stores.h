@@ -1,4 +1,4 @@
-// Certificates and keys, from PEM or PKCS12.
+// Certificates and keys, from PEM, PKCS12 or JKS.
 #pragma once
 
 #include <openssl/types.h>
@@ -17,8 +17,12 @@ struct Store {
   std::shared_ptr<EVP_PKEY> key;
 };
 
+enum class StoreUse { kTrust, kIdentity };
+
+Error wrong_password();
+
 /// From `text` if that is not empty, and otherwise from `file`. The error names the file.
 Result<Store> read_store(const std::filesystem::path& file, const std::string& text,
-                         const std::string& password);
+                         const std::string& password, StoreUse use);
 
 }  // namespace topicconf::zk

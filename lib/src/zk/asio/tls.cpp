@@ -24,7 +24,7 @@ Result<void> trust(SSL_CTX* context, const TlsFiles& files) {
   if (files.ca.empty() && files.ca_text.empty())
     return bad_setting("TLS is on, but no certificate authority is named, and the system's are never trusted",
                        "set zookeeper.ssl.truststore.location, or give --tls-ca");
-  const Result<Store> store = read_store(files.ca, files.ca_text, files.ca_password);
+  const Result<Store> store = read_store(files.ca, files.ca_text, files.ca_password, StoreUse::kTrust);
   if (!store) return store.error();
   if (store->certificates.empty())
     return bad_setting("the TLS file '" + files.ca.string() + "' holds no certificate",
@@ -42,8 +42,10 @@ Result<void> identify(SSL_CTX* context, const TlsFiles& files) {
     return files.key.empty()
                ? Result<void>()
                : bad_setting("a TLS key is given without its certificate", "give --tls-cert too");
-  const Result<Store> own = read_store(files.certificate, files.key_text, files.key_password);
-  const Result<Store> key = files.key.empty() || !own ? own : read_store(files.key, {}, files.key_password);
+  const Result<Store> own =
+      read_store(files.certificate, files.key_text, files.key_password, StoreUse::kIdentity);
+  const Result<Store> key =
+      files.key.empty() || !own ? own : read_store(files.key, {}, files.key_password, StoreUse::kIdentity);
   if (!key) return key.error();
   const std::string place = "the TLS file '" + files.certificate.string() + "'";
   if (own->certificates.empty() || !key->key)
