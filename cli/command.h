@@ -8,6 +8,7 @@
 
 #include "api/programs/command_json.h"
 #include "cli/invocation.h"
+#include "cli/output/streams.h"
 #include "common/flags.h"
 
 namespace topicconf::cli {
@@ -40,14 +41,8 @@ Result<Exit> run_export(Arguments arguments);
 Result<Exit> run_import_legacy(Arguments arguments);
 Result<Exit> run_doctor(Arguments arguments);
 
-// Results go to stdout, and all else to stderr. Each adds a newline.
-void print(std::string_view line);
-void note(std::string_view text);
-void warn(std::string_view text);
 void report_error(const Error& error);
 void print_json(const api::Json& json);
-/// For text that ends with its own newline.
-void print_lines(std::string_view text);
 /// `1 topic`, `2 topics`
 std::string counted(std::size_t count, std::string_view noun);
 

@@ -23,6 +23,7 @@ Result<void> get_consent(const Invocation& call, std::string_view question, bool
   if (isatty(STDIN_FILENO) == 0)
     return Error(ErrorCode::kRefused, "nothing was written, as there is no terminal to ask on",
                  "look at the plan, and add --yes");
+  show_held_results();
   std::ignore = std::fflush(stdout);
   std::cerr << question << " [y/N] " << std::flush;
   std::string answer;

@@ -99,15 +99,29 @@ Result<void> fill_connection_from_environment(common::Flags& flags, bool elsewhe
 }  // namespace
 
 std::optional<Result<Exit>> Invocation::parse(common::Flags& flags, common::Arguments arguments) {
+  flags.section("Output");
+  flags.choice("--output", {"text", "json"}, output_, "The form of the result");
+  flags.toggle("--quiet,-q", quiet_, "Print no notes, and of a write only its warnings and errors");
   connection_.declare(flags);
   flags.text("--agent", "SOCKET|URL", agent_,
              "A running topicconfd, to read from and for the broker's defaults");
   flags.text("--token-file", "FILE", token_file_, "A file with that agent's token");
   flags.duration("--timeout", timeout_, "How long to wait for ZooKeeper or the agent");
-  flags.choice("--output", {"text", "json"}, output_, "The form of the result");
+  flags.complete_with([&](const std::string& name) { return list_values(flags, name); });
   const Result<bool> proceed = flags.parse(arguments);
   if (!proceed) return proceed.error();
   if (!*proceed) return Exit::kDone;
+  if (quiet_) be_quiet();
+  is_dry_run_ = flags.given("--dry-run");
+  if (const Result<void> found = find_cluster(flags); !found) return found.error();
+  if (!flags.given("--policy")) return std::nullopt;
+  const Result<Policy> policy = read_policy(policy_file_, custom_keys());
+  if (!policy) return policy.error();
+  policy_ = *policy;
+  return std::nullopt;
+}
+
+Result<void> Invocation::find_cluster(common::Flags& flags) {
   const bool elsewhere = leaves_variables_cluster(flags, connection_, agent_);
   if (const Result<void> filled = fill_connection_from_environment(flags, elsewhere); !filled)
     return filled.error();
@@ -122,11 +136,13 @@ std::optional<Result<Exit>> Invocation::parse(common::Flags& flags, common::Argu
   } else if (!named_agent_ && shares_variables_with_service(flags)) {
     find_service_at_same_address();
   }
-  if (!flags.given("--policy")) return std::nullopt;
-  const Result<Policy> policy = read_policy(policy_file_, custom_keys());
-  if (!policy) return policy.error();
-  policy_ = *policy;
-  return std::nullopt;
+  return {};
+}
+
+AdminOptions Invocation::stated_options() const {
+  AdminOptions options;
+  connection_.apply_to(options);
+  return options;
 }
 
 void Invocation::declare_policy(common::Flags& flags) {
@@ -149,6 +165,8 @@ Result<void> Invocation::find_service() {
     if ((connection_.*file).empty() && may_read(service.*file)) connection_.*file = service.*file;
   }
   if (connection_.client.empty()) connection_.client = service.client;
+  if (connection_.jaas_section.empty() && connection_.jaas_file == service.jaas_file)
+    connection_.jaas_section = service.jaas_section;
   if (connection_.kerberos_service.empty()) connection_.kerberos_service = service.kerberos_service;
   // The agent gives the broker's defaults, but not its TLS.
   if (const Result<ServerProperties> server = ServerProperties::read(service.server_properties);
@@ -240,7 +258,14 @@ Result<Admin> Invocation::open_admin() {
   return admin;
 }
 
-void Invocation::name_cluster() const { note("this is " + cluster_.name()); }
+void Invocation::begin_write() const {
+  if (!is_dry_run_) hold_results();
+}
+
+void Invocation::name_cluster(const std::string& more) const {
+  begin_write();
+  note(fmt::format("this is {}{}{}", cluster_.name(), more.empty() ? "" : "; ", more));
+}
 
 void Invocation::print_write(api::Json json) const {
   json.set("cluster", api::cluster_name_json(cluster_));
@@ -255,6 +280,7 @@ Result<AdminOptions> Invocation::admin_options() {
   // Taken before $TOPICCONF_ZOOKEEPER fills in: a remedy is for the shell at hand, which has that variable.
   AdminOptions options{.set_acl = set_acl_, .timeout = timeout_, .command_flags = command_flags()};
   if (const Result<void> complete = connection_.complete(); !complete) return complete.error();
+  if (const std::optional<std::string> why = connection_.say_why_no_login()) note_once(*why);
   connection_.apply_to(options);
   if (has_agent()) {
     if (const Result<void> asked = ask_agent(options); !asked) return asked.error();

@@ -38,8 +38,11 @@ class Invocation {
   /// These two are for after `open_admin`.
   [[nodiscard]] const ClusterInfo& cluster() const { return cluster_; }
   [[nodiscard]] bool knows_defaults() const { return !cluster_.defaults.empty(); }
-  /// For a plan or a write: says on stderr which cluster it is for.
-  void name_cluster() const;
+  /// What is printed from now on is the result of a write, which --quiet leaves out, unless this is a dry
+  /// run.
+  void begin_write() const;
+  /// For a plan or a write: does that, and says on stderr which cluster it is for, and then `more`.
+  void name_cluster(const std::string& more = {}) const;
   /// Prints the result of a plan or a write, which gains the member `cluster`.
   void print_write(api::Json json) const;
   /// Prints a reading. It gains that member only if it may be stale.
@@ -51,6 +54,8 @@ class Invocation {
     return set_acl_.value_or(false) && !connection_.credentials.sasl;
   }
   [[nodiscard]] const std::vector<CustomKey>& custom_keys() const { return connection_.custom_keys; }
+  /// What the flags say of the brokers, for a command that asks no cluster.
+  [[nodiscard]] AdminOptions stated_options() const;
   /// Declares --policy.
   void declare_policy(common::Flags& flags);
   /// What that flag names, once the arguments are parsed.
@@ -77,6 +82,10 @@ class Invocation {
   [[nodiscard]] bool goes_to(const std::string& ensemble);
 
  private:
+  /// After the flags have been parsed.
+  Result<void> find_cluster(common::Flags& flags);
+  /// For a shell's completion.
+  std::vector<std::string> list_values(common::Flags& flags, const std::string& name);
   Result<void> find_service();
   void find_service_at_same_address();
   [[nodiscard]] Result<AdminOptions> admin_options();
@@ -93,6 +102,8 @@ class Invocation {
   bool named_agent_ = false;
   bool named_zookeeper_ = false;
   bool allows_new_tree_ = false;
+  bool quiet_ = false;
+  bool is_dry_run_ = false;
   std::chrono::milliseconds timeout_ = std::chrono::seconds(10);
   std::string output_ = "text";
 };

@@ -12,7 +12,6 @@
 
 #include "cli/consent.h"
 #include "cli/output/outcome.h"
-#include "cli/output/reverts.h"
 #include "cli/output/rollout.h"
 
 namespace topicconf::cli {
@@ -29,62 +28,23 @@ std::string default_author() {
   return fmt::format("{}@{}", invoker == nullptr ? std::to_string(getuid()) : invoker, common::host_name());
 }
 
-void print_asides(const Invocation& call, const TopicOutcome& outcome, bool written) {
-  for (const Problem& problem : outcome.problems)
-    warn(fmt::format("topic {}: {}", outcome.topic, problem.message()));
-  const DeletionForecast forecast = outcome.forecast.value_or(DeletionForecast());
-  for (const std::string& sentence : forecast.sentences)
-    note(fmt::format("topic {}: {}", outcome.topic, sentence));
-  if (outcome.revert)
-    note(fmt::format("topic {}: {}{}", outcome.topic, written ? "" : "if this is written, ",
-                     say_when_reverted(*outcome.revert)));
-  if (!written) return;
-  if (outcome.overwritten)
-    note(fmt::format("the config znode of {} held: {}", outcome.topic, *outcome.overwritten));
-  std::vector<std::string> parts;
-  if (!outcome.undo.limit.empty()) parts.push_back(outcome.undo.limit);
-  if (outcome.undo.cuts_protected)
-    parts.push_back(fmt::format("going back may delete data of {}, which is protected", outcome.topic));
-  const bool grew = outcome.assignment_after != outcome.assignment_before;
-  if (const std::string undo = undo_command(call, outcome); !undo.empty()) {
-    if (grew) parts.emplace_back("new partitions are for good");
-    if (outcome.undo.allow_data_loss) parts.emplace_back("going back may itself delete data");
-    parts.push_back((grew ? "to undo the rest: " : "to undo: ") + undo);
-  } else if (!outcome.config_before.empty() && outcome.config_before != outcome.config_after) {
-    parts.push_back(
-        fmt::format("the overrides of {} were: {}", outcome.topic, api::to_line(outcome.config_before)));
-  }
-  if (!parts.empty()) note(fmt::to_string(fmt::join(parts, "; ")));
-}
-
-/// Returns how many of them keep less.
-std::size_t show_losses(const Invocation& call, const std::vector<TopicOutcome>& changes) {
-  std::size_t losing = 0;
-  for (const TopicOutcome& change : changes) {
-    if (change.action == Action::kMarkedForDeletion)
-      warn(fmt::format("topic {}: this deletes it, with all its data", change.topic));
-    print_asides(call, change, false);
-    if (change.deletes_data || change.revert) ++losing;
-  }
-  if (std::ranges::any_of(changes, &TopicOutcome::assumed_defaults)) note_assumed_defaults();
-  return std::max<std::size_t>(losing, 1);
-}
-
 }  // namespace
 
 void Writer::declare(Flags& flags) {
-  declare_waiting(flags);
   declare_entry(flags);
+  declare_waiting(flags);
   declare_checks(flags);
 }
 
 void Writer::declare_waiting(Flags& flags) {
+  flags.section("Waiting for the brokers");
   flags.toggle("--wait", wait_, "Return once every agent on the roster has applied it; else exit 3");
   flags.toggle("--wait-brokers", wait_brokers_, "The same, and every registered broker must confirm it");
   flags.duration("--wait-timeout", wait_timeout_, "How long to wait for them");
 }
 
 void Writer::declare_checks(Flags& flags) {
+  flags.section("Consent and exceptions");
   flags.toggle("--force", options_.force, "Write even what may stop or harm a broker, or fail producers");
   flags.toggle("--allow-unknown", options_.allow_unknown, "Write even a new key that is not known");
   flags.toggle("--allow-data-loss", options_.allow_data_loss,
@@ -101,6 +61,7 @@ void Writer::declare_checks(Flags& flags) {
 }
 
 void Writer::declare_signature(Flags& flags) {
+  flags.section("The write");
   flags.toggle("--dry-run", options_.dry_run, "Show the difference, and write nothing");
   flags.text("--reason", "TEXT", options_.reason, "Why; it is recorded in the history");
   flags.text("--author", "NAME", options_.author, "Who; it is recorded too (default: user@host)");
@@ -130,25 +91,32 @@ Result<WriteReport> Writer::write(WriteOptions options, const Attempt& attempt) 
   trial.dry_run = trial.allow_data_loss = true;
   const Result<WriteReport> seen = attempt(trial);
   if (!seen) return seen.error();
-  const Result<void> agreed =
-      ask_to_lose_data(call_, seen->topics, show_losses(call_, seen->topics), options);
+  remarks_.show_losses(seen->topics);
+  if (std::ranges::any_of(seen->topics, &TopicOutcome::assumed_defaults)) note_assumed_defaults();
+  const auto losing = std::ranges::count_if(
+      seen->topics, [](const TopicOutcome& change) { return change.deletes_data || change.revert; });
+  const Result<void> agreed = ask_to_lose_data(
+      call_, seen->topics, std::max<std::size_t>(static_cast<std::size_t>(losing), 1), options);
   return agreed ? attempt(options) : agreed.error();
 }
 
 Result<Exit> Writer::finish(Admin& admin, const Result<WriteReport>& report, const ResultLines& lines,
                             const Sequel& sequel) const {
-  call_.name_cluster();
-  if (!report) return report.error();
+  if (!report) {
+    call_.name_cluster();
+    return report.error();
+  }
+  call_.begin_write();
   for (const TopicOutcome& outcome : report->topics) {
     if (!call_.json() && outcome.action != Action::kSkipped)
       options_.dry_run ? print_diff(outcome) : lines(outcome);
-    print_asides(call_, outcome, report->written);
   }
-  for (const Problem& finding : report->findings) report_finding(finding);
+  remarks_.show(*report);
   for (const std::string& warning : report->warnings) warn(warning);
   if (std::ranges::any_of(report->topics, &TopicOutcome::assumed_defaults)) note_assumed_defaults();
-  if (!report->written && !options_.dry_run && !report->topics.empty())
-    note("nothing needed to change, so nothing was written");
+  const bool was_idle = !report->written && !options_.dry_run && !report->topics.empty();
+  const std::string undo = report->written ? say_how_to_undo(call_, *report) : "";
+  call_.name_cluster(was_idle ? "nothing needed to change, so nothing was written" : undo);
 
   api::Json json = call_.json() ? api::write_json(*report, options_.dry_run, undo_for(call_)) : api::Json();
   const Exit ended = sequel ? sequel(*report, json) : Exit::kDone;
@@ -160,13 +128,21 @@ Result<Exit> Writer::finish(Admin& admin, const Result<WriteReport>& report, con
 Exit Writer::wait(Admin& admin, const WriteReport& report, api::Json& json) const {
   if (!(wait_ || wait_brokers_) || options_.dry_run) return Exit::kDone;
   std::ignore = std::fflush(stdout);
-  const Result<Rollout> rollout = wait_brokers_ ? admin.wait_for_brokers(report, wait_timeout_)
-                                                : admin.wait_for_rollout(report, wait_timeout_);
+  const auto wait_for = [&](std::chrono::milliseconds time) {
+    return wait_brokers_ ? admin.wait_for_brokers(report, time) : admin.wait_for_rollout(report, time);
+  };
+  const auto is_confirmed = [this](const Result<Rollout>& seen) {
+    return seen && (wait_brokers_ ? seen->complete_on_brokers() : seen->complete());
+  };
+  constexpr std::chrono::milliseconds kUnremarkable = std::chrono::seconds(1);
+  Result<Rollout> rollout = wait_for(std::min(wait_timeout_, kUnremarkable));
+  if (wait_timeout_ > kUnremarkable && !is_confirmed(rollout)) {
+    if (rollout) name_the_awaited(*rollout, wait_brokers_, wait_timeout_);
+    rollout = wait_for(wait_timeout_ - kUnremarkable);
+  }
   explain(rollout, wait_brokers_);
   json.update(api::rollout_json(rollout));
-  return rollout && (wait_brokers_ ? rollout->complete_on_brokers() : rollout->complete())
-             ? Exit::kDone
-             : Exit::kNotConfirmed;
+  return is_confirmed(rollout) ? Exit::kDone : Exit::kNotConfirmed;
 }
 
 Error Writer::redirect(const Error& error, const std::vector<std::string>& commands) {

@@ -10,6 +10,7 @@
 
 #include "cli/command.h"
 #include "cli/kafka_syntax.h"
+#include "cli/output/remarks.h"
 
 namespace topicconf::cli {
 
@@ -58,6 +59,7 @@ class Writer {
   static Error redirect(const Error& error, const std::vector<std::string>& commands);
 
   Invocation& call_;
+  mutable Remarks remarks_;  ///< So that what was shown before a question is not shown after it.
   WriteOptions options_;
   std::string entry_format_ = "auto";
   bool wait_ = false;

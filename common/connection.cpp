@@ -11,6 +11,7 @@
 namespace topicconf::common {
 
 void Connection::declare(Flags& flags) {
+  flags.section(Flags::kConnection);
   const auto set_zookeeper = [this](const std::string& text) -> Result<void> {
     if (const Result<Ensemble> ensemble = Ensemble::parse(text); !ensemble) return ensemble.error();
     zookeeper = text;
@@ -35,6 +36,8 @@ void Connection::declare(Flags& flags) {
              "A file with user:password, for ZooKeeper's digest scheme");
   flags.text("--jaas-file", "FILE", jaas_file,
              "The broker's JAAS file, for a SASL login: DIGEST-MD5 or Kerberos");
+  flags.text("--jaas-section", "NAME", jaas_section,
+             "Its section (default: Client, or the only one that is for ZooKeeper)");
   flags.text("--kerberos-service", "NAME", kerberos_service,
              "How the servers' principals begin (default: zookeeper); or NAME/HOST, if they share one");
   flags.text("--zk-tls-config-file", "FILE", tls_config_file,
@@ -52,10 +55,10 @@ std::vector<std::string> Connection::words() const {
   for (const auto& [flag, value] :
        {std::pair("--zookeeper", zookeeper), std::pair("--server-properties", server_properties),
         std::pair("--digest-file", digest_file), std::pair("--jaas-file", jaas_file),
-        std::pair("--tls-ca", tls_ca), std::pair("--tls-cert", tls_certificate),
-        std::pair("--tls-key", tls_key), std::pair("--zk-tls-config-file", tls_config_file),
-        std::pair("--kerberos-service", kerberos_service), std::pair("--zookeeper-client", client),
-        std::pair("--keys", keys_file)}) {
+        std::pair("--jaas-section", jaas_section), std::pair("--tls-ca", tls_ca),
+        std::pair("--tls-cert", tls_certificate), std::pair("--tls-key", tls_key),
+        std::pair("--zk-tls-config-file", tls_config_file), std::pair("--kerberos-service", kerberos_service),
+        std::pair("--zookeeper-client", client), std::pair("--keys", keys_file)}) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   }
   if (kafka_version) words.insert(words.end(), {"--kafka-version", kafka_version->to_string()});
@@ -87,16 +90,21 @@ Result<void> Connection::complete() {
     if (!tls_key.empty()) tls.key = tls_key;
   }
   if (!jaas_file.empty()) {
-    Result<SaslLogin> login = SaslLogin::read_jaas(jaas_file);
-    if (!login) return login.error().at("--jaas-file");
-    if (login->kerberos && !kerberos_service.empty()) login->kerberos->service = kerberos_service;
-    credentials.sasl = std::move(*login);
+    Result<std::optional<SaslLogin>> found = SaslLogin::find_in_jaas(jaas_file, jaas_section);
+    if (!found) return found.error().at("--jaas-file");
+    std::optional<SaslLogin>& login = credentials.sasl = std::move(*found);
+    if (login && login->kerberos && !kerberos_service.empty()) login->kerberos->service = kerberos_service;
   }
   if (digest_file.empty()) return {};
   Result<std::string> digest = read_digest_file(digest_file);
   if (!digest) return digest.error().at("--digest-file");
   credentials.digest = std::move(*digest);
   return {};
+}
+
+std::optional<std::string> Connection::say_why_no_login() const {
+  if (jaas_file.empty() || credentials.sasl) return std::nullopt;
+  return jaas_file + " has no section for ZooKeeper, so there is no login, as for its broker";
 }
 
 Error no_zookeeper() {

@@ -24,6 +24,8 @@ struct Connection {
   Result<void> take_zookeeper_variable();
   /// Does that, and reads the credentials.
   Result<void> complete();
+  /// After that, if a JAAS file has given none.
+  [[nodiscard]] std::optional<std::string> say_why_no_login() const;
   /// The flags that are set, with their values.
   [[nodiscard]] std::vector<std::string> words() const;
 
@@ -42,6 +44,7 @@ struct Connection {
   std::string server_properties;
   std::string digest_file;
   std::string jaas_file;
+  std::string jaas_section;
   std::string tls_ca;
   std::string tls_certificate;
   std::string tls_key;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <utility>
@@ -12,11 +13,11 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/format.h>
 
-#include <topicconf/properties.h>
 #include <topicconf/text.h>
 #include <topicconf/units.h>
 #include <topicconf/version.h>
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "common/connection.h"
 
@@ -41,13 +42,16 @@ Flags::Flags(std::string program, std::string summary, std::string examples)
     : program_(std::move(program)), summary_(std::move(summary)), examples_(std::move(examples)) {}
 
 void Flags::value(std::string names, std::string placeholder, Setter set, std::string help) {
-  flags_.push_back({std::move(names), std::move(placeholder), std::move(set), std::move(help)});
+  flags_.push_back({std::move(names), std::move(placeholder), std::move(set), std::move(help), section_});
 }
 
 void Flags::toggle(std::string names, bool& target, std::string help) {
   const auto set = [&target](const std::string& text) -> Result<void> {
-    if (text != "true" && text != "false") return bad_value(text, "true or false");
-    target = text == "true";
+    const auto is_among = [word = to_lower(text)](std::array<std::string_view, 4> words) {
+      return std::ranges::count(words, word) > 0;
+    };
+    target = is_among({"true", "yes", "on", "1"});
+    if (!target && !is_among({"false", "no", "off", "0"})) return bad_value(text, "true or false");
     return {};
   };
   value(std::move(names), "", set, std::move(help));
@@ -156,12 +160,17 @@ Result<std::vector<std::string>> Flags::untangle(Arguments arguments) const {
 }
 
 Result<bool> Flags::parse(Arguments arguments) {
+  if (!arguments.empty() && std::string_view(arguments.front()) == kComplete) {
+    complete(arguments.subspan(1));
+    return false;
+  }
   constexpr std::size_t kHelpColumn = 32;
   CLI::App app(summary_, program_);
   app.footer("Examples:\n" + examples_)->allow_extras();
   app.get_formatter()->column_width(kHelpColumn);
-  app.set_version_flag("--version", "topicconf " + std::string(kLibraryVersion),
-                       "Print the version and exit");
+  app.set_version_flag("--version", "topicconf " + std::string(kLibraryVersion), "Print the version and exit")
+      ->group("");
+  app.get_help_ptr()->group("");
   std::vector<const CLI::Option*> options;
   for (const Flag& flag : flags_) {
     CLI::Option* option = flag.placeholder.empty() ? app.add_flag(flag.names) : app.add_option(flag.names);
@@ -170,7 +179,7 @@ Result<bool> Flags::parse(Arguments arguments) {
       option->option_text(flag.placeholder)->take_all();
     if (flag.repeats && !flag.names.starts_with("--"))
       option->expected(1, -1)->allow_extra_args()->take_all();
-    if (flag.help.empty()) option->group("");
+    option->group(flag.help.empty() ? "" : flag.section);
     options.push_back(option);
   }
 
@@ -202,25 +211,6 @@ Result<void> Flags::take(Flag& flag, const std::vector<std::string>& values) con
     // CLI11 gives a bare toggle an empty value, or "{}".
     const bool bare = flag.placeholder.empty() && (text.empty() || text == "{}");
     if (const Result<void> set = flag.set(bare ? "true" : text); !set) return set.error().at(flag.name());
-  }
-  return {};
-}
-
-Result<void> Flags::fill_from(const std::filesystem::path& file, Unknown unknown) {
-  const Result<std::vector<Property>> properties = read_properties(file);
-  if (!properties) return properties.error();
-  for (const Property& property : *properties) {
-    const std::string place = fmt::format("{}:{}: {}", file.string(), property.line, printable(property.key));
-    const auto flag = std::ranges::find(flags_, "--" + property.key, &Flag::name);
-    if (flag == flags_.end() || property.key == "config") {
-      if (unknown == Unknown::kSkip) continue;
-      return Error(ErrorCode::kInvalidArgument, "there is no such setting",
-                   fmt::format("the settings are the flags in `{} --help`, without their dashes", program_))
-          .at(place);
-    }
-    if (flag->given || flag->from_environment) continue;
-    const std::string text = property.value.substr(0, property.value.find_last_not_of(" \t") + 1);
-    if (const Result<void> set = flag->set(text); !set) return set.error().at(place);
   }
   return {};
 }
@@ -265,14 +255,24 @@ Error Flags::misuse(std::string cause) const {
   return {ErrorCode::kInvalidArgument, std::move(cause), fmt::format("see `{} --help`", program_)};
 }
 
+std::optional<std::string> Flags::find_meant(const std::string& typed) const {
+  std::vector<std::string_view> names;
+  for (const Flag& flag : flags_) {
+    if (flag.help.empty() || !flag.names.starts_with("--")) continue;
+    if (typed.size() > 3 && flag.names.starts_with(typed)) return flag.name();
+    names.push_back(split(flag.names, ',').front().substr(2));
+  }
+  const std::optional<std::string_view> closest = find_closest(std::string_view(typed).substr(2), names);
+  return closest ? std::optional(fmt::format("--{}", *closest)) : std::nullopt;
+}
+
 Error Flags::unexpected(const std::string& argument) const {
   std::string cause =
       fmt::format("unexpected {} '{}'", argument.starts_with('-') ? "flag" : "argument", printable(argument));
-  const auto longer = std::ranges::find_if(flags_, [&](const Flag& flag) {
-    return !flag.help.empty() && argument.size() > 3 && flag.names.starts_with(argument);
-  });
-  if (longer == flags_.end()) return misuse(std::move(cause));
-  return {ErrorCode::kInvalidArgument, std::move(cause), fmt::format("did you mean {}?", longer->name())};
+  const std::optional<std::string> meant =
+      argument.starts_with("--") ? find_meant(argument.substr(0, argument.find('='))) : std::nullopt;
+  if (!meant) return misuse(std::move(cause));
+  return {ErrorCode::kInvalidArgument, std::move(cause), fmt::format("did you mean {}?", *meant)};
 }
 
 }  // namespace topicconf::common

@@ -24,6 +24,10 @@ class Flags {
 
   Flags(std::string program, std::string summary, std::string examples);
 
+  /// The heading in the help of the flags that are declared from now on.
+  void section(std::string heading) { section_ = std::move(heading); }
+  static constexpr const char* kConnection = "Connection";
+
   void toggle(std::string names, bool& target, std::string help);
   void value(std::string names, std::string placeholder, Setter set, std::string help);
   /// `read` makes a Result of the text.
@@ -52,12 +56,21 @@ class Flags {
   /// A hidden flag of another tool, which gets an explanation instead of "unknown flag".
   void refuse(std::string names, bool takes_value, const std::string& remedy);
 
-  /// False if the arguments asked for help or the version, which has then been printed.
+  /// False if the arguments asked for help, the version or completions, which have then been printed.
   Result<bool> parse(Arguments arguments);
 
+  /// A shell puts this first, to learn what may stand in place of the last argument.
+  static constexpr const char* kComplete = "--complete";
+  /// Gives the values that the flag or positional argument `name` takes. The connection's flags have been
+  /// set.
+  using Values = std::function<std::vector<std::string>(const std::string& name)>;
+  void complete_with(Values values) { values_ = std::move(values); }
+
   enum class Unknown { kRefuse, kSkip };
-  /// After `parse`: sets the flags that were not given from a properties file, whose keys are their names.
+  /// After `parse`: sets the flags that were not given from a file of settings, whose keys are their names.
   Result<void> fill_from(const std::filesystem::path& file, Unknown unknown);
+  /// If `error` is about a flag that was set from such a file, it gains that line.
+  [[nodiscard]] Error locate(const Error& error) const;
 
   /// `TOPICCONF_STATE_DIR` for `--state-dir`.
   static std::string variable_for(std::string_view name);
@@ -79,20 +92,28 @@ class Flags {
     std::string placeholder;  ///< Empty for a toggle.
     Setter set;
     std::string help;
+    std::string section;
     bool repeats = false;
     bool given = false;
     bool from_environment = false;
+    std::string line{};  ///< `file:line`, if it was set there.
+    std::string text{};  ///< What that line set it to.
 
     [[nodiscard]] std::string name() const { return names.substr(0, names.find(',')); }
   };
 
   [[nodiscard]] Result<std::vector<std::string>> untangle(Arguments arguments) const;
   Result<void> take(Flag& flag, const std::vector<std::string>& values) const;
+  void complete(Arguments arguments);
+  /// Both names have their dashes.
+  [[nodiscard]] std::optional<std::string> find_meant(const std::string& typed) const;
   [[nodiscard]] Error unexpected(const std::string& argument) const;
 
   std::string program_;
   std::string summary_;
   std::string examples_;
+  std::string section_ = "Options";
+  Values values_;
   std::vector<Flag> flags_;
 };
 

@@ -25,6 +25,7 @@ Result<Endpoint> parse_listen(std::string_view text) {
 }
 
 void declare_following(common::Flags& flags, AgentOptions& agent, bool& no_gc) {
+  flags.section("Following");
   flags.number("--broker-id", agent.broker_id,
                "Whose defaults under /config/brokers apply (default: broker.id)");
   const auto set_timeout = [&agent](const std::string& text) -> Result<void> {
@@ -59,6 +60,7 @@ void declare_following(common::Flags& flags, AgentOptions& agent, bool& no_gc) {
 
 void declare_keeping(common::Flags& flags, AgentOptions& agent, std::optional<std::string>& id,
                      std::string& state_dir, std::optional<std::int32_t>& history) {
+  flags.section("Keeping and repairing");
   const auto set_id = [&id](const std::string& text) {
     id = text;
     return Result<void>();
@@ -79,6 +81,7 @@ void declare_keeping(common::Flags& flags, AgentOptions& agent, std::optional<st
 }
 
 void declare_neighbours(common::Flags& flags, Options& options) {
+  flags.section("Files, hooks and logs");
   flags.text("--export-dir", "DIR", options.export_dir, "Keep one .properties file for each topic here");
   flags.text("--on-change", "PROGRAM", options.on_change,
              "Run this file, with no shell, with the changes as JSON lines on its input");
@@ -157,6 +160,7 @@ std::vector<std::string> find_unused_variables(const common::Flags& flags,
 }
 
 void declare_serving(common::Flags& flags, Options& options, std::string& token_file) {
+  flags.section("Serving");
   flags.text("--socket", "PATH", options.socket,
              "Serve HTTP on this Unix socket (default: agent.sock in /run/topicconf or the state directory)");
   flags.parsed("--listen", "HOST:PORT", options.listen, parse_listen, "Serve HTTP on TCP too");
@@ -166,12 +170,7 @@ void declare_serving(common::Flags& flags, Options& options, std::string& token_
                  "How long a client may take to send a request or take a response");
 }
 
-}  // namespace
-
-Result<std::optional<Options>> parse_options(common::Arguments arguments) {
-  common::Flags flags("topicconfd", "Follow topic configs in ZooKeeper, and serve them to this host.",
-                      "  topicconfd --zookeeper localhost:2181 --listen 127.0.0.1:9308\n"
-                      "  topicconfd --config /etc/topicconf/topicconfd.conf");
+Result<std::optional<Options>> read_options(common::Flags& flags, common::Arguments arguments) {
   Options options;
   common::Connection connection;
   std::string config_file;
@@ -180,7 +179,6 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
   std::optional<std::int32_t> history;
   bool no_gc = false;
   std::optional<std::string> id;
-  connection.declare(flags);
   flags.text("--config", "FILE", config_file,
              "A file of name=value lines for any of these flags. A variable such as TOPICCONF_STATE_DIR "
              "beats its line, and the flag beats both");
@@ -188,6 +186,7 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
   declare_keeping(flags, options.agent, id, state_dir, history);
   declare_serving(flags, options, token_file);
   declare_neighbours(flags, options);
+  connection.declare(flags);
 
   const Result<bool> proceed = flags.parse(arguments);
   if (!proceed) return proceed.error();
@@ -207,6 +206,7 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
     return of_another_file(complete.error());
   if (connection.zookeeper.empty() && connection.server_properties.empty()) return common::no_zookeeper();
   options.warnings = find_unused_variables(flags, connection);
+  if (const std::optional<std::string> why = connection.say_why_no_login()) options.warnings.push_back(*why);
   if (history.value_or(0) < 0) return flags.misuse("--history-limit must be 0 or more");
 
   connection.apply_to(options.agent);
@@ -231,6 +231,16 @@ Result<std::optional<Options>> parse_options(common::Arguments arguments) {
   options.token = *token;
   if (const Result<void> sound = check(flags, options); !sound) return sound.error();
   return options;
+}
+
+}  // namespace
+
+Result<std::optional<Options>> parse_options(common::Arguments arguments) {
+  common::Flags flags("topicconfd", "Follow topic configs in ZooKeeper, and serve them to this host.",
+                      "  topicconfd --zookeeper localhost:2181 --listen 127.0.0.1:9308\n"
+                      "  topicconfd --config /etc/topicconf/topicconfd.conf");
+  const Result<std::optional<Options>> options = read_options(flags, arguments);
+  return options ? options : flags.locate(options.error());
 }
 
 }  // namespace topicconf::daemon

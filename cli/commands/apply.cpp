@@ -10,6 +10,7 @@
 #include "cli/consent.h"
 #include "cli/output/outcome.h"
 #include "cli/output/plan_report.h"
+#include "cli/topic_files.h"
 #include "cli/writer.h"
 
 namespace topicconf::cli {
@@ -30,7 +31,9 @@ class ApplyCommand {
     Result<Admin> admin = call_.open_admin();
     const Result<ApplyPlan> plan = admin ? make_plan(*admin, *manifest) : admin.error();
     if (!plan) return plan.error();
+    if (writes_) call_.begin_write();
     show_plan(call_, *plan);
+    std::ranges::for_each(manifest->notes, note);
 
     api::Json json = call_.json() ? api::plan_json(*plan, manifest->notes, undo_for(call_)) : api::Json();
     const Result<void> possible = check_obstacles(*plan);
@@ -48,14 +51,11 @@ class ApplyCommand {
 
  private:
   void declare() {
-    flags_.texts("--file,-f", "FILE|DIR", files_,
-                 "Topic files: our own, Strimzi's or topicctl's; - for standard input. May be repeated");
-    flags_.texts("FILES", "FILES", files_, "");  // What a shell makes of -f *.yaml.
+    files_.declare(flags_);
     flags_.toggle("--prune-keys", prune_keys_,
                   "Remove overrides that the files do not declare, except replication throttles");
-    flags_.text("--cluster", "NAME", cluster_, "Only the Strimzi and topicctl topics that name this cluster");
     if (writes_)
-      flags_.texts("--plan", "FILE", files_,
+      flags_.texts("--plan", "FILE", files_.names,
                    "A plan from `plan --out`, which is carried out only if nothing has moved");
     if (!writes_) flags_.text("--out", "FILE", out_, "Save the plan, for `apply --plan`");
     if (writes_)
@@ -64,30 +64,15 @@ class ApplyCommand {
   }
 
   [[nodiscard]] Result<Manifest> read_files() const {
-    if (files_.empty()) return flags_.misuse("name the files with -f");
-    std::vector<std::filesystem::path> paths(files_.begin(), files_.end());
-    std::ranges::replace(paths, "-", "/dev/stdin");
-    const auto variable = [](const std::string& name) {
-      const std::string value = common::environment(name.c_str());
-      return value.empty() ? std::nullopt : std::optional(value);
-    };
-    std::vector<Error> faults;
-    const auto keep = [&](const Error& fault) { faults.push_back(fault); };
-    Result<Manifest> manifest = read_manifests(paths, {cluster_, call_.custom_keys(), variable, keep});
-    if (faults.size() > 1) {
-      std::ranges::for_each(faults, report_error);
-      return Error(ErrorCode::kInvalidArgument, "the files have " + counted(faults.size(), "fault"),
-                   "nothing is planned until they are mended");
-    }
+    if (files_.names.empty()) return flags_.misuse("name the files with -f");
+    Result<Manifest> manifest = files_.read(call_);
     if (!manifest) return manifest;
-    std::ranges::for_each(manifest->notes, note);
     if (flags_.given("--plan") && !manifest->plan)
-      return Error(ErrorCode::kInvalidArgument, fmt::format("{} is no saved plan", fmt::join(files_, ", ")),
+      return Error(ErrorCode::kInvalidArgument,
+                   fmt::format("{} is no saved plan", fmt::join(files_.names, ", ")),
                    "make one with `topicconf plan --out FILE`, or name topic files with -f");
-    if (manifest->plan && (prune_keys_ || !cluster_.empty()))
+    if (manifest->plan && (prune_keys_ || !files_.cluster.empty()))
       return flags_.misuse("a saved plan is carried out as it is, without --prune-keys or --cluster");
-    if (manifest->topics.empty() && !manifest->plan)
-      warn(fmt::format("no topic is declared in {}", fmt::join(files_, ", ")));
     return manifest;
   }
 
@@ -159,8 +144,7 @@ class ApplyCommand {
   bool writes_;
   Invocation call_;
   Writer writer_{call_};
-  std::vector<std::string> files_;
-  std::string cluster_;
+  TopicFiles files_;
   std::string out_;
   bool prune_keys_ = false;
   bool yes_ = false;

@@ -101,7 +101,7 @@ Result<Exit> run_cluster(Arguments arguments) {
       "  topicconf cluster show\n  topicconf cluster set --kafka-version 2.8.2\n  topicconf cluster unset");
   std::string action;
   bool dry_run = false;
-  flags.text("ACTION", "ACTION", action, "show, set or unset");
+  flags.text("ACTION", "show|set|unset", action, "show, set or unset");
   flags.toggle("--dry-run", dry_run, "Check, and write nothing");
   Invocation call;
   if (const auto ended = call.parse(flags, arguments)) return *ended;

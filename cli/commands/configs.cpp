@@ -27,8 +27,10 @@ class ConfigsCommand {
 
  private:
   void declare() {
+    flags_.section("Actions");
     flags_.toggle("--alter", alter_, "Change overrides; those not named are kept");
     flags_.toggle("--describe", describe_, "Show the stored overrides");
+    flags_.section("Topics");
     const auto check_type = [](const std::string& type) -> Result<void> {
       if (type == "topics") return {};
       return Error(ErrorCode::kInvalidArgument, fmt::format("'{}' is not topics", type), kOnlyTopics);
@@ -37,6 +39,7 @@ class ConfigsCommand {
     flags_.texts("--entity-name", "NAME", topics_, "A topic, with --entity-type; may be repeated");
     flags_.texts("--topic", "NAME", topics_,
                  "Short for --entity-type topics --entity-name NAME; may be repeated");
+    flags_.section("Overrides");
     flags_.texts("--add-config", "a=1,b=[x,y]", added_, "Overrides to set; times and sizes may have units");
     flags_.text("--add-config-file", "FILE", added_file_, "The same, from a properties file");
     presets_.declare(flags_);

@@ -15,8 +15,9 @@ namespace topicconf::cli {
 namespace {
 
 void print_problem(const Problem& found) {
-  print(printable(
-      fmt::format("{}: {}: {} [{}]", to_string(found.level), found.subject, found.cause, found.code)));
+  const std::string line = printable(
+      fmt::format("{}: {}: {} [{}]", to_string(found.level), found.subject, found.cause, found.code));
+  print(found.level >= Problem::Level::kSerious ? danger(line) : line);
   if (!found.consequence.empty()) print("  consequence: " + printable(found.consequence));
   print("  fix: " + printable(found.remedy));
 }
@@ -98,12 +99,14 @@ class DoctorCommand {
 
  private:
   void declare() {
+    flags_.section("Examining");
     flags_.toggle("--kraft", examine_.kraft,
                   "Also list what will break after a migration to KRaft and Kafka 4");
     flags_.toggle("--preflight", examine_.preflight,
                   "Find only what would stop this broker, or drop its overrides; for ExecStartPre");
     flags_.toggle("--require-guards", examine_.require_guards,
                   "Take a Kafka broker that is not guarded in full for a problem");
+    flags_.section("Repairing");
     flags_.toggle("--repair", repair_,
                   "Fix what has one right answer, after saving every znode that it touches");
     flags_.toggle("--allow-data-loss", allow_data_loss_,
@@ -111,6 +114,7 @@ class DoctorCommand {
     flags_.text("--backup", "FILE", backup_, "Where to save them (default: topicconf-repair-TIME.json)");
     flags_.text("--restore", "FILE", restored_, "Put back the znodes in such a file");
     flags_.toggle("--yes,-y", yes_, "Do not ask before a repair or a restore; required without a terminal");
+    flags_.section("Reannouncing");
     flags_.toggle("--reannounce", reannounce_,
                   "Write a change entry for each sound config, so that stale Kafka brokers catch up");
     flags_.texts("--topic", "NAME", terms_,
@@ -198,7 +202,7 @@ class DoctorCommand {
       edit.path = diagnosis.problem.subject;
       print_edit(edit);
       for (const Problem& loss : diagnosis.side_effects)
-        print("  ! MAY DELETE DATA: " + printable(loss.message()));
+        print(danger("  ! MAY DELETE DATA: " + printable(loss.message())));
     }
   }
 

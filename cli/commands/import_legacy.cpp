@@ -63,6 +63,7 @@ Result<Exit> apply_legacy(Invocation& call, const Writer& writer, const std::str
   if (!plan) return plan.error();
   plan->undeclared_topics.clear();  // The file never meant to list everything.
   plan->undeclared_keys.clear();
+  call.begin_write();
   show_plan(call, *plan);
   if (const Result<void> possible = check_obstacles(*plan); !possible) return possible.error();
 

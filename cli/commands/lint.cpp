@@ -6,22 +6,50 @@
 
 #include "cli/command.h"
 #include "cli/output/outcome.h"
+#include "cli/topic_files.h"
 
 namespace topicconf::cli {
+namespace {
+
+Result<LintReport> lint_files(const Invocation& call, const TopicFiles& files) {
+  Result<Manifest> manifest = files.read(call);
+  if (!manifest) return manifest.error();
+  if (manifest->plan)
+    return Error(ErrorCode::kInvalidArgument, "a saved plan is judged only against its cluster",
+                 "give it to `topicconf apply --dry-run`");
+  std::ranges::for_each(manifest->notes, note);
+  const Result<TopicSelector> ignored = TopicSelector::parse(manifest->ignore);
+  if (!ignored) return ignored.error();
+  if (!manifest->ignore.empty())
+    std::erase_if(manifest->topics, [&](const DesiredTopic& topic) { return ignored->matches(topic.name); });
+  return lint_declared(manifest->topics, call.local_policy().value_or(Policy()), call.stated_options());
+}
+
+Result<LintReport> lint_cluster(Invocation& call) {
+  Result<Admin> admin = call.open_admin();
+  return admin ? admin->lint(call.local_policy()) : admin.error();
+}
+
+}  // namespace
 
 Result<Exit> run_lint(Arguments arguments) {
   Flags flags("topicconf lint",
-              "Judge every topic by the policy. It only reads, and exits 2 if it finds anything.",
+              "Judge every topic by the policy; or with -f, topic files, with no cluster. It exits 2 if it "
+              "finds anything.",
               "  topicconf lint --server-properties /etc/kafka/server.properties\n  topicconf lint --policy "
-              "draft.yaml --severity error");
+              "policy.yaml -f topics/ --severity error");
+  TopicFiles files;
+  files.declare(flags);
   std::string least = "advice";
   flags.choice("--severity", {"advice", "warning", "error"}, least, "Leave out findings below this");
   Invocation call;
   call.declare_policy(flags);
   if (const auto ended = call.parse(flags, arguments)) return *ended;
 
-  Result<Admin> admin = call.open_admin();
-  Result<LintReport> report = admin ? admin->lint(call.local_policy()) : admin.error();
+  const bool of_files = !files.names.empty();
+  if (!of_files && flags.given("--cluster")) return flags.misuse("--cluster goes only with -f");
+
+  Result<LintReport> report = of_files ? lint_files(call, files) : lint_cluster(call);
   if (!report) return report.error();
   std::vector<Problem>& findings = report->findings;
   if (least != "advice") {
@@ -36,12 +64,18 @@ Result<Exit> run_lint(Arguments arguments) {
     std::ranges::for_each(findings, print_finding);
     for (const std::string& problem : report->problems) print("problem: " + printable(problem));
     print(fmt::format("{} in {}{}.", counted(findings.size(), "finding"), counted(report->topics, "topic"),
-                      report->problems.empty() ? ""
-                                               : ", and " + counted(report->problems.size(), "problem") +
-                                                     " for `topicconf doctor`"));
+                      report->problems.empty()
+                          ? ""
+                          : ", and " + counted(report->problems.size(), "problem") +
+                                (of_files ? " that a write would refuse" : " for `topicconf doctor`")));
   }
   for (const std::string& gap : to_lines(report->unmeasured)) note("sizes were not measured: " + gap);
-  if (!call.knows_defaults()) note_assumed_defaults();
+  if (of_files)
+    note(fmt::format(
+        "no cluster was asked{}; only `topicconf plan` shows what the files would change or delete",
+        call.local_policy() ? "" : ", so the built-in policy stood in for its own"));
+  if (of_files ? call.stated_options().server_properties.empty() : !call.knows_defaults())
+    note_assumed_defaults();
   return findings.empty() && report->problems.empty() ? Exit::kDone : Exit::kFindings;
 }
 

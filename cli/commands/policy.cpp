@@ -18,8 +18,8 @@ Result<Exit> show_policy(Invocation& call, std::optional<Policy> policy) {
     policy = *stored;
   }
   if (!policy) note("the cluster has no policy, so this built-in one counts");
-  call.json() ? print(policy.value_or(Policy()).to_json())
-              : print_lines(format_policy(policy.value_or(Policy())));
+  print_lines(call.json() ? policy.value_or(Policy()).to_json() + "\n"
+                          : format_policy(policy.value_or(Policy())));
   return Exit::kDone;
 }
 
@@ -31,7 +31,8 @@ Result<Exit> store_policy(Invocation& call, const std::optional<Policy>& policy,
       admin ? admin->set_policy(policy, dry_run, options.author, options.reason) : admin.error();
   if (!change) return change.error();
 
-  call.name_cluster();
+  const bool replaced = change->changed && !dry_run && !call.json();
+  call.name_cluster(replaced && change->previous ? "the previous policy was: " + *change->previous : "");
   if (call.json()) {
     api::Json json = {{"dry_run", dry_run}, {"changed", change->changed}, {"warnings", change->warnings}};
     if (change->previous) json.set("previous", *change->previous);
@@ -44,8 +45,6 @@ Result<Exit> store_policy(Invocation& call, const std::optional<Policy>& policy,
     print(policy ? "Stored the policy. `topicconf lint` shows what breaks it."
                  : "Removed the policy; the built-in one counts.");
   }
-  if (change->changed && change->previous && !dry_run && !call.json())
-    note("the previous policy was: " + *change->previous);
   std::ranges::for_each(change->warnings, warn);
   if (policy && !policy->enforces())
     note("no rule has 'severity: error', so this policy blocks no more than the built-in one");
@@ -61,7 +60,7 @@ Result<Exit> run_policy(Arguments arguments) {
   std::string action;
   std::string file;
 
-  flags.text("ACTION", "ACTION", action, "set, show or unset");
+  flags.text("ACTION", "set|show|unset", action, "set, show or unset");
   flags.text("FILE", "FILE", file, "The policy to set, in YAML; or one to show in full, with no cluster");
   flags.text("--file,-f,--policy", "FILE", file, "");
   Invocation call;

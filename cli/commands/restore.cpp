@@ -107,6 +107,7 @@ class RestoreCommand {
     const Result<InitReport> missing = admin.init(options);
     if (!missing) return missing.error();
     if (missing->created.empty()) return std::nullopt;
+    call_.begin_write();
     if (!call_.json()) print_lost_tree(recovery, missing->created);
     if (writer_.options().dry_run) {
       call_.json() ? call_.print_write({{"dry_run", true}, {"written", false}, {"created", missing->created}})
@@ -130,6 +131,7 @@ class RestoreCommand {
     options.allow_data_loss = allow_data_loss_;
     const Result<RecoveryPlan> plan = admin.plan_recovery(recovery, options);
     if (!plan) return plan.error();
+    call_.begin_write();
     if (!call_.json()) print_recovery(call_.cluster(), *plan);
     report_left_out(plan->left_out);
     if (const Result<void> clear = mind_the_trash(admin, *plan); !clear) return clear.error();

@@ -119,7 +119,7 @@ void report_rejected(Invocation& call, const Roster& roster) {
 void print_cuts(const Invocation& call, const RecentCuts& cuts, const std::vector<BrokerInfo>& brokers) {
   for (const RecentCut& cut : cuts.listed) {
     const Problem problem = describe_cut(cut, call.command_flags(), brokers);
-    print(fmt::format("RECORDS AT RISK: {}\n  {}\n  {}", problem.cause, problem.consequence,
+    print(fmt::format("{}\n  {}\n  {}", danger("RECORDS AT RISK: " + problem.cause), problem.consequence,
                       printable(problem.remedy)));
   }
   if (cuts.total > cuts.listed.size())

@@ -68,13 +68,19 @@ class TopicsCommand {
 
  private:
   void declare() {
+    flags_.section("Actions");
     flags_.toggle("--create", create_, "Create topics: all of them, or none");
     flags_.toggle("--alter", alter_, "Change overrides, add partitions, or both");
     flags_.toggle("--delete", delete_, "Mark topics for deletion");
     flags_.toggle("--list", list_, "List topics");
     flags_.toggle("--describe", describe_, "Show overrides, leaders, replicas and ISR");
+    flags_.section("Topics");
     flags_.texts("--topic", "NAME", topics_,
                  "A topic; except with --create, also a pattern for the whole name. May be repeated");
+    flags_.toggle("--if-exists", if_exists_, "Do not fail if no topic matches");
+    flags_.toggle("--if-not-exists", if_not_exists_, "With --create: leave an existing topic as it is");
+    flags_.toggle("--exclude-internal", exclude_internal_, "Leave out Kafka's internal topics");
+    flags_.section("Overrides");
     flags_.texts("--config", "KEY=VALUE", config_flags_,
                  "An override, such as retention.ms=7d; may be repeated");
     presets_.declare(flags_);
@@ -82,6 +88,7 @@ class TopicsCommand {
                  "An override to remove; may be repeated");
     flags_.toggle("--replace", replace_,
                   "With --alter: drop every other override, or overwrite a corrupt config");
+    flags_.section("Partitions");
     flags_.number("--partitions", partitions_, "The number of partitions; with --alter, the new total");
     flags_.number("--replication-factor", replication_factor_, "The number of replicas of each partition");
     const auto set_assignment = [this](const std::string& text) -> Result<void> {
@@ -93,9 +100,7 @@ class TopicsCommand {
     flags_.value("--replica-assignment", "1:2,2:3", set_assignment,
                  "The brokers of every partition, instead of automatic placement");
     flags_.toggle("--disable-rack-aware", ignore_racks_, "Place replicas without regard to racks");
-    flags_.toggle("--if-exists", if_exists_, "Do not fail if no topic matches");
-    flags_.toggle("--if-not-exists", if_not_exists_, "With --create: leave an existing topic as it is");
-    flags_.toggle("--exclude-internal", exclude_internal_, "Leave out Kafka's internal topics");
+    flags_.section("Describing");
     for (std::size_t i = 0; i < kFilters.size(); ++i)
       flags_.toggle(kFilters.at(i).name, filters_.at(i), kFilters.at(i).help);
     flags_.toggle("--verbose", verbose_, "With --describe: show each broker's host and port");

@@ -15,13 +15,14 @@ void print_config_diff(const TopicOutcome& outcome);
 /// For a dry run: those, under a heading, and the new partitions.
 void print_diff(const TopicOutcome& outcome);
 
-/// The command that restores the old overrides. Empty if there is nothing to undo, if there is no way to type
-/// it, or if it would cut a protected topic.
-std::string undo_command(const Invocation& call, const TopicOutcome& outcome);
+/// Gives the command that restores a topic's old overrides. That is empty if there is nothing to undo, if
+/// there is no way to type it, or if it would cut a protected topic.
 api::Undo undo_for(const Invocation& call);
 
-/// On standard error, beside a write that goes ahead.
-void report_finding(const Problem& finding);
+/// For a write's one line: the command that undoes all of it, and what that cannot do. It may be empty.
+std::string say_how_to_undo(const Invocation& call, const WriteReport& report);
+
+std::string say_finding(Problem finding);
 /// On standard output, where findings are the result.
 void print_finding(const Problem& finding);
 

@@ -18,9 +18,9 @@ void print_change(const TopicOutcome& change) {
   if (change.may_delete_data) mark = "  MAY DELETE DATA";
   if (change.action == Action::kCreated) {
     print(fmt::format("+ {}: create, with {} of {}{}", change.topic, counted(after.size(), "partition"),
-                      counted(after.front().size(), "replica"), mark));
+                      counted(after.front().size(), "replica"), danger(mark)));
   } else {
-    print(fmt::format("~ {}{}", change.topic, mark));
+    print(fmt::format("~ {}{}", change.topic, danger(mark)));
     if (after.size() != change.assignment_before.size())
       print(fmt::format("  partitions: {} → {}", change.assignment_before.size(), after.size()));
   }
@@ -42,7 +42,6 @@ void print_some(const std::string& heading, const std::vector<std::string>& item
 }
 
 void print_plan(const ClusterInfo& cluster, const ApplyPlan& plan) {
-  print(printable("For " + cluster.name() + ":"));
   std::ranges::for_each(plan.changes, print_change);
   if (!plan.changes.empty()) print("");
   std::ranges::for_each(plan.findings, print_finding);
@@ -53,7 +52,10 @@ void print_plan(const ClusterInfo& cluster, const ApplyPlan& plan) {
   for (const auto& [topic, names] : plan.undeclared_keys)
     keys.push_back(fmt::format("{}: {}", topic, fmt::join(names, ", ")));
   print_some("Overrides that are not declared, and stay unless you give --prune-keys:", keys);
-  print_some("Topics that are not declared, and stay:", plan.undeclared_topics);
+  if (const std::size_t others = plan.undeclared_topics.size(); others > 0)
+    print(fmt::format("Not declared, and left alone: {}, which --output json lists.",
+                      counted(others, "topic")));
+  print(printable("For " + cluster.name() + ":"));
 
   const auto creates = std::ranges::count(plan.changes, Action::kCreated, &TopicOutcome::action);
   const auto perhaps = std::ranges::count(plan.changes, true, &TopicOutcome::may_delete_data);

@@ -24,8 +24,8 @@ void print_recovered_topic(const RecoveryPlan::Topic& topic) {
   if (!topic.lost_states.empty()) what = "the lost states of its partitions";
   if (!topic.partitions.empty()) what += ", from the brokers' logs";
   if (!topic.topic_id.empty()) what += ", with the id " + topic.topic_id;
-  print(printable(fmt::format("+ {}: {}{}", change.topic, what,
-                              change.may_delete_data || change.deletes_data ? "  MAY DELETE DATA" : "")));
+  print(printable(fmt::format("+ {}: {}", change.topic, what)) +
+        danger(change.may_delete_data || change.deletes_data ? "  MAY DELETE DATA" : ""));
   print_config_diff(change);
   constexpr std::size_t kMostShown = 10;
   const std::size_t partitions = change.assignment_after.size();

@@ -1,11 +1,28 @@
 #include "cli/output/rollout.h"
 
+#include <map>
+
 #include <fmt/format.h>
+
+#include <topicconf/units.h>
 
 #include "cli/command.h"
 #include "cli/output/guards.h"
 
 namespace topicconf::cli {
+
+void name_the_awaited(const Rollout& so_far, bool needs_brokers, std::chrono::milliseconds limit) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const Rollout::Pending& agent : so_far.pending) by_reason[agent.reason].push_back(agent.agent);
+  std::vector<std::string> awaited;
+  awaited.reserve(by_reason.size());
+  for (const auto& [reason, agents] : by_reason)
+    awaited.push_back(fmt::format("{} ({})", fmt::join(agents, ", "), reason));
+  if (awaited.empty() && needs_brokers && !so_far.unconfirmed_brokers.empty())
+    awaited.push_back(name_brokers(so_far.unconfirmed_brokers));
+  if (!awaited.empty() && so_far.declined.empty())
+    note(fmt::format("waiting up to {} for {}", format_duration(limit), fmt::join(awaited, ", and ")));
+}
 
 void explain(const Result<Rollout>& rollout, bool needs_brokers) {
   if (!rollout)
@@ -24,8 +41,10 @@ void explain(const Result<Rollout>& rollout, bool needs_brokers) {
                     fmt::join(rollout->superseded, ", ")));
   }
   if (!rollout->applied.empty()) {
-    note(fmt::format("applied by {} of {} agents: {}", rollout->applied.size(),
-                     rollout->applied.size() + rollout->pending.size(), fmt::join(rollout->applied, ", ")));
+    const std::vector<BrokerId>& brokers = rollout->confirmed_brokers;
+    note(fmt::format("applied by {} of {} agents: {}{}", rollout->applied.size(),
+                     rollout->applied.size() + rollout->pending.size(), fmt::join(rollout->applied, ", "),
+                     brokers.empty() ? "" : "; confirmed by " + name_brokers(brokers)));
   }
   for (const Rollout::Pending& agent : rollout->pending)
     warn(fmt::format("not applied by {}: {}", agent.agent, agent.reason));
@@ -37,7 +56,6 @@ void explain(const Result<Rollout>& rollout, bool needs_brokers) {
   if (!rollout->superseded.empty()) return;
   if (!rollout->stopped.empty())
     note(fmt::format("stopped cleanly, and not waited for: {}", fmt::join(rollout->stopped, ", ")));
-  if (!rollout->confirmed_brokers.empty()) note("confirmed by " + name_brokers(rollout->confirmed_brokers));
   note_cannot_acknowledge(rollout->kafka_brokers);
   if (needs_brokers && !rollout->unconfirmed_brokers.empty()) {
     warn(fmt::format(

@@ -140,7 +140,7 @@ TEST_P(Records, WaitingSaysWhatIsKnownOfTheBroker) {
                  {"--wait-brokers", "--wait-timeout", guarded ? "60s" : "1s", "--allow-data-loss"});
   EXPECT_EQ(waited.exit, guarded ? 0 : 3) << waited.err;
   EXPECT_EQ(static_cast<bool>(has(waited.err, "cannot acknowledge")), !guarded);
-  EXPECT_TRUE(has(waited.err, guarded ? "note: confirmed by broker 1" : "it is not confirmed by broker 1"));
+  EXPECT_TRUE(has(waited.err, guarded ? "; confirmed by broker 1" : "it is not confirmed by broker 1"));
   if (guarded) {
     EXPECT_EQ(broker.runs("awaited"), "777600000");
   }

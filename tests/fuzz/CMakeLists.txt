@@ -7,7 +7,7 @@ topicconf_own_target(fuzz_targets)
 
 if(TOPICCONF_FUZZ)
   find_package(Boost 1.81 REQUIRED COMPONENTS url)
-  set(parsers cli/command.cpp cli/kafka_syntax.cpp daemon/http.cpp)
+  set(parsers cli/command.cpp cli/kafka_syntax.cpp cli/output/streams.cpp daemon/http.cpp)
   list(TRANSFORM parsers PREPEND "${PROJECT_SOURCE_DIR}/")
   add_executable(fuzzer ${parsers})
   target_link_libraries(fuzzer PRIVATE fuzz_targets Boost::url)

@@ -362,7 +362,7 @@ TEST_F(Consenting, TakingARaiseBackIsACutWhateverElseTheChangeDid) {
 TEST_F(Consenting, AnUndoSaysWhatItBringsBackAndUntilWhen) {
   const std::string cut = expect(0, altering("orders", "retention.ms=1d", allow));
   EXPECT_TRUE(has(cut, "no deleted record, so it saves them only until the brokers' next retention check"));
-  EXPECT_TRUE(has(expect(0, altering("orders", "segment.ms=1d")), "note: to undo: topicconf"));
+  EXPECT_TRUE(has(expect(0, altering("orders", "segment.ms=1d")), ensemble + "; to undo: topicconf"));
   const nlohmann::json compacted = json_of(altering("orders", "cleanup.policy=compact", allow));
   EXPECT_TRUE(has(compacted["topics"][0]["undo_limit"].get<std::string>(), "next clean its logs"));
 }

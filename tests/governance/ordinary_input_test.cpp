@@ -1,4 +1,6 @@
 // What Kafka's tools and Strimzi accept, we accept with the same meaning, or refuse with the real cause.
+#include <topicconf/ensemble.h>
+
 #include "governance/command_test.h"
 #include "support/daemon.h"
 
@@ -134,6 +136,67 @@ TEST_F(OrdinaryInput, AnExportQuotesWhatOtherReadersWouldType) {
     EXPECT_TRUE(has(exported, quoted));
   EXPECT_TRUE(has(cli({"export", "--format", "strimzi"}).out, "name: \"true\""));
   expect(0, plan(exported));
+}
+
+TEST_F(OrdinaryInput, ASettingThatAMarkHidesFromTheBrokerDoesNotCount) {
+  const std::string said = expect(0, get + with("\xEF\xBB\xBFlog.retention.hours=1\nbroker.id=0"));
+  EXPECT_TRUE(said.starts_with("604800000\n")) << said;
+  EXPECT_TRUE(has(said, "server.properties:1: a byte-order mark hides 'log.retention.hours'"));
+}
+
+TEST_F(OrdinaryInput, AnIpv6AddressNeedsNoBrackets) {
+  EXPECT_EQ(must(Ensemble::parse("::1:2181,fe80::1%eth0:2182/kafka")).to_string(),
+            "[::1]:2181,[fe80::1%eth0]:2182/kafka");
+  EXPECT_TRUE(fails(Ensemble::parse("::1"), ErrorCode::kInvalidArgument, "in brackets"));
+}
+
+TEST_F(OrdinaryInput, ACountIsPointedToItsFlag) {
+  const Words alter = {"configs", "--alter", "--topic", "orders", "--add-config"};
+  EXPECT_TRUE(has(expect(1, alter + Words{"num.partitions=3"}), "--partitions"));
+  EXPECT_TRUE(has(expect(1, alter + Words{"replication.factor=3"}), "--replication-factor"));
+}
+
+TEST_F(OrdinaryInput, SecondsAreShownForWhatTheyAreAndAskedAbout) {
+  const auto agent = beside(0);
+  const Words alter = {"configs",           "--alter", "--topic",     "orders",
+                       "--allow-data-loss", "--wait",  "--add-config"};
+  EXPECT_TRUE(has(expect(0, alter + Words{"retention.ms=2592000"}),
+                  "is 43m12s, as it counts milliseconds; did you mean 30d?"));
+  for (const char* meant : {"retention.ms=3600000", "retention.ms=86400000", "retention.ms=18s"})
+    EXPECT_FALSE(has(expect(0, alter + Words{meant}), "did you mean"));
+  EXPECT_TRUE(has(expect(0, {"history"}), "retention.ms 43m12s → 1h"));
+  const std::string said =
+      expect(2, plan(strimzi("partitions: 1, replicas: 1, config: {retention.ms: 604800}")));
+  EXPECT_TRUE(has(said, "retention.ms=604800 (10m4.8s)") && has(said, "did you mean 7d?")) << said;
+}
+
+TEST_F(OrdinaryInput, TheServicesFileReadsAsSuchFilesAreWritten) {
+  const std::string file =
+      dir.write("conf", "[topicconfd]\n; by a template\nzookeeper = \"" + ensemble +
+                            "\" # all\nstate_dir = " + dir / "state" + "  # big disk\nexport-dir: '" +
+                            dir / "out #1" + "'\nlisten =\nrestore-invalid = No\n--id=one\n");
+  const Daemon service(dir, {"--config", file});
+  ASSERT_EVENTUALLY(std::filesystem::exists(dir / "state/cache.db") &&
+                    std::filesystem::exists(dir / "out #1/orders.properties"))
+      << service.err();
+  ASSERT_EVENTUALLY(tree.exists("/topicconf/agents/one"));
+}
+
+TEST_F(OrdinaryInput, AFaultInTheServicesFileNamesItsLine) {
+  for (const auto& [line, cause] :
+       Settings{{"stat-dir = /x", "stat-dir: there is no such setting; did you mean state-dir?"},
+                {"state-dir = {{ data }}/state", "state-dir: this is a template"},
+                {"state-dir = \"/x", "state-dir: its quotes"},
+                {"gc-interval = 0", "gc-interval must be more than 0"},
+                {"id = a b", "id may hold only"},
+                {"on-change = /absent", "on-change: /absent is not an executable"},
+                {"jaas-file = /absent", "jaas-file: "},
+                {"server-properties = /absent", "server-properties: "}}) {
+    const Outcome outcome =
+        run({program("topicconfd"), "--config", dir.write("conf", "zookeeper = " + ensemble + "\n" + line)});
+    EXPECT_EQ(outcome.exit, 1);
+    EXPECT_TRUE(has(outcome.err, "conf:2: " + cause));
+  }
 }
 
 TEST_F(OrdinaryInput, AClusterThatNoFileNamesIsAnError) {

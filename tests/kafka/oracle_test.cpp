@@ -4,6 +4,7 @@
 #include <set>
 
 #include <topicconf/properties.h>
+#include <topicconf/server_properties.h>
 #include <topicconf/write.h>
 
 #include "kafka/peer.h"
@@ -190,6 +191,17 @@ TEST_F(Oracle, PlacementAgrees) {
     ours.push_back(must(model::place(brokers, {partitions, replicas, true, start, start})));
   }
   EXPECT_EQ(json::diff(ours, ask("place", cases)).dump(), "[]");
+}
+
+TEST_F(Oracle, AByteOrderMarkHidesTheFirstLineFromKafkaAndFromUs) {
+  const TempDir dir;
+  for (const std::string before : {"", " ", "\r\n", "# Retention\r\n"}) {
+    const std::string file =
+        dir.write("server.properties", "\xEF\xBB\xBF" + before + "log.retention.ms=5\r\n");
+    const bool counts = ask("files", Words{file}).at(0).contains("log.retention.ms");
+    EXPECT_EQ(counts, before.ends_with('\n'));
+    EXPECT_EQ(must(ServerProperties::read(file)).defaults.contains("retention.ms"), counts);
+  }
 }
 
 TEST_F(Oracle, PropertiesAgreeWithJava) {

@@ -42,6 +42,21 @@ TEST_F(Digest, APasswordThatStopsWorkingIsNamedWithinTheSession) {
   ASSERT_EVENTUALLY(has(daemon.get("/v1/status").body, "rejected the SASL login"));
 }
 
+TEST_F(Digest, TakesTheSectionThatTheBrokerDoes) {
+  const std::string server =
+      "KafkaServer { a.PlainLoginModule required username=k password=kafkas-secret; };\n";
+  const Words flags = login();
+  dir.write("jaas", server + "Zoo" + digest_jaas());
+  expect_the_main_job(flags);
+
+  dir.write("jaas", server + "Old" + digest_jaas("wrong-secret") + "Zoo" + digest_jaas());
+  EXPECT_TRUE(has(command(1, Words{"init"} + flags), "but 'OldClient' and 'ZooClient'; give --jaas-section"));
+  command(0, Words{"init", "--jaas-section", "ZooClient"} + flags);
+
+  dir.write("jaas", server);
+  EXPECT_TRUE(has(command(0, Words{"topics", "--list"} + flags), "there is no login, as for its broker"));
+}
+
 TEST_F(Digest, AWrongPasswordIsNamed) {
   expect_refusal(login("wrong-secret"), "rejected the SASL login of 'kafka'");
 }

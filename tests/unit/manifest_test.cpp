@@ -60,8 +60,20 @@ TEST_F(ManifestTest, NumbersMayBeQuotedOrBareAndNeverPassThroughADouble) {
   EXPECT_EQ(topic.config, (Settings{{"preallocate", "true"},
                                     {"retention.ms", "9223372036854775807"},
                                     {"segment.bytes", "2097152"}}));
-  EXPECT_TRUE(refused(strimzi("  config:\n    retention.ms: 8.64e+07"), "t.yaml:6: retention.ms: "));
-  EXPECT_TRUE(refused(strimzi("  config: {retention.ms: 8.64e+07}"), "write 86400000"));
+  EXPECT_EQ(
+      only(strimzi("  config: {retention.ms: 1.2096e+09, retention.bytes: -1.0, segment.bytes: 0x200000, "
+                   "flush.ms: 1_000, preallocate: yes, message.format.version: 2.0}"))
+          .config,
+      (Settings{{"retention.ms", "1209600000"},
+                {"retention.bytes", "-1"},
+                {"segment.bytes", "2097152"},
+                {"flush.ms", "1000"},
+                {"preallocate", "true"},
+                {"message.format.version", "2.0"}}));
+  // In quotes it is text to Kubernetes too, and Kafka refuses it.
+  EXPECT_TRUE(refused(strimzi("  config:\n    retention.ms: '8.64e+07'"), "t.yaml:6: retention.ms: "));
+  EXPECT_TRUE(refused(strimzi("  config: {retention.ms: '8.64e+07'}"), "write 86400000"));
+  EXPECT_TRUE(refused(strimzi("  config: {retention.ms: 9.223372036854776e+18}"), "retention.ms: "));
   EXPECT_TRUE(refused(strimzi("  config: {retention.ms: 9223372036854775808}"), "not a valid value"));
   EXPECT_EQ(only(strimzi("  config: {cleanup.policy: 'delete,delete'}")).config.at("cleanup.policy"),
             "delete");

@@ -105,6 +105,10 @@ TEST(Jaas, ReadsTheClientSection) {
   EXPECT_TRUE(fails(read("Client { m required\n password=\"hunter2;\n};"), kBad,
                     "jaas.conf:2: a quote is not closed"));
   EXPECT_TRUE(fails(read("Client { m required username="), kBad, "lacks a username or a password"));
+  EXPECT_TRUE(fails(read("Client { m required username=a password=\"${zk.password}\"; };"), kBad,
+                    "takes its password from a property"));
+  EXPECT_TRUE(fails(read("broker.id=1"), kBad, "no JAAS section at all"));
+  EXPECT_EQ(must(read(R"(Client { m required username=a password="b\tc"; };)")).password, "b\tc");
 }
 
 TEST(SecretFile, IsItsFirstLineHoweverItWasSaved) {

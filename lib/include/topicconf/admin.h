@@ -119,6 +119,11 @@ struct LintReport {
   std::vector<Unmeasured> unmeasured{};  ///< Where the rules on sizes had no measured data.
 };
 
+/// Judges declared topics as if they were new, and asks no cluster. Of `brokers`, only the defaults, the
+/// custom keys and the version count. What `apply` would refuse of a config is among the `problems`.
+Result<LintReport> lint_declared(const std::vector<DesiredTopic>& topics, const Policy& policy,
+                                 const AdminOptions& brokers = {});
+
 /// Every call blocks, on the caller's thread; one thread at a time may use an Admin.
 ///
 /// A write is one transaction, version-checked: all of its topics change, with their change entries, or none

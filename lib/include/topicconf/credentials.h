@@ -11,7 +11,7 @@
 
 namespace topicconf {
 
-/// Each file is PEM or PKCS12, and is read again for each session.
+/// Each file is PEM, PKCS12 or JKS, and is read again for each session.
 struct TlsFiles {
   std::filesystem::path ca{};           ///< The only authorities that are trusted.
   std::filesystem::path certificate{};  ///< This client's, with its chain. Empty for none.
@@ -49,14 +49,17 @@ struct SaslLogin {
   std::string password{};
   std::optional<KerberosLogin> kerberos{};
 
-  /// Reads the `Client` section of the JAAS file that Kafka's brokers use.
+  /// Reads the JAAS file that Kafka's brokers use: the `section` that is named, or else `Client`, or else the
+  /// only one that is for ZooKeeper. Nothing if there is none, as the broker then has no login either.
+  static Result<std::optional<SaslLogin>> find_in_jaas(const std::filesystem::path& file,
+                                                       const std::string& section = {});
+  /// The same, where there must be a login.
   static Result<SaslLogin> read_jaas(const std::filesystem::path& file);
 };
 
 enum class ZooKeeperClient {
   /// kAsio for TLS or SASL. Otherwise as $TOPICCONF_ZOOKEEPER_CLIENT says; failing that, kAsio in a guard and
-  /// to
-  /// read 1,000 topics or more, and kC for the rest.
+  /// to read 1,000 topics or more, and kC for the rest.
   kAuto,
   kC,     ///< libzookeeper_mt, which has neither.
   kAsio,  ///< Our own.

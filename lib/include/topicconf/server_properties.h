@@ -20,7 +20,7 @@ namespace topicconf {
 
 struct ServerProperties {
   std::string zookeeper_connect{};          ///< Empty if the file has none.
-  std::string why_no_connect{};             ///< Set if it has one that is left to a config provider.
+  std::string why_no_connect{};             ///< Set if it has one that cannot be used here.
   std::optional<std::int32_t> broker_id{};  ///< A generated one is read from meta.properties, if it can be.
   bool remote_storage = false;              ///< `remote.log.storage.system.enable`
   Settings defaults{};  ///< By topic key, in its unit: `log.retention.hours=1` is `retention.ms=3600000`.

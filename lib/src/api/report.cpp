@@ -4,6 +4,7 @@
 
 #include <topicconf/report.h>
 #include <topicconf/text.h>
+#include <topicconf/units.h>
 
 #include "api/json.h"
 #include "base/text.h"
@@ -27,8 +28,12 @@ std::string to_text(const std::vector<Difference>& differences) {
   };
   std::string text;
   for (const Difference& step : differences) {
-    text += fmt::format("{}{} {} → {}", text.empty() ? "" : ", ", shown(step.key), shown(step.before),
-                        shown(step.after));
+    const auto in_units = [&, key = find_builtin_key(step.key)](const std::optional<std::string>& value) {
+      const std::string words = key != nullptr && value ? gloss(*key, *value) : "";
+      return words.empty() ? shown(value) : words;
+    };
+    text += fmt::format("{}{} {} → {}", text.empty() ? "" : ", ", shown(step.key), in_units(step.before),
+                        in_units(step.after));
   }
   return text;
 }

@@ -73,8 +73,9 @@ Result<void> take_own(std::string_view name, std::string_view value, AgentOption
     options.credentials.client = *client;
   } else if (name == "topicconf.jaas.file" || name == "topicconf.jaas.text") {
     if (value.empty()) return {};
-    Result<SaslLogin> login = name.ends_with("file") ? SaslLogin::read_jaas(value)
-                                                     : files::parse_jaas(value, "the JAAS configuration");
+    Result<std::optional<SaslLogin>> login = name.ends_with("file")
+                                                 ? SaslLogin::find_in_jaas(value)
+                                                 : files::parse_jaas(value, "the JAAS configuration");
     if (!login) return login.error();
     options.credentials.sasl = std::move(*login);
   } else if (name == "topicconf.ready.timeout.ms" || name == "topicconf.sweep.interval.ms") {

@@ -1,12 +1,14 @@
 #include "files/jaas.h"
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <topicconf/credentials.h>
 #include <topicconf/properties.h>
+#include <topicconf/text.h>
 
 #include "base/text.h"
 
@@ -31,8 +33,10 @@ std::optional<std::string> take_quoted(std::string_view& rest) {
       rest.remove_prefix(i + 1);
       return text;
     }
-    if (rest[i] == '\\' && i + 1 < rest.size()) ++i;
-    text += rest[i];
+    const bool is_escape = rest[i] == '\\' && i + 1 < rest.size();
+    if (is_escape) ++i;
+    const std::size_t letter = is_escape ? std::string_view("abfnrtv").find(rest[i]) : std::string_view::npos;
+    text += letter == std::string_view::npos ? rest[i] : std::string_view("\a\b\f\n\r\t\v")[letter];
   }
   return std::nullopt;
 }
@@ -84,37 +88,108 @@ Result<SaslLogin> to_kerberos_login(Settings options, const std::string& place) 
                R"(add useKeyTab=true keyTab="..." principal="...", or useTicketCache=true)");
 }
 
-}  // namespace
+/// With the first of its modules.
+struct Section {
+  std::string name;
+  std::ptrdiff_t line = 0;
+  std::string module{};
+  Settings options{};
+};
 
-Result<SaslLogin> SaslLogin::read_jaas(const std::filesystem::path& file) {
-  const Result<std::string> text = read_text_file(file);
-  if (!text) return text.error();
-  return files::parse_jaas(*text, file.string());
+std::vector<Section> to_sections(const std::vector<Token>& tokens) {
+  std::vector<Section> sections;
+  for (auto brace = tokens.begin(); brace != tokens.end(); ++brace) {
+    if (brace == tokens.begin() || !brace->is("{")) continue;
+    Section& section = sections.emplace_back(Section{(brace - 1)->text, (brace - 1)->line});
+    for (auto at = brace + 1; at != tokens.end() && !at->is(";") && !at->is("}") && !at->is("{"); ++at) {
+      if (at == brace + 1) section.module = at->text;
+      if (at->is("=") && at + 1 != tokens.end()) section.options[(at - 1)->text] = (at + 1)->text;
+    }
+  }
+  return sections;
 }
 
-Result<SaslLogin> files::parse_jaas(std::string_view text, const std::string& origin) {
+/// A broker finds such a section through -Dzookeeper.sasl.clientconfig, which cannot be seen from here.
+bool is_for_zookeeper(const Section& section) {
+  const std::string name = to_lower(section.name);
+  const auto mentions = [&](const char* word) { return name.find(word) != std::string::npos; };
+  if (name.ends_with("server") || name.starts_with("quorum") || name == "kafkaclient") return false;
+  return mentions("zk") || mentions("zookeeper") ||
+         (section.module.ends_with("zookeeper.server.auth.DigestLoginModule") &&
+          section.options.contains("username"));
+}
+
+Result<std::optional<Section>> choose_section(std::string_view text, const std::string& origin,
+                                              const std::string& named) {
   const Result<std::vector<Token>> tokens = tokenise(text, origin);
   if (!tokens) return tokens.error();
+  std::vector<Section> sections = to_sections(*tokens);
+  if (sections.empty())
+    return Error(ErrorCode::kInvalidArgument, origin + " has no JAAS section at all",
+                 "give the file that the broker gets as -Djava.security.auth.login.config");
+  const auto found = std::ranges::find(sections, named.empty() ? "Client" : named, &Section::name);
+  if (found != sections.end()) return std::optional(*found);
+  if (named.empty()) std::erase_if(sections, std::not_fn(is_for_zookeeper));
+  if (named.empty() && sections.size() <= 1)
+    return sections.empty() ? std::nullopt : std::optional(sections.front());
+  std::vector<std::string> names(sections.size());
+  std::ranges::transform(sections, names.begin(), [](const Section& section) { return quote(section.name); });
+  return Error(ErrorCode::kInvalidArgument,
+               fmt::format("{} has no section {}, but {}", origin, quote(named.empty() ? "Client" : named),
+                           fmt::join(names, " and ")),
+               "give --jaas-section the name that the broker gets as -Dzookeeper.sasl.clientconfig");
+}
 
-  constexpr const char* kShape =
-      R"(write Client { org.apache.zookeeper.server.auth.DigestLoginModule required username="..." password="..."; };)";
-  const auto section = std::ranges::adjacent_find(
-      *tokens, [](const Token& name, const Token& brace) { return name.text == "Client" && brace.is("{"); });
-  if (section == tokens->end())
-    return Error(ErrorCode::kInvalidArgument, origin + " has no Client section", kShape);
-  const std::string place = fmt::format("{}:{}: the Client section", origin, section->line);
+std::string place_of(const Section& section, const std::string& origin) {
+  return fmt::format("{}:{}: the {} section", origin, section.line, printable(section.name));
+}
 
-  Settings options;
-  bool kerberos = false;
-  for (auto at = section + 2; at != tokens->end() && !at->is(";") && !at->is("}"); ++at) {
-    kerberos = kerberos || (at == section + 2 && at->text.ends_with("Krb5LoginModule"));
-    if (at->is("=") && at + 1 != tokens->end()) options[(at - 1)->text] = (at + 1)->text;
+Result<std::optional<SaslLogin>> to_login(Result<std::optional<Section>> chosen, const std::string& origin) {
+  if (!chosen) return chosen.error();
+  std::optional<Section>& section = *chosen;
+  if (!section) return std::optional<SaslLogin>();
+  Settings& options = section->options;
+  if (section->module.ends_with("Krb5LoginModule")) {
+    const Result<SaslLogin> login = to_kerberos_login(options, place_of(*section, origin));
+    if (!login) return login.error();
+    return std::optional(*login);
   }
-  if (kerberos) return to_kerberos_login(std::move(options), place);
-  SaslLogin login{options["username"], options["password"]};
-  if (login.user.empty() || login.password.empty())
-    return Error(ErrorCode::kInvalidArgument, place + " lacks a username or a password", kShape);
-  return login;
+  if (options["username"].empty() || options["password"].empty())
+    return Error(ErrorCode::kInvalidArgument, place_of(*section, origin) + " lacks a username or a password",
+                 R"(add username="..." password="..." before its first ;)");
+  return std::optional(SaslLogin{options["username"], options["password"]});
+}
+
+}  // namespace
+
+Result<std::optional<SaslLogin>> SaslLogin::find_in_jaas(const std::filesystem::path& file,
+                                                         const std::string& section) {
+  const Result<std::string> text = read_text_file(file);
+  if (!text) return text.error();
+  const Result<std::optional<Section>> chosen = choose_section(*text, file.string(), section);
+  const Section found = chosen.value_or(std::nullopt).value_or(Section());
+  for (const char* name : {"username", "password", "principal", "keyTab", "ticketCache"}) {
+    if (trimmed_value(found.options, name).find("${") == std::string_view::npos) continue;
+    return Error(
+        ErrorCode::kInvalidArgument,
+        fmt::format("{} takes its {} from a property of the broker's JVM, which cannot be seen from here",
+                    place_of(found, file.string()), name),
+        "give a copy of that section, with the value filled in");
+  }
+  return to_login(chosen, file.string());
+}
+
+Result<SaslLogin> SaslLogin::read_jaas(const std::filesystem::path& file) {
+  const Result<std::optional<SaslLogin>> found = find_in_jaas(file);
+  if (!found) return found.error();
+  if (const std::optional<SaslLogin>& login = *found) return *login;
+  return Error(ErrorCode::kInvalidArgument,
+               file.string() + " has no Client section, so its broker does not log in to ZooKeeper",
+               "go without a login too");
+}
+
+Result<std::optional<SaslLogin>> files::parse_jaas(std::string_view text, const std::string& origin) {
+  return to_login(choose_section(text, origin, {}), origin);
 }
 
 }  // namespace topicconf

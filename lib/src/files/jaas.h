@@ -6,7 +6,7 @@
 
 namespace topicconf::files {
 
-/// As SaslLogin::read_jaas. `origin` is for errors.
-Result<SaslLogin> parse_jaas(std::string_view text, const std::string& origin);
+/// As SaslLogin::find_in_jaas, but for text whose variables are filled in. `origin` is for errors.
+Result<std::optional<SaslLogin>> parse_jaas(std::string_view text, const std::string& origin);
 
 }  // namespace topicconf::files

@@ -7,10 +7,12 @@
 #include <topicconf/ensemble.h>
 #include <topicconf/properties.h>
 
+#include "base/read_file.h"
 #include "base/text.h"
 #include "files/broker_id.h"
 #include "files/broker_traits.h"
 #include "files/config_providers.h"
+#include "files/text_file.h"
 #include "files/zookeeper_settings.h"
 #include "model/layer.h"
 
@@ -33,6 +35,26 @@ Error with_real_cause(const Error& error, std::string_view value) {
     return {error.code(), error.cause() + ", as config.providers names no provider for it",
             "give the file that the broker reads, with its variables filled in"};
   return error;
+}
+
+struct BrokersFile {
+  std::vector<Property> properties;
+  /// Java takes a byte-order mark for the start of the first key, so the broker goes without that setting.
+  std::optional<Property> hidden{};
+  bool is_utf16 = false;
+};
+
+Result<BrokersFile> read_as_broker(const std::filesystem::path& path) {
+  const Result<std::string> bytes = read_bytes(path, kMaxTextFileBytes);
+  const Result<std::string> text = bytes ? files::to_text(*bytes, path) : bytes.error();
+  Result<std::vector<Property>> properties = text ? parse_properties(*text, path.string()) : text.error();
+  if (!properties) return properties.error();
+  BrokersFile file{.properties = std::move(*properties), .is_utf16 = bytes->find('\0') < 4};
+  if (without_mark(*bytes) != *bytes && !file.properties.empty() && file.properties.front().line == 1) {
+    file.hidden = file.properties.front();
+    file.properties.erase(file.properties.begin());
+  }
+  return file;
 }
 
 class Reader {
@@ -187,28 +209,40 @@ bool files::is_read(const model::Catalogue& catalogue, std::string_view name) {
 Result<ServerProperties> files::read_server_properties(
     const std::filesystem::path& file, const model::Catalogue& catalogue,
     const std::function<bool(std::string_view)>& is_overridden, const std::optional<LogsIdentity>& logs) {
-  Result<std::vector<Property>> properties = read_properties(file);
-  if (!properties) return properties.error();
-  if (properties->empty()) {  // No broker runs on such a file; it is what a failed copy leaves.
+  Result<BrokersFile> read = read_as_broker(file);
+  if (!read) return read.error();
+  const std::optional<Property>& hidden = read->hidden;
+  if (read->properties.empty() &&
+      !hidden) {  // No broker runs on such a file; it is what a failed copy leaves.
     return Error(ErrorCode::kInvalidArgument, file.string() + " has no settings at all",
                  "check that it is the broker's file, and that it was written whole");
   }
-  return Reader(file, std::move(*properties), catalogue, logs).read(is_overridden);
+  Result<ServerProperties> server =
+      Reader(file, std::move(read->properties), catalogue, logs).read(is_overridden);
+  if (server && read->is_utf16)
+    server->warnings.push_back(file.string() + " is UTF-16, on which no broker starts; save it as UTF-8");
+  if (!server || !hidden) return server;
+  const std::string& warning =
+      server->warnings.emplace_back(fmt::format("{}:1: a byte-order mark hides {} from Kafka, so it does not "
+                                                "count here either; save the file without the mark",
+                                                file.string(), quote(hidden->key)));
+  if (hidden->key == kConnect) server->why_no_connect = warning;
+  return server;
 }
 
 Result<NextStart> files::read_next_start(const std::filesystem::path& file, const model::Catalogue& catalogue,
                                          const Settings& overrides) {
-  Result<std::vector<Property>> properties = read_properties(file);
-  if (!properties) return properties.error();
+  Result<BrokersFile> read = read_as_broker(file);
+  if (!read) return read.error();
   NextStart next{.file = file};
   for (const auto& [name, value] : overrides) {
     if (!catalogue.find_synonym(name)) continue;  // Any other may be a password.
-    properties->push_back({.key = name, .value = value});
+    read->properties.push_back({.key = name, .value = value});
     next.overrides[name] = value;
   }
   const auto is_beside_the_point = [&](std::string_view name) { return !catalogue.find_synonym(name); };
   Result<ServerProperties> server =
-      Reader(file, std::move(*properties), catalogue, LogsIdentity()).read(is_beside_the_point);
+      Reader(file, std::move(read->properties), catalogue, LogsIdentity()).read(is_beside_the_point);
   if (!server) return server.error();
   if (!server->defaults_known) return Error(ErrorCode::kNotFound, "it leaves a default to a config provider");
   next.defaults = std::move(server->defaults);

@@ -213,18 +213,6 @@ void Collection::read_counts(const Node* partitions, const Node* replicas, Desir
   if (replicas != nullptr) attempt([&] { topic.replication_factor = replicas->as_integer(1, kMaxReplicas); });
 }
 
-void Collection::refuse_octal(const Node* node) {
-  if (node == nullptr) return;
-  for (const Node& child : node->children) refuse_octal(&child);
-  if (!node->is_plain || node->text.size() < 2 || !node->text.starts_with('0') || !all_digits(node->text))
-    return;
-  attempt([&] {
-    node->refuse(
-        quote(node->text) + " is ambiguous, as the tool that this file is for reads a leading zero as octal",
-        "drop the zero, or put a name in quotes");
-  });
-}
-
 void read_assignment(const Node& rows, DesiredTopic& topic) {
   for (const Node& row : rows.items()) {
     if (row.kind != Node::Kind::kList)

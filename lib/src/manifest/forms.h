@@ -51,8 +51,9 @@ class Collection {
   void allow_only(const Node& map, std::string_view what, const std::vector<std::string_view>& names);
   /// Either may be null.
   void read_counts(const Node* partitions, const Node* replicas, DesiredTopic& topic);
-  /// Kubernetes and topicctl read an unquoted `010` as 8.
-  void refuse_octal(const Node* node);
+  /// Respells the numbers and booleans under `node` as Kubernetes and topicctl hand them on. It refuses
+  /// `010`, which they read as 8.
+  void type_bare_values(Node& node);
   [[nodiscard]] const KeySpec* find_key(const std::string& name) const;
   [[nodiscard]] const ManifestOptions& options() const { return options_; }
 

@@ -50,7 +50,8 @@ void read_strimzi(const Node& root, Collection& into) {
   const Node& metadata = root.at("metadata");
   const Node* labels = metadata.find("labels");
   const Node* annotations = metadata.find("annotations");
-  const Node* spec = root.find("spec");
+  Node typed = root.find("spec") == nullptr ? Node() : root.at("spec");
+  const Node* spec = &typed;
   if (!into.is_wanted(root, member_of(labels, kClusterLabel))) return;
   if (const Node* managed = member_of(annotations, kManaged); managed != nullptr && !managed->as_boolean())
     return into.pass_over(root, "a topic with strimzi.io/managed: false");
@@ -59,7 +60,7 @@ void read_strimzi(const Node& root, Collection& into) {
 
   const Node* topic_name = member_of(spec, "topicName");
   const Node& name = topic_name != nullptr ? *topic_name : metadata.at("name");
-  into.refuse_octal(spec);
+  into.type_bare_values(typed);
   DesiredTopic topic{.name = name.as_text(), .take_broker_counts = true};
   into.read_counts(member_of(spec, "partitions"), member_of(spec, "replicas"), topic);
   if (const Node* config = member_of(spec, "config")) into.read_config(*config, topic);

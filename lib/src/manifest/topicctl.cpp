@@ -78,11 +78,11 @@ void read_topicctl(const Node& root, Collection& into) {
   Node expanded = root;
   expand_variables(expanded, into);
   const Node& meta = expanded.at("meta");
-  const Node& spec = expanded.at("spec");
+  Node spec = expanded.at("spec");
   if (!into.is_wanted(root, meta.find("cluster"))) return;
 
   DesiredTopic topic{.name = meta.at("name").as_text()};
-  into.refuse_octal(&spec);
+  into.type_bare_values(spec);
   into.read_counts(spec.find("partitions"), spec.find("replicationFactor"), topic);
   into.attempt([&] { read_settings(spec, into, topic); });
   if (const Node* placement = spec.find("placement"))

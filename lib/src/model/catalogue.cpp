@@ -2,31 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include <fmt/core.h>
 
 #include <topicconf/keys.h>
 #include <topicconf/topic_name.h>
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "model/releases.h"
 
 namespace topicconf::model {
 namespace {
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char c : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (c == to[i - 1] ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({row[i] + 1, row[i - 1] + 1, replaced}));
-    }
-  }
-  return row.back();
-}
 
 std::optional<std::size_t> look_up(const std::unordered_map<std::string_view, std::size_t>& indexes,
                                    std::string_view name) {
@@ -139,6 +126,11 @@ std::optional<std::size_t> Catalogue::find_custom(const KeySpec& spec) const noe
 std::optional<std::string> Catalogue::suggestion(std::string_view name) const {
   if (name.size() > 100) return std::nullopt;
   const std::string typed = to_lower(name);
+  if (typed == "num.partitions" || typed == "partitions")
+    return "give the number to `topicconf topics` as --partitions, or in a file beside the config";
+  if (typed.ends_with("replication.factor") || typed == "replication-factor" || typed == "replicas")
+    return "give the number to `topicconf topics --create` as --replication-factor, or in a file beside the "
+           "config";
   const auto named = [&](std::size_t index) {
     return fmt::format("{}{}", key(index).name, unit_warning(typed, key(index)));
   };
@@ -147,16 +139,14 @@ std::optional<std::string> Catalogue::suggestion(std::string_view name) const {
   if (const std::optional<std::size_t> index = find_synonym("log." + std::string(name)))
     return fmt::format("did you mean {}?", named(*index));
 
-  std::size_t best_distance = typed.size() / 3 + 1;
-  std::optional<std::size_t> best;
+  std::vector<std::string_view> known;
   for (const auto* names : {&by_name_, &by_synonym_}) {
-    for (const auto& [known, index] : *names) {
-      const std::size_t distance = edit_distance(typed, known);
-      if (distance < best_distance) std::tie(best_distance, best) = std::pair(distance, index);
-    }
+    for (const auto& [one, index] : *names) known.push_back(one);
   }
-  if (!best) return std::nullopt;
-  return fmt::format("did you mean {}?", named(*best));
+  const std::optional<std::string_view> meant = find_closest(typed, known);
+  if (!meant) return std::nullopt;
+  return fmt::format("did you mean {}?",
+                     named((by_name_.contains(*meant) ? by_name_ : by_synonym_).at(*meant)));
 }
 
 }  // namespace topicconf::model

@@ -16,25 +16,6 @@ namespace topicconf {
 namespace model {
 namespace {
 
-/// The digits of `8.64e+07` or `1000.0`, worked out on the text so that nothing is rounded.
-std::optional<std::string> whole_number_meant(std::string_view text) {
-  const std::string lower = to_lower(text);
-  const std::vector<std::string_view> parts = split(lower, 'e');
-  const std::vector<std::string_view> mantissa = split(parts[0], '.');
-  const std::string_view decimals = mantissa.size() == 2 ? mantissa[1] : "0";
-  const std::string_view power = parts.size() == 2 ? parts[1] : "0";
-  const std::optional<std::uint8_t> exponent =
-      to_integer<std::uint8_t>(power.starts_with('+') ? power.substr(1) : power);
-  if (parts.size() > 2 || mantissa.size() > 2 || !all_digits(mantissa[0]) || !all_digits(decimals) ||
-      !exponent || decimals.find_first_not_of('0', *exponent) != std::string_view::npos) {
-    return std::nullopt;
-  }
-  const std::optional<std::int64_t> number = to_integer<std::int64_t>(
-      fmt::format("{}{:0<{}}", mantissa[0], decimals.substr(0, *exponent), *exponent));
-  if (!number) return std::nullopt;
-  return std::to_string(*number);
-}
-
 bool can_be_unlimited(const KeySpec& key) {
   return key.unit != Unit::kNone && key.check.min < 0 && !key.since.empty();
 }
@@ -77,6 +58,24 @@ bool fits_int(std::string_view replica) {
 }
 
 }  // namespace
+
+std::optional<std::string> whole_number_meant(std::string_view text) {
+  const std::string lower = to_lower(text);
+  const std::vector<std::string_view> parts = split(lower, 'e');
+  const std::vector<std::string_view> mantissa = split(parts[0], '.');
+  const std::string_view decimals = mantissa.size() == 2 ? mantissa[1] : "0";
+  const std::string_view power = parts.size() == 2 ? parts[1] : "0";
+  const std::optional<std::uint8_t> exponent =
+      to_integer<std::uint8_t>(power.starts_with('+') ? power.substr(1) : power);
+  if (parts.size() > 2 || mantissa.size() > 2 || !all_digits(mantissa[0]) || !all_digits(decimals) ||
+      !exponent || decimals.find_first_not_of('0', *exponent) != std::string_view::npos) {
+    return std::nullopt;
+  }
+  const std::optional<std::int64_t> number = to_integer<std::int64_t>(
+      fmt::format("{}{:0<{}}", mantissa[0], decimals.substr(0, *exponent), *exponent));
+  if (!number) return std::nullopt;
+  return std::to_string(*number);
+}
 
 Result<void> check_key_count(std::size_t keys) {
   if (keys <= kMaxKeys) return {};

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <topicconf/units.h>
+
 #include "base/text.h"
 #include "judge/consequences.h"
 #include "judge/hazards.h"
@@ -114,6 +116,22 @@ Result<void> check_whole(const model::Catalogue& catalogue, TopicOutcome& outcom
   return {};
 }
 
+/// For a new time that is odd as milliseconds, and whole days or hours as seconds.
+void warn_of_seconds(TopicOutcome& outcome) {
+  using namespace std::chrono_literals;
+  for (const Difference& step : differences(outcome.config_before, outcome.config_after)) {
+    const KeySpec* key = find_builtin_key(step.key);
+    const std::int32_t number = to_integer<std::int32_t>(step.after.value_or("")).value_or(0);
+    if (key == nullptr || key->unit != Unit::kMilliseconds || number <= 0) continue;
+    const std::chrono::milliseconds given(number);
+    const std::chrono::seconds meant(number);
+    if ((meant % 24h != 0s || given % 1min == 0s) && (meant % 1h != 0s || given % 1s == 0s)) continue;
+    judge::warn(outcome, "seconds",
+                fmt::format("{}={} is {}, as it counts milliseconds; did you mean {}?", step.key, number,
+                            format_duration(given), format_duration(meant)));
+  }
+}
+
 Error unless_forced(const std::string& cause, const std::string& remedy) {
   return {ErrorCode::kRefused, cause, remedy + ", or write it anyway with --force"};
 }
@@ -174,6 +192,7 @@ Result<void> plan_config(const ClusterView& view, const WriteOptions& options, c
       return unless_forced(consequence.cause, "set a lower min.insync.replicas, or give it more replicas");
     judge::warn(outcome, std::move(consequence));
   }
+  if (!options.is_rollback) warn_of_seconds(outcome);
   return {};
 }
 

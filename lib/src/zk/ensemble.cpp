@@ -1,3 +1,5 @@
+#include <arpa/inet.h>
+
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -18,6 +20,11 @@ bool is_host(std::string_view host, std::string_view punctuation) {
   });
 }
 
+bool is_ipv6(std::string_view host) {
+  in6_addr address{};
+  return inet_pton(AF_INET6, std::string(host.substr(0, host.find('%'))).c_str(), &address) == 1;
+}
+
 }  // namespace
 
 Result<Endpoint> Endpoint::parse(std::string_view text, std::uint16_t default_port) {
@@ -29,7 +36,8 @@ Result<Endpoint> Endpoint::parse(std::string_view text, std::uint16_t default_po
   std::string_view host = text.substr(0, colon);
   const bool bracketed = host.starts_with('[') && host.ends_with(']');
   if (bracketed) host = host.substr(1, host.size() - 2);
-  if (!is_host(host, bracketed ? ":.%" : "._-")) return malformed("has no valid host");
+  // With no brackets, ZooKeeper's own client takes what follows the last colon for the port.
+  if (!is_host(host, bracketed || is_ipv6(host) ? ":.%" : "._-")) return malformed("has no valid host");
 
   const std::uint16_t port = colon == std::string_view::npos
                                  ? default_port

@@ -16,6 +16,7 @@ import kafka.server.KafkaConfig;
 import org.apache.kafka.admin.AdminUtils;
 import org.apache.kafka.admin.BrokerMetadata;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.server.config.ServerTopicConfigSynonyms;
 import org.apache.kafka.storage.internals.log.LogConfig;
 
@@ -93,6 +94,15 @@ final class Oracle {
       throw new UncheckedIOException(impossible);
     }
     return properties;
+  }
+
+  /** As a starting broker reads its file. */
+  static Object loadProperties(JsonNode file) {
+    try {
+      return Utils.loadProps(file.asText());
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   static Map<String, String> values(LogConfig config) {

@@ -71,6 +71,8 @@ public final class Peer {
         return Oracle.each(request.get("cases"), Oracle::place);
       case "properties":
         return Oracle.each(request.get("cases"), Oracle::parseProperties);
+      case "files":
+        return Oracle.each(request.get("cases"), Oracle::loadProperties);
       default:
         throw new IllegalArgumentException("no such call: " + request);
     }

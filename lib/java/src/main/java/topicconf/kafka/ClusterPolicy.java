@@ -6,7 +6,7 @@ import org.apache.kafka.server.policy.AlterConfigPolicy;
 import org.apache.kafka.server.policy.CreateTopicPolicy;
 
 /**
- * Holds requests to Kafka's Admin API to the policy in /topicconf/policy. docs/jvm.md gives its limits.
+ * Holds requests to Kafka's Admin API to the policy in /topicconf/policy. docs/policy.md gives its limits.
  *
  * <pre>
  * create.topic.policy.class.name=topicconf.kafka.ClusterPolicy
