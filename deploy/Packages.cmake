@@ -1,6 +1,7 @@
 # The Debian packages that `./dev package` makes.
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The topicconf project")
+# Debian requires an address. The project has none, so this is one of those that are reserved for that.
+set(CPACK_PACKAGE_CONTACT "The topicconf project <nobody@topicconf.invalid>")
 set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
@@ -34,6 +35,9 @@ set(CPACK_DEBIAN_MANIFEST_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_MANIFEST_DESCRIPTION "The shared library that reads manifests and policies from YAML.")
 set(CPACK_DEBIAN_MANIFEST_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_MANIFEST_PACKAGE_DEPENDS "${library} (= ${PROJECT_VERSION})")
+foreach(component LIBRARY MANIFEST)
+  set(CPACK_DEBIAN_${component}_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_SOURCE_DIR}/debian/triggers")
+endforeach()
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${PROJECT_BINARY_DIR}/lib")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
@@ -46,10 +50,13 @@ set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "${library} (= ${PROJECT_VERSION}),
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_RECOMMENDS
     "libzookeeper-mt-dev, libsqlite3-dev, libre2-dev, libfmt-dev, libyaml-dev, libboost-url1.81-dev, libssl-dev, libsasl2-dev")
 
+configure_file(debian/changelog.in changelog)
+execute_process(COMMAND gzip -9nkf "${CMAKE_CURRENT_BINARY_DIR}/changelog" COMMAND_ERROR_IS_FATAL ANY)
 foreach(pair service=topicconf library=${library} manifest=${manifest} development=libtopicconf-dev)
   string(REPLACE = ";" pair ${pair})
   list(POP_FRONT pair component package)
-  install(FILES debian/copyright DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/${package}" COMPONENT ${component} EXCLUDE_FROM_ALL)
+  install(FILES debian/copyright "${CMAKE_CURRENT_BINARY_DIR}/changelog.gz"
+          DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/${package}" COMPONENT ${component} EXCLUDE_FROM_ALL)
 endforeach()
 
 include(CPack)

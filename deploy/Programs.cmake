@@ -4,6 +4,12 @@ install(FILES topicconf.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completi
         COMPONENT runtime)
 install(FILES topicconf.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME topicconfd
         COMPONENT runtime)
+# Debian's zsh looks in one folder, and others' in another.
+set(zsh_dir vendor-completions)
+if(TOPICCONF_BUNDLE)
+  set(zsh_dir site-functions)
+endif()
+install(FILES topicconf.zsh DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/${zsh_dir}" RENAME _topicconf COMPONENT runtime)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs/" TYPE DOC COMPONENT runtime)
 # The README is the manual's index, and here it and the changelog lie beside the pages.
 foreach(page README.md CHANGELOG.md)

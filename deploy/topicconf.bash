@@ -1,26 +1,17 @@
 # shellcheck shell=bash
-# Completion for topicconf and topicconfd. The words come from their own --help, so they cannot fall behind.
+# Completion for topicconf and topicconfd. The programs themselves give the words.
 
 _topicconf() {
-  local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} command=("$1") words
-  if [[ $1 != *topicconfd ]]; then
-    if ((COMP_CWORD == 1)); then
-      words=$("$1" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z-]*\) .*/\1/p')
-      mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
-      return
-    fi
-    command+=("${COMP_WORDS[1]}")
-  fi
+  # Bash's own words are split at each = and :, so the line is split again.
+  local line=${COMP_LINE:0:COMP_POINT} words
+  read -ra words <<<"$line"
+  [[ $line != *[[:space:]] ]] || words+=("")
+  mapfile -t COMPREPLY < <("$1" --complete "${words[@]:1}" 2>/dev/null)
 
-  local help
-  help=$("${command[@]}" --help 2>/dev/null)
-  if [[ $word == -* ]]; then
-    words=$(sed -n 's/^  \(--[a-z-]*\).*/\1/p' <<<"$help")
-  elif [[ $previous =~ ^--[a-z-]+$ ]]; then
-    # A flag with choices shows them as a|b. Anything else falls back on file names.
-    words=$(sed -n "s/^  $previous \([a-z0-9]*|[a-z0-9|]*\).*/\1/p" <<<"$help" | tr '|' ' ')
-  fi
-  mapfile -t COMPREPLY < <(compgen -W "${words:-}" -- "$word")
+  local word=${words[-1]}
+  local typed=${word%"${word##*[=:]}"}
+  COMPREPLY=("${COMPREPLY[@]#"$typed"}")
+  [[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace 2>/dev/null
 }
 
 complete -o default -F _topicconf topicconf topicconfd

@@ -11,7 +11,7 @@ PACKAGING_PACKAGES=(dpkg-dev file)
 DIST_PACKAGES=(cmake ninja-build pkgconf dpkg-dev file gcc libc6-dev make tcl python3-six unicode-data rpm)
 # To run what is shipped: on glibc 2.28 alone, and under a systemd of our own.
 SHIPPED_TEST_PACKAGES=(bubblewrap cpio mmdebstrap procps systemd-container)
-TEST_PACKAGES=("${PACKAGING_PACKAGES[@]}" systemd openssl chromium chromium-driver git musl)
+TEST_PACKAGES=("${PACKAGING_PACKAGES[@]}" systemd openssl chromium chromium-driver git musl zsh)
 # The KDC itself is only unpacked; these are what it and its clients need.
 KERBEROS_PACKAGES=(krb5-user libkadm5srv-mit12 libkdb5-10 libverto-libev1)
 KAFKA_PACKAGES=(maven default-jdk-headless)

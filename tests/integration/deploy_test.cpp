@@ -55,26 +55,43 @@ TEST_F(Deploy, EverySettingInTheSampleConfigExists) {
   EXPECT_GT(settings, 10U);
 }
 
-TEST_F(Deploy, TheRuntimePackageHasItsDependenciesManPagesAndCompletion) {
+TEST_F(Deploy, TheRuntimePackageHasItsDependenciesAndManPages) {
   EXPECT_TRUE(has(read_file(root / "control/control"), "libzookeeper-mt2"));
   for (const std::string package :
-       {"topicconf", "libtopicconf2", "libtopicconf-manifest2", "libtopicconf-dev"})
+       {"topicconf", "libtopicconf2", "libtopicconf-manifest2", "libtopicconf-dev"}) {
     EXPECT_TRUE(has(read_file(root / ("usr/share/doc/" + package + "/copyright")), "Apache-2.0"));
+    EXPECT_EQ(run({"dpkg-parsechangelog", "--show-field", "Source", "--file",
+                   root / ("usr/share/doc/" + package + "/changelog.gz")})
+                  .out,
+              "topicconf\n");
+  }
   EXPECT_TRUE(has(read_file(root / "usr/share/doc/topicconf/README.md"), "](runbook-disk.md)"));
   EXPECT_EQ(read_file(root / "control/conffiles"), "/etc/topicconf/topicconfd.conf\n");
   EXPECT_TRUE(has(run({"zcat", root / "usr/share/man/man1/topicconf-configs.1.gz"}).out, ".B \\-\\-wait\n"));
   EXPECT_TRUE(has(run({"zcat", root / "usr/share/man/man8/topicconfd.8.gz"}).out, ".SH EXAMPLES"));
-  const auto complete = [&](const Words& words) {
-    return run(Words{
-                   "bash", "-c",
-                   R"(. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _topicconf "$1"; echo "${COMPREPLY[*]}")",
-                   root / "usr/share/bash-completion/completions/topicconf", root / "usr/bin/topicconf"} +
-               words)
+}
+
+TEST_F(Deploy, BashAndZshComplete) {
+  tree.create_topic("orders");
+  const auto bash = [&](const std::string& line) {
+    return run({"bash", "-c",
+                R"(. "$0"; COMP_LINE="$1 $2"; COMP_POINT=${#COMP_LINE}; _topicconf "$1"; echo "${COMPREPLY[*]}")",
+                root / "usr/share/bash-completion/completions/topicconf", root / "usr/bin/topicconf", line})
         .out;
   };
-  EXPECT_EQ(complete({"ro"}), "rollback\n");
-  EXPECT_EQ(complete({"topics", "--wa"}), "--wait --wait-brokers --wait-timeout\n");
-  EXPECT_EQ(complete({"get", "--output", ""}), "text json\n");
+  EXPECT_EQ(bash("ro"), "rollback\n");
+  EXPECT_EQ(bash("topics --wa"), "--wait --wait-brokers --wait-timeout\n");
+  EXPECT_EQ(bash("get --output "), "text json\n");
+  EXPECT_EQ(bash("configs --zookeeper " + ensemble + " --topic=o"), "orders\n");
+
+  const std::string setup =
+      "fpath=(" + root / "usr/share/zsh/vendor-completions" + " $fpath); autoload compinit; compinit -u -D\n";
+  Process zsh({"script", "--quiet", "--command", "exec zsh -f", "/dev/null"},
+              {"TERM=xterm", "TOPICCONF_ZOOKEEPER=" + ensemble, "PATH=" + root / "usr/bin:/usr/bin:/bin"});
+  zsh.type(setup + "topicconf get o\t" + "retention.m\t\n");
+  ASSERT_EVENTUALLY(has(zsh.out(), "604800000")) << zsh.out();
+  zsh.type("exit\n");
+  zsh.wait();
 }
 
 TEST_F(Deploy, TheDevelopmentPackageBuildsTheExampleBroker) {
@@ -95,6 +112,7 @@ TEST_F(Deploy, TheSharedLibraryHasAPackageThatNeedsNoYaml) {
   const std::string library = ask("--info", "libtopicconf2");
   EXPECT_TRUE(has(library, "libzookeeper-mt2"));
   EXPECT_TRUE(has(library, "shlibs"));
+  EXPECT_TRUE(has(library, "triggers"));
   EXPECT_FALSE(has(library, "yaml"));
   EXPECT_TRUE(has(ask("--field", "libtopicconf-manifest2"), "libyaml-0"));
   EXPECT_TRUE(has(ask("--field", "libtopicconf-dev"), "libtopicconf2 (= "));
