@@ -105,7 +105,7 @@ TEST_F(Jvm, TheNativeLibraryShowsOneSymbolAndTheGuideCompiles) {
       run({"nm", "--dynamic", "--defined-only", "-j", program("../lib/java/native/libtopicconf-jni.so")}).out,
       "JNI_OnLoad\n");
   passes({"javac", "--release", "8", "-cp", built("topicconf.jar"),
-          dir.write("Tiering.java", code_blocks("java.md", "java").at(0))});
+          dir.write("Tiering.java", code_blocks("c-api.md", "java").at(0))});
 }
 
 }  // namespace

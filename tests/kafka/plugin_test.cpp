@@ -1,4 +1,4 @@
-// A real Kafka broker with the jar on its class path, and the lines of docs/jvm.md among its properties.
+// A real Kafka broker with the jar on its class path, and the lines of docs/policy.md among its properties.
 #include <topicconf/properties.h>
 
 #include "embedding/code_blocks.h"
@@ -28,7 +28,7 @@ class KafkaPlugin : public ClusterTest {
                    {"controlled.shutdown.enable", false},
                    {"topicconf.state.dir", dir / "state"},
                    {"topicconf.ready.timeout.ms", 60'000}};
-    config.update(to_settings(must(parse_properties(code_blocks("jvm.md", "properties").at(0), "jvm.md"))));
+    config.update(to_settings(must(parse_properties(code_blocks("policy.md", "properties").at(0), "policy.md"))));
     config.update(more);
     std::string failure = ask("start", {{"config", config}});
     running_ = failure.empty();

@@ -22,7 +22,7 @@ class SecuredKafka : public ::testing::Test {
                      "false\ncontrolled.shutdown.enable=false\n"
                      "topicconf.id=plug-in\ntopicconf.ready.timeout.ms=60000\nzookeeper.connect=" +
                          ensemble + "\nlisteners=PLAINTEXT://" + port.address() +
-                         "\nlog.dirs=" + dir / "logs\n" + code_blocks("jvm.md", "properties").at(0) + more);
+                         "\nlog.dirs=" + dir / "logs\n" + code_blocks("policy.md", "properties").at(0) + more);
   }
   void start_broker(const std::string& properties, const Words& jvm = {}) {
     kafka.emplace(jvm + Words{"-Djava.security.auth.login.config=" + dir / "jaas.conf"});

@@ -13,7 +13,7 @@ namespace {
 /// The variables that the manual gives its sidecar, with each of its folders below `dir`.
 Words sidecar_environment(const TempDir& dir) {
   Words variables = {"TOPICCONF_CONFIG="};
-  for (const std::string& line : lines_of(code_blocks("containers.md", "yaml").at(0))) {
+  for (const std::string& line : lines_of(code_blocks("service.md", "yaml").at(0))) {
     const std::size_t name = line.find("TOPICCONF_");
     if (name == std::string::npos) continue;
     const std::size_t colon = line.find(": ", name);
@@ -42,7 +42,9 @@ TEST(OldGlibc, AGuardedBrokerAndItsSidecarDoTheMainJobOnASecuredEnsemble) {
   broker.create("orders", retention_of(kForEver));
   broker.produce("orders", kRecords);
 
-  dir.write("etc/kafka/server.properties", read_file(broker.properties_file()) + tls_properties("p12"));
+  dir.write("etc/kafka/server.properties",
+            read_file(broker.properties_file()) + tls_properties("jks") +
+                "zookeeper.ssl.truststore.location=" + certificates() / "trust.rc2");
   const Words environment = sidecar_environment(dir);
   const Process daemon(on_old_glibc() + Words{unpacked() / "bin/topicconfd"}, environment);
   const auto command = [&](const Words& arguments) {
