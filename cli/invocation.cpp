@@ -280,7 +280,7 @@ Result<AdminOptions> Invocation::admin_options() {
   // Taken before $TOPICCONF_ZOOKEEPER fills in: a remedy is for the shell at hand, which has that variable.
   AdminOptions options{.set_acl = set_acl_, .timeout = timeout_, .command_flags = command_flags()};
   if (const Result<void> complete = connection_.complete(); !complete) return complete.error();
-  if (const std::optional<std::string> why = connection_.say_why_no_login()) note_once(*why);
+  if (const std::optional<std::string> why = connection_.say_why_no_login()) warn_once(*why);
   connection_.apply_to(options);
   if (has_agent()) {
     if (const Result<void> asked = ask_agent(options); !asked) return asked.error();

@@ -110,8 +110,11 @@ Result<Exit> dispatch(Arguments arguments) {
     print(fmt::format("topicconf {}", kLibraryVersion));
     return Exit::kDone;
   }
-  if (name != "--help" && name != "-h" && name != "help") return run_command(name, rest);
-  if (!rest.empty()) return run_command(rest.front(), std::array{"--help"});
+  const auto asks_for_help = [](std::string_view word) {
+    return word == "--help" || word == "-h" || word == "help";
+  };
+  if (!asks_for_help(name)) return run_command(name, rest);
+  if (!rest.empty() && !asks_for_help(rest.front())) return run_command(rest.front(), std::array{"--help"});
   print_usage();
   return Exit::kDone;
 }

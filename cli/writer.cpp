@@ -115,7 +115,7 @@ Result<Exit> Writer::finish(Admin& admin, const Result<WriteReport>& report, con
   for (const std::string& warning : report->warnings) warn(warning);
   if (std::ranges::any_of(report->topics, &TopicOutcome::assumed_defaults)) note_assumed_defaults();
   const bool was_idle = !report->written && !options_.dry_run && !report->topics.empty();
-  const std::string undo = report->written ? say_how_to_undo(call_, *report) : "";
+  const std::string undo = report->written ? say_how_to_undo(call_, report->topics) : "";
   call_.name_cluster(was_idle ? "nothing needed to change, so nothing was written" : undo);
 
   api::Json json = call_.json() ? api::write_json(*report, options_.dry_run, undo_for(call_)) : api::Json();

@@ -89,6 +89,8 @@ Result<void> Connection::complete() {
     if (!tls_certificate.empty()) tls.certificate = tls_certificate;
     if (!tls_key.empty()) tls.key = tls_key;
   }
+  if (jaas_file.empty() && !jaas_section.empty())
+    return Error(ErrorCode::kInvalidArgument, "--jaas-section has no file", "give --jaas-file too");
   if (!jaas_file.empty()) {
     Result<std::optional<SaslLogin>> found = SaslLogin::find_in_jaas(jaas_file, jaas_section);
     if (!found) return found.error().at("--jaas-file");
@@ -104,7 +106,9 @@ Result<void> Connection::complete() {
 
 std::optional<std::string> Connection::say_why_no_login() const {
   if (jaas_file.empty() || credentials.sasl) return std::nullopt;
-  return jaas_file + " has no section for ZooKeeper, so there is no login, as for its broker";
+  return jaas_file +
+         " has no section that is known to be for ZooKeeper, so there is no login; if its broker has one, "
+         "give --jaas-section";
 }
 
 Error no_zookeeper() {

@@ -1,6 +1,7 @@
 // Flags from the service's file. Its syntax is that of Java's properties, with the habits of other config
 // files.
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -12,6 +13,21 @@
 
 namespace topicconf::common {
 namespace {
+
+/// Blanks the headings and the comments that Java does not know, and keeps a comment from going on in the
+/// next line.
+std::string to_properties(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const std::string_view line = trim(take_line(text));
+    const bool has_comment = std::ranges::any_of(std::array{" #", " ;", "\t#", "\t;"}, [&](const char* mark) {
+      return line.find(mark) != std::string_view::npos;
+    });
+    if (!line.starts_with(';') && !line.starts_with('[')) plain += line;
+    plain += has_comment ? " \n" : "\n";
+  }
+  return plain;
+}
 
 /// Without its quotes, and without a comment after it.
 Result<std::string> to_bare_value(std::string_view text) {
@@ -32,10 +48,9 @@ Result<std::string> to_bare_value(std::string_view text) {
 }
 
 bool is_template(std::string_view text) {
-  return text.starts_with('$') ||
-         std::ranges::any_of(
-             std::initializer_list<std::string_view>{"{{", "{%", "${", "<%"},
-             [&](std::string_view mark) { return text.find(mark) != std::string_view::npos; });
+  return text.starts_with('$') || text.starts_with("~/") ||
+         std::ranges::any_of(std::array{"{{", "{%", "${", "<%", "<no value>"},
+                             [&](const char* mark) { return text.find(mark) != std::string_view::npos; });
 }
 
 /// `state_dir` and `--state-dir` both stand for that flag.
@@ -47,11 +62,11 @@ std::string to_flag_name(std::string key) {
 }  // namespace
 
 Result<void> Flags::fill_from(const std::filesystem::path& file, Unknown unknown) {
-  const Result<std::vector<Property>> properties = read_properties(file);
+  const Result<std::string> whole = read_text_file(file);
+  const Result<std::vector<Property>> properties =
+      whole ? parse_properties(to_properties(*whole), file.string()) : whole.error();
   if (!properties) return properties.error();
   for (const Property& property : *properties) {
-    if (property.key.starts_with(';') || (property.key.starts_with('[') && property.key.ends_with(']')))
-      continue;
     const std::string line = fmt::format("{}:{}", file.string(), property.line);
     const std::string place = fmt::format("{}: {}", line, printable(property.key));
     const std::string name = to_flag_name(property.key);
@@ -63,7 +78,7 @@ Result<void> Flags::fill_from(const std::filesystem::path& file, Unknown unknown
     if (is_template(property.key) || is_template(*text))
       return Error(ErrorCode::kInvalidArgument,
                    "this is a template or a variable, and nothing fills those in here",
-                   "render the file first")
+                   "render the file first, or write the value out")
           .at(place);
     if (!is_known) {
       const std::string meant = find_meant(name).value_or("--config");
@@ -75,7 +90,7 @@ Result<void> Flags::fill_from(const std::filesystem::path& file, Unknown unknown
           .at(place);
     }
     // A template leaves a value empty where it has none. Only an empty id has a meaning.
-    if (text->empty() && name != "--id" && !flag->placeholder.empty()) continue;
+    if (text->empty() && name != "--id") continue;
     if (const Result<void> set = flag->set(*text); !set) return set.error().at(place);
     flag->line = line;
     flag->text = *text;

@@ -119,8 +119,8 @@ std::string default_socket(const std::string& state_dir) {
 Result<void> check(const common::Flags& flags, const Options& options) {
   for (const auto& [name, time] :
        {std::pair("--session-timeout", options.agent.session_timeout),
-        std::pair("--change-expiry", options.agent.change_expiry.value_or(options.agent.collect_interval)),
         std::pair("--gc-interval", options.agent.collect_interval),
+        std::pair("--change-expiry", options.agent.change_expiry.value_or(options.agent.collect_interval)),
         std::pair("--http-timeout", options.http_timeout),
         std::pair("--on-change-debounce", options.on_change_debounce),
         std::pair("--on-change-timeout", options.on_change_timeout)}) {

@@ -132,11 +132,12 @@ class ApplyCommand {
     const Result<WriteReport> report = admin.apply(plan, options, show_progress(options.dry_run, json));
     if (!report) return report.error();
     json.set("written", report->written);
-    report_applied(*report);
+
     if (!plan.unmet.empty())
       warn(counted(plan.unmet.size(), "topic") + " will still differ, until a reassignment");
     if (!call_.json() && report->written && !plan.changes.empty())
       print(fmt::format("Applied {}.", counted(plan.changes.size(), "change")));
+    report_applied(call_, plan, *report);
     return writer_.wait(admin, *report, json);
   }
 

@@ -202,7 +202,9 @@ class DoctorCommand {
       edit.path = diagnosis.problem.subject;
       print_edit(edit);
       for (const Problem& loss : diagnosis.side_effects)
-        print(danger("  ! MAY DELETE DATA: " + printable(loss.message())));
+        holds_results()
+            ? shout("warning", fmt::format("the repair of {} may delete data: {}", edit.path, loss.message()))
+            : print(danger("  ! MAY DELETE DATA: " + printable(loss.message())));
     }
   }
 

@@ -75,7 +75,7 @@ Result<Exit> apply_legacy(Invocation& call, const Writer& writer, const std::str
     return agreed.error();
   const Result<WriteReport> report = admin->apply(*plan, options, show_progress(options.dry_run));
   if (!report) return report.error();
-  report_applied(*report);
+  report_applied(call, *plan, *report);
 
   api::Json json = api::plan_json(*plan, legacy.notes, undo_for(call));
   json.update({{"dry_run", options.dry_run}, {"written", report->written}});

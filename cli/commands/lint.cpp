@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <topicconf/server_properties.h>
 #include <topicconf/text.h>
 
 #include "cli/command.h"
@@ -11,7 +12,7 @@
 namespace topicconf::cli {
 namespace {
 
-Result<LintReport> lint_files(const Invocation& call, const TopicFiles& files) {
+Result<LintReport> lint_files(const Invocation& call, const TopicFiles& files, WriteOptions options) {
   Result<Manifest> manifest = files.read(call);
   if (!manifest) return manifest.error();
   if (manifest->plan)
@@ -22,7 +23,11 @@ Result<LintReport> lint_files(const Invocation& call, const TopicFiles& files) {
   if (!ignored) return ignored.error();
   if (!manifest->ignore.empty())
     std::erase_if(manifest->topics, [&](const DesiredTopic& topic) { return ignored->matches(topic.name); });
-  return lint_declared(manifest->topics, call.local_policy().value_or(Policy()), call.stated_options());
+  const AdminOptions brokers = call.stated_options();
+  std::ranges::for_each(
+      ServerProperties::read(brokers.server_properties, brokers.custom_keys).value_or({}).warnings, warn);
+  options.policy = call.local_policy();
+  return lint_declared(manifest->topics, options, brokers);
 }
 
 Result<LintReport> lint_cluster(Invocation& call) {
@@ -40,6 +45,10 @@ Result<Exit> run_lint(Arguments arguments) {
               "policy.yaml -f topics/ --severity error");
   TopicFiles files;
   files.declare(flags);
+  WriteOptions options;
+  flags.toggle("--allow-unknown", options.allow_unknown,
+               "With -f: pass keys that are not known, as `apply` then would");
+  flags.toggle("--force", options.force, "With -f: the same for what may harm a broker");
   std::string least = "advice";
   flags.choice("--severity", {"advice", "warning", "error"}, least, "Leave out findings below this");
   Invocation call;
@@ -47,9 +56,10 @@ Result<Exit> run_lint(Arguments arguments) {
   if (const auto ended = call.parse(flags, arguments)) return *ended;
 
   const bool of_files = !files.names.empty();
-  if (!of_files && flags.given("--cluster")) return flags.misuse("--cluster goes only with -f");
+  if (!of_files && (flags.given("--cluster") || options.allow_unknown || options.force))
+    return flags.misuse("--cluster, --allow-unknown and --force go only with -f");
 
-  Result<LintReport> report = of_files ? lint_files(call, files) : lint_cluster(call);
+  Result<LintReport> report = of_files ? lint_files(call, files, options) : lint_cluster(call);
   if (!report) return report.error();
   std::vector<Problem>& findings = report->findings;
   if (least != "advice") {

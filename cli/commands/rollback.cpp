@@ -54,7 +54,7 @@ Exit return_records(const Invocation& call, Admin& admin, const Writer& writer, 
   Result<RecordsPlan> plan = admin.plan_records(request, options);
   if (!plan && plan.error().code() == ErrorCode::kNotFound) {
     if (!admin.roster().value_or({}).brokers.empty())
-      note("no record comes back, as " + plan.error().cause());
+      warn("no record comes back, as " + plan.error().cause());
     return Exit::kDone;
   }
   if (plan && !options.dry_run) {
@@ -118,7 +118,7 @@ Result<Exit> run_rollback(Arguments arguments) {
     same ? explain_nothing(rollback, *plan)
          : print(fmt::format("Completed the {} of topic '{}'.", plan->title, outcome.topic));
   };
-  if (!plan->why_nothing.empty()) note(plan->why_nothing);
+  if (!plan->why_nothing.empty()) warn(plan->why_nothing);
   const auto attempt = [&](const WriteOptions& terms) { return admin->alter_topics(edits, terms); };
   const Writer::Sequel sequel = [&](const WriteReport& report, api::Json& json) {
     json.update({{"why_nothing", api::or_null(plan->why_nothing)},

@@ -87,20 +87,20 @@ api::Undo undo_for(const Invocation& call) {
   return [&call](const TopicOutcome& outcome) { return undo_command(call, outcome, {outcome.topic}); };
 }
 
-std::string say_how_to_undo(const Invocation& call, const WriteReport& report) {
+std::string say_how_to_undo(const Invocation& call, const std::vector<TopicOutcome>& outcomes) {
   std::vector<std::string> parts;
   std::set<std::string> limits;
   bool grew = false;
   bool cuts = false;
   bool is_whole = true;
-  for (const TopicOutcome& outcome : report.topics) {
+  for (const TopicOutcome& outcome : outcomes) {
     if (!outcome.undo.limit.empty() && limits.insert(outcome.undo.limit).second && limits.size() == 1)
       parts.push_back(outcome.undo.limit);
     grew =
         grew || (outcome.action == Action::kAltered && outcome.assignment_after != outcome.assignment_before);
     if (!undo_command(call, outcome, {}).empty()) {
       cuts = cuts || outcome.undo.allow_data_loss;
-    } else if (outcome.config_before != outcome.config_after) {
+    } else if (outcome.config_before != outcome.config_after || outcome.action == Action::kCreated) {
       is_whole = false;
       if (!outcome.config_before.empty())
         parts.push_back(
@@ -108,7 +108,7 @@ std::string say_how_to_undo(const Invocation& call, const WriteReport& report) {
     }
   }
   if (limits.size() > 1) parts.emplace_back("for the other topics, see `topicconf trash`");
-  if (const std::vector<std::string> commands = undo_commands(call, report.topics); !commands.empty()) {
+  if (const std::vector<std::string> commands = undo_commands(call, outcomes); !commands.empty()) {
     if (grew) parts.emplace_back("new partitions are for good");
     if (cuts) parts.emplace_back("going back may itself delete data");
     parts.push_back(

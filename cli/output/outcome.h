@@ -20,7 +20,7 @@ void print_diff(const TopicOutcome& outcome);
 api::Undo undo_for(const Invocation& call);
 
 /// For a write's one line: the command that undoes all of it, and what that cannot do. It may be empty.
-std::string say_how_to_undo(const Invocation& call, const WriteReport& report);
+std::string say_how_to_undo(const Invocation& call, const std::vector<TopicOutcome>& outcomes);
 
 std::string say_finding(Problem finding);
 /// On standard output, where findings are the result.

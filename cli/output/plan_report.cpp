@@ -8,6 +8,7 @@
 
 #include "cli/command.h"
 #include "cli/output/outcome.h"
+#include "cli/output/remarks.h"
 
 namespace topicconf::cli {
 namespace {
@@ -70,11 +71,23 @@ void print_plan(const ClusterInfo& cluster, const ApplyPlan& plan) {
 
 void show_plan(const Invocation& call, const ApplyPlan& plan) {
   call.json() ? call.name_cluster() : print_plan(call.cluster(), plan);
+  if (holds_results() && !call.json()) {
+    Remarks().show({.topics = plan.changes});
+    for (const Problem& finding : plan.findings) {
+      if (severity_of(finding) > Severity::kAdvice) warn(say_finding(finding));
+    }
+  }
   std::ranges::for_each(plan.warnings, warn);
   if (std::ranges::any_of(plan.changes, &TopicOutcome::assumed_defaults)) note_assumed_defaults();
 }
 
-void report_applied(const WriteReport& report) {
+void report_applied(const Invocation& call, const ApplyPlan& plan, const WriteReport& report) {
+  constexpr std::size_t kMostInOneLine = 20;
+  if (report.written && !call.json() && !plan.changes.empty())
+    call.name_cluster(
+        plan.changes.size() <= kMostInOneLine
+            ? say_how_to_undo(call, plan.changes)
+            : "the plan shows the old values, and `topicconf history` keeps them where an agent runs");
   std::ranges::for_each(report.warnings, warn);
   std::map<std::string, std::vector<std::string>> topics_by_warning;
   for (const TopicOutcome& outcome : report.topics) {

@@ -11,7 +11,7 @@ namespace topicconf::cli {
 void show_plan(const Invocation& call, const ApplyPlan& plan);
 
 /// The warnings that only came up as the plan was applied.
-void report_applied(const WriteReport& report);
+void report_applied(const Invocation& call, const ApplyPlan& plan, const WriteReport& report);
 /// Reports each obstacle, and fails if there is one.
 Result<void> check_obstacles(const ApplyPlan& plan);
 

@@ -87,7 +87,7 @@ void report_left_out(const std::vector<Problem>& problems) {
   }
   for (const auto& [code, count] : counts) {
     if (count > kMostShown)
-      note(fmt::format("{} more are left out as {}; --output json lists them", count - kMostShown, code));
+      warn(fmt::format("{} more are left out as {}; --output json lists them", count - kMostShown, code));
   }
 }
 

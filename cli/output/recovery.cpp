@@ -26,6 +26,8 @@ void print_recovered_topic(const RecoveryPlan::Topic& topic) {
   if (!topic.topic_id.empty()) what += ", with the id " + topic.topic_id;
   print(printable(fmt::format("+ {}: {}", change.topic, what)) +
         danger(change.may_delete_data || change.deletes_data ? "  MAY DELETE DATA" : ""));
+  if (holds_results() && (change.may_delete_data || change.deletes_data))
+    shout("warning", fmt::format("topic {}: its restored config may delete data", change.topic));
   print_config_diff(change);
   constexpr std::size_t kMostShown = 10;
   const std::size_t partitions = change.assignment_after.size();

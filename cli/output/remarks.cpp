@@ -53,8 +53,7 @@ void Remarks::add(const TopicOutcome& outcome, bool written) {
   for (const Problem& problem : outcome.problems)
     add(topic, {problem.deletes_data ? Weight::kLoss : Weight::kWarning, problem.code, problem.message()});
   const DeletionForecast forecast = outcome.forecast.value_or(DeletionForecast());
-  for (std::size_t i = 0; i < forecast.sentences.size(); ++i)
-    add(topic, {Weight::kNote, fmt::format("forecast {}", i), forecast.sentences[i]});
+  for (const std::string& sentence : forecast.sentences) add(topic, {Weight::kNote, "forecast", sentence});
   if (outcome.revert)
     add(topic, {Weight::kNote, "revert",
                 (written ? "" : "if this is written, ") + say_when_reverted(*outcome.revert)});
@@ -63,7 +62,7 @@ void Remarks::add(const TopicOutcome& outcome, bool written) {
   if (outcome.overwritten)
     add(topic, {Weight::kWarning, topic, "its config znode held: " + *outcome.overwritten});
   if (outcome.undo.cuts_protected)
-    add(topic, {Weight::kNote, "protected", "going back may delete data that is protected"});
+    add(topic, {Weight::kNote, "protected", "it is protected, and going back may delete its data"});
 }
 
 void Remarks::add(const Problem& finding) {
@@ -75,28 +74,31 @@ void Remarks::add(const Problem& finding) {
 }
 
 void Remarks::say(bool is_brief) {
-  struct Count {
-    std::size_t remarks = 0;
-    std::size_t unsaid_topics = 0;
+  struct Kind {
+    std::set<std::string> told;  ///< The topics that stand for it.
+    std::set<std::string> untold;
     Weight weight = Weight::kNote;
   };
-  std::map<std::string, Count> counts;
-  const auto tell = [](Weight weight, const std::string& text) {
-    weight == Weight::kNote ? note(text) : (weight == Weight::kLoss ? shout : aside)("warning", text);
+  std::map<std::string, Kind> kinds;
+  const auto tell = [&](Weight weight, const std::vector<std::string>& topics, const std::string& text) {
+    // Each topic that loses data is named.
+    const std::string line = name_topics(topics, is_brief && weight != Weight::kLoss) + text;
+    weight == Weight::kNote ? note(line) : (weight == Weight::kLoss ? shout : aside)("warning", line);
   };
   for (const Remark& remark : pending_) {
-    Count& count = counts[remark.kind];
-    if (is_brief && ++count.remarks > kMostAlike && remark.topics != pending_.front().topics) {
-      count.unsaid_topics += remark.topics.size();
-      count.weight = std::max(count.weight, remark.weight);
+    Kind& kind = kinds[remark.kind];
+    if (!is_brief || kind.told.size() < kMostAlike) kind.told.insert(remark.topics.front());
+    if (kind.told.contains(remark.topics.front())) {
+      tell(remark.weight, remark.topics, remark.text);
     } else {
-      tell(remark.weight, name_topics(remark.topics, is_brief) + remark.text);
+      kind.untold.insert(remark.topics.begin(), remark.topics.end());
+      kind.weight = std::max(kind.weight, remark.weight);
     }
   }
-  for (const auto& [kind, count] : counts) {
-    if (count.unsaid_topics > 0)
-      tell(count.weight, fmt::format("the like goes for {} [{}]", counted(count.unsaid_topics, "more topic"),
-                                     kind.substr(0, kind.find(' '))));
+  for (const auto& [name, kind] : kinds) {
+    if (!kind.untold.empty())
+      tell(kind.weight, {kind.untold.begin(), kind.untold.end()},
+           fmt::format("likewise, with other figures [{}]", name));
   }
   pending_.clear();
   by_text_.clear();

@@ -15,7 +15,8 @@ class Remarks {
  public:
   /// The warnings and forecasts of a write that is yet to be agreed to. Every topic is named.
   void show_losses(const std::vector<TopicOutcome>& changes);
-  /// Those of a report that have not been shown yet, and its findings. Of many alike, the rest are counted.
+  /// Those of a report that have not been shown yet, and its findings. Of many alike, only a few are spelled
+  /// out.
   void show(const WriteReport& report);
 
  private:

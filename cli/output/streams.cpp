@@ -37,6 +37,11 @@ void write_to(std::FILE* stream, std::string_view text) {
   std::ignore = std::fwrite(text.data(), 1, text.size(), stream);
 }
 
+bool is_news(const std::string& text) {
+  static std::set<std::string> said;
+  return said.insert(text).second;
+}
+
 std::string coloured(int descriptor, std::string_view colour, std::string_view text) {
   if (text.empty() || isatty(descriptor) == 0 || !common::environment("NO_COLOR").empty() ||
       common::environment("TERM") == "dumb")
@@ -60,8 +65,11 @@ void note(std::string_view text) {
 }
 
 void note_once(const std::string& text) {
-  static std::set<std::string> said;
-  if (said.insert(text).second) note(text);
+  if (is_news(text)) note(text);
+}
+
+void warn_once(const std::string& text) {
+  if (is_news(text)) warn(text);
 }
 
 void warn(std::string_view text) { aside("warning", text); }
@@ -78,6 +86,8 @@ void shout(std::string_view label, std::string_view text) {
 void be_quiet() { quiet().is_on = true; }
 
 void hold_results() { quiet().holds_results = quiet().is_on; }
+
+bool holds_results() { return quiet().holds_results; }
 
 void show_held_results() { write_to(stdout, std::exchange(quiet().held, {})); }
 

@@ -181,7 +181,7 @@ class OneLine : public Replicated {
     await_default("172800000");
     admit_ana();
     EXPECT_TRUE(has(request({"delete", "orders"}), "protected by the policy"));
-    EXPECT_TRUE(has(command({"history", "--author", "ana", "--topic", "orders"}), "604800"));
+    EXPECT_TRUE(has(command({"history", "--author", "ana", "--topic", "orders"}), "10m4.8s"));
     EXPECT_TRUE(has(command({"restore", "--all", "--yes"}), "to restore."));
   }
 

@@ -237,7 +237,7 @@ TEST_F(Knowing, TheLocalAgentIsUsedIfItFollowsTheSameCluster) {
                {"TOPICCONF_ZOOKEEPER=" + zookeeper,
                 "TOPICCONF_CONFIG=" + dir.write("conf", "socket=" + daemon.socket())});
   };
-  EXPECT_TRUE(has(on_host(ensemble, {"history"}).out, "172800000"));
+  EXPECT_TRUE(has(on_host(ensemble, {"history"}).out, "1d → 2d"));
   Tree(ensemble + "-other").init();
   EXPECT_TRUE(
       has(on_host(ensemble + "-other", {"rollback", "orders"}).err, "no guard or service is running"));

@@ -117,8 +117,7 @@ TEST_F(Consenting, ADeletionByPatternListsItsTopicsAndAsksButANameIsItsOwnConsen
   for (int i = 0; i < 8; ++i) tree.create_topic("tmp" + std::to_string(i));
   const Words pattern = {"topics", "--delete", "--topic", "tmp.*"};
   const std::string refused = expect_no_write(1, pattern);
-  for (int i = 0; i < 8; ++i)
-    EXPECT_TRUE(has(refused, "topic tmp" + std::to_string(i) + ": this deletes it"));
+  EXPECT_TRUE(has(refused, "topics tmp0, tmp1, tmp2, tmp3, tmp4, tmp5, tmp6, tmp7: this is a deletion"));
   EXPECT_EQ(on_terminal(pattern, "y", [&] { tree.create_topic("tmp-late"); }).exit, 0);
   EXPECT_EQ(tree.children("/admin/delete_topics").size(), 8U);
   EXPECT_TRUE(has(expect(0, {"topics", "--delete", "--topic", "orders"}), "a deletion cannot be undone"));
@@ -233,7 +232,7 @@ TEST_F(Consenting, NothingLeadsToACutOfAStateTopic) {
   expect(0, {"topics", "--create", "--topic", "dbhistory.shop", "--replica-assignment", "0"});
   EXPECT_EQ(stored("dbhistory.shop"), Settings());
   const std::string said = expect(0, altering("dbhistory.shop", "retention.ms=-1"));
-  EXPECT_TRUE(has(said, "going back may delete data of dbhistory.shop, which is protected"));
+  EXPECT_TRUE(has(said, "dbhistory.shop: it is protected, and going back may delete its data"));
   EXPECT_FALSE(has(said, "to undo"));
 }
 

@@ -58,17 +58,27 @@ TEST_F(Manners, AWriteThatNeedsNoAttentionAddsOneLineWhoseCommandUndoesIt) {
   }
 }
 
+TEST_F(Manners, SoDoesApply) {
+  const Outcome outcome =
+      cli({"apply", "--yes", "-f", dir.write("t.yaml", "topics: {t00: {config: {flush.ms: 7}}}")});
+  ASSERT_EQ(lines_of(outcome.err).size(), 1) << outcome.err;
+  const std::string undo = outcome.err.substr(outcome.err.find("to undo: ") + 9);
+  ASSERT_EQ(run({"bash", "-c", program("") + undo}).exit, 0);
+  EXPECT_EQ(stored("t00"), retention_of("172800000"));
+}
+
 TEST_F(Manners, NothingIsSaidOnceForEachTopicButAQuestionNamesThemAll) {
   const Outcome refused = cli(altering(all, "retention.ms=1d"));
   EXPECT_EQ(refused.exit, 1);
   EXPECT_TRUE(has(refused.err, "t18, t19: retention.ms falls from 2d to 1d"));
   const Outcome cut = cli(altering(all, "retention.ms=1d") + Words{"--allow-data-loss"});
-  EXPECT_TRUE(has(cut.err, "topics t00, t01, t02 and 17 more: retention.ms falls from 2d to 1d"));
+  EXPECT_TRUE(has(cut.err, "t18, t19: retention.ms falls from 2d to 1d"));
   for (const Outcome& outcome : {refused, cut}) EXPECT_LT(lines_of(outcome.err).size(), 7) << outcome.err;
 
   for (int i = 0; i < 20; ++i)
     tree.put_config(fmt::format("t{:02}", i), retention_of(std::to_string(90'000'000 + i)));
-  EXPECT_TRUE(has(cli(altering(all, "retention.ms=1d") + Words{"--allow-data-loss"}).err, "17 more topics"));
+  EXPECT_TRUE(has(cli(altering(all, "retention.ms=1d") + Words{"--allow-data-loss"}).err,
+                  "t18, t19: likewise, with other figures [retention-cut]"));
 }
 
 TEST_F(Manners, WhatAQuestionShowedIsNotShownAgain) {
@@ -98,6 +108,12 @@ TEST_F(Manners, QuietLeavesWarningsErrorsAndWhatWasAskedFor) {
   ASSERT_EVENTUALLY(has(asking.out(), "[y/N]"));
   EXPECT_TRUE(has(asking.out(), "+ flush.ms=7"));
   EXPECT_EQ(expect(0, apply + Words{"--yes"}), "");
+  dir.write("t.yaml", "topics: {t01: {config: {retention.ms: 2592000}}, t02: {config: {retention.ms: 30d}}}");
+  const Outcome slip = cli(apply + Words{"--yes", "--allow-data-loss"});
+  EXPECT_EQ(slip.out, "");
+  for (const char* warning :
+       {"t01: retention.ms falls from 2d to 43m12s", "did you mean 30d?", "[retention]"})
+    EXPECT_TRUE(has(slip.err, warning));
 }
 
 TEST_F(Manners, DangerHasColourOnlyOnATerminalThatWantsIt) {
@@ -169,6 +185,9 @@ TEST(LintOfFiles, NeedsNoCluster) {
                            "did you mean 1d?", "[key:min.insync.replicas]", "problem: topic d ("})
     EXPECT_TRUE(has(said, part));
   EXPECT_TRUE(has(lint(1, "topics:\n  a: {config: {retention.ms: soon}}"), "t.yaml:2"));
+
+  EXPECT_TRUE(has(lint(2, "topics: {x.y: {}, x_y: {}}"), "collides with the topic x.y"));
+  lint(0, "topics: {a: {config: {acme.key: 1}}}", {"--allow-unknown"});
 
   const std::string zstd = "topics: {a: {config: {compression.type: zstd}}}";
   lint(0, zstd);

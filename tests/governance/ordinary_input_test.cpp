@@ -172,8 +172,8 @@ TEST_F(OrdinaryInput, SecondsAreShownForWhatTheyAreAndAskedAbout) {
 
 TEST_F(OrdinaryInput, TheServicesFileReadsAsSuchFilesAreWritten) {
   const std::string file =
-      dir.write("conf", "[topicconfd]\n; by a template\nzookeeper = \"" + ensemble +
-                            "\" # all\nstate_dir = " + dir / "state" + "  # big disk\nexport-dir: '" +
+      dir.write("conf", "[the service]\n; was on D:\\\nzookeeper = \"" + ensemble +
+                            "\" # all\nstate_dir = " + dir / "state" + "  # big disk E:\\\nexport-dir: '" +
                             dir / "out #1" + "'\nlisten =\nrestore-invalid = No\n--id=one\n");
   const Daemon service(dir, {"--config", file});
   ASSERT_EVENTUALLY(std::filesystem::exists(dir / "state/cache.db") &&
@@ -187,6 +187,7 @@ TEST_F(OrdinaryInput, AFaultInTheServicesFileNamesItsLine) {
        Settings{{"stat-dir = /x", "stat-dir: there is no such setting; did you mean state-dir?"},
                 {"state-dir = {{ data }}/state", "state-dir: this is a template"},
                 {"state-dir = \"/x", "state-dir: its quotes"},
+                {"state-dir = <no value>", "state-dir: this is a template"},
                 {"gc-interval = 0", "gc-interval must be more than 0"},
                 {"id = a b", "id may hold only"},
                 {"on-change = /absent", "on-change: /absent is not an executable"},

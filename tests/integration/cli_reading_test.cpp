@@ -91,7 +91,9 @@ TEST_F(Reading, AnUnreachableZooKeeperIsNamedAndNothingElseIsPrinted) {
 TEST_F(Reading, EveryCommandHasHelpWithAnExample) {
   const Lines usage = lines_of(cli({"--help"}).out);
   std::size_t commands = 0;
-  for (auto line = std::ranges::find(usage, "Commands:") + 1; !line->empty(); ++line, ++commands) {
+  for (auto line = usage.begin(); line != std::ranges::find(usage, "Examples:"); ++line) {
+    if (!line->starts_with("  ")) continue;
+    ++commands;
     const std::string name = line->substr(2, line->find(' ', 2) - 2);
     const Outcome help = cli({name, "--help"});
     EXPECT_EQ(help.exit, 0);

@@ -79,7 +79,7 @@ TEST_F(Environment, TheCommandFindsADaemonThatHasTheSameVariables) {
                     shared)
                 .exit,
             0);
-  EXPECT_TRUE(has(command({"history"}, shared).out, "777600000"));
+  EXPECT_TRUE(has(command({"history"}, shared).out, "→ 9d"));
 
   Tree other(ensemble + "/other");
   other.init();

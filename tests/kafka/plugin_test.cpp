@@ -28,7 +28,8 @@ class KafkaPlugin : public ClusterTest {
                    {"controlled.shutdown.enable", false},
                    {"topicconf.state.dir", dir / "state"},
                    {"topicconf.ready.timeout.ms", 60'000}};
-    config.update(to_settings(must(parse_properties(code_blocks("policy.md", "properties").at(0), "policy.md"))));
+    config.update(
+        to_settings(must(parse_properties(code_blocks("policy.md", "properties").at(0), "policy.md"))));
     config.update(more);
     std::string failure = ask("start", {{"config", config}});
     running_ = failure.empty();

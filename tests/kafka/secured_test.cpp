@@ -21,8 +21,8 @@ class SecuredKafka : public ::testing::Test {
                      "broker.id=1\nzookeeper.set.acl=true\nlog.retention.hours=72\nlog.cleaner.enable="
                      "false\ncontrolled.shutdown.enable=false\n"
                      "topicconf.id=plug-in\ntopicconf.ready.timeout.ms=60000\nzookeeper.connect=" +
-                         ensemble + "\nlisteners=PLAINTEXT://" + port.address() +
-                         "\nlog.dirs=" + dir / "logs\n" + code_blocks("policy.md", "properties").at(0) + more);
+                         ensemble + "\nlisteners=PLAINTEXT://" + port.address() + "\nlog.dirs=" +
+                         dir / "logs\n" + code_blocks("policy.md", "properties").at(0) + more);
   }
   void start_broker(const std::string& properties, const Words& jvm = {}) {
     kafka.emplace(jvm + Words{"-Djava.security.auth.login.config=" + dir / "jaas.conf"});

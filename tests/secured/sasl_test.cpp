@@ -54,7 +54,7 @@ TEST_F(Digest, TakesTheSectionThatTheBrokerDoes) {
   command(0, Words{"init", "--jaas-section", "ZooClient"} + flags);
 
   dir.write("jaas", server);
-  EXPECT_TRUE(has(command(0, Words{"topics", "--list"} + flags), "there is no login, as for its broker"));
+  EXPECT_TRUE(has(command(0, Words{"topics", "--list"} + flags), "so there is no login"));
 }
 
 TEST_F(Digest, AWrongPasswordIsNamed) {

@@ -61,7 +61,7 @@ TEST(OldGlibc, AGuardedBrokerAndItsSidecarDoTheMainJobOnASecuredEnsemble) {
                "--allow-data-loss", "--wait-brokers", "--wait-timeout", "50s"});
   EXPECT_TRUE(altered.starts_with("0 ") && has(altered, "applied by 2 of 2")) << altered;
   EXPECT_EQ(broker.runs("orders"), "2592000000");
-  EXPECT_TRUE(has(command({"history"}), "2592000000"));
+  EXPECT_TRUE(has(command({"history"}), "→ 30d"));
   EXPECT_TRUE(has(command({"usage"}), "orders"));
 
   Tree tree(zookeeper.server().address() + "/kafka", "");

@@ -107,7 +107,11 @@ TEST(Jaas, ReadsTheClientSection) {
   EXPECT_TRUE(fails(read("Client { m required username="), kBad, "lacks a username or a password"));
   EXPECT_TRUE(fails(read("Client { m required username=a password=\"${zk.password}\"; };"), kBad,
                     "takes its password from a property"));
-  EXPECT_TRUE(fails(read("broker.id=1"), kBad, "no JAAS section at all"));
+  EXPECT_TRUE(fails(read("// to do"), kBad, "no JAAS section at all"));
+  for (const char* second :
+       {"Client m required username=a password=b; };", "Client { m required password=a{b}c; };"})
+    EXPECT_TRUE(fails(read(std::string("KafkaServer { m required; };\n") + second), kBad,
+                      "jaas.conf:2: this is not JAAS"));
   EXPECT_EQ(must(read(R"(Client { m required username=a password="b\tc"; };)")).password, "b\tc");
 }
 

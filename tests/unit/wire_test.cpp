@@ -134,7 +134,7 @@ TEST(Ensemble, ParsesKafkasConnectStrings) {
   EXPECT_EQ(must(Ensemble::parse(" a:1, b ,[::1]:3/kafka/x ")).to_string(), "a:1,b:2181,[::1]:3/kafka/x");
   EXPECT_EQ(must(Ensemble::parse("a:1/")).chroot, "");
   EXPECT_EQ(must(Ensemble::parse("a:,,b:1,/k")).to_string(), "a:2181,b:1/k");
-  for (const char* text : {"", ",/k", ":1", "a:0", "a:65536", "a:x", "a b:1", "::1:2181", "a:1/k/", "a:1//k",
+  for (const char* text : {"", ",/k", ":1", "a:0", "a:65536", "a:x", "a b:1", "::1", "a:1/k/", "a:1//k",
                            "a:1/k,b:2/k", "zk://a:1", "/k"}) {
     EXPECT_FALSE(Ensemble::parse(text)) << text;
   }

@@ -121,7 +121,7 @@ struct LintReport {
 
 /// Judges declared topics as if they were new, and asks no cluster. Of `brokers`, only the defaults, the
 /// custom keys and the version count. What `apply` would refuse of a config is among the `problems`.
-Result<LintReport> lint_declared(const std::vector<DesiredTopic>& topics, const Policy& policy,
+Result<LintReport> lint_declared(const std::vector<DesiredTopic>& topics, const WriteOptions& options = {},
                                  const AdminOptions& brokers = {});
 
 /// Every call blocks, on the caller's thread; one thread at a time may use an Admin.

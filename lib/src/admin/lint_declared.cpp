@@ -9,6 +9,7 @@
 #include "files/setup.h"
 #include "model/image.h"
 #include "plan/config.h"
+#include "plan/new_names.h"
 #include "plan/plan.h"
 
 namespace topicconf {
@@ -32,7 +33,8 @@ Result<plan::ClusterView> suppose_empty_cluster(const AdminOptions& brokers) {
   return view;
 }
 
-void lint_one(const plan::ClusterView& view, const DesiredTopic& topic, LintReport& report) {
+void lint_one(const plan::ClusterView& view, const DesiredTopic& topic, const WriteOptions& options,
+              plan::NewNames& names, LintReport& report) {
   const plan::Counts counts =
       plan::counts_of(view, {.partitions = topic.partitions.value_or(0),
                              .replication_factor = topic.replication_factor.value_or(0),
@@ -43,8 +45,10 @@ void lint_one(const plan::ClusterView& view, const DesiredTopic& topic, LintRepo
 
   TopicOutcome outcome{.topic = topic.name, .action = TopicOutcome::Action::kCreated};
   const std::string place = topic.place.empty() ? "" : " (" + topic.place + ")";
-  const Result<void> sound = plan::plan_config(
-      view, {}, edit, Settings(), static_cast<std::size_t>(counts.replication_factor.value_or(0)), outcome);
+  Result<void> sound = names.claim(topic.name);
+  if (sound)
+    sound = plan::plan_config(view, options, edit, Settings(),
+                              static_cast<std::size_t>(counts.replication_factor.value_or(0)), outcome);
   if (!sound)
     return report.problems.push_back(
         fmt::format("topic {}{}: {}", topic.name, place, sound.error().message()));
@@ -63,14 +67,15 @@ void lint_one(const plan::ClusterView& view, const DesiredTopic& topic, LintRepo
 
 }  // namespace
 
-Result<LintReport> lint_declared(const std::vector<DesiredTopic>& topics, const Policy& policy,
+Result<LintReport> lint_declared(const std::vector<DesiredTopic>& topics, const WriteOptions& options,
                                  const AdminOptions& brokers) {
   return guarded([&]() -> Result<LintReport> {
     Result<plan::ClusterView> view = suppose_empty_cluster(brokers);
     if (!view) return view.error();
-    view->policy = policy;
+    view->policy = options.policy.value_or(Policy());
+    plan::NewNames names({});
     LintReport report{.topics = topics.size()};
-    for (const DesiredTopic& topic : topics) lint_one(*view, topic, report);
+    for (const DesiredTopic& topic : topics) lint_one(*view, topic, options, names, report);
     std::ranges::stable_sort(report.findings, std::greater(), &Problem::level);
     return report;
   });

@@ -96,15 +96,27 @@ struct Section {
   Settings options{};
 };
 
-std::vector<Section> to_sections(const std::vector<Token>& tokens) {
+/// An error quotes no word, as that may be a password.
+Result<std::vector<Section>> to_sections(const std::vector<Token>& tokens, const std::string& origin) {
+  const auto malformed = [&](const Token& token) {
+    return Error(
+        ErrorCode::kInvalidArgument,
+        fmt::format("{}:{}: this is not JAAS, as a brace is missing or misplaced", origin, token.line),
+        "give the file that the broker gets as -Djava.security.auth.login.config");
+  };
   std::vector<Section> sections;
-  for (auto brace = tokens.begin(); brace != tokens.end(); ++brace) {
-    if (brace == tokens.begin() || !brace->is("{")) continue;
-    Section& section = sections.emplace_back(Section{(brace - 1)->text, (brace - 1)->line});
-    for (auto at = brace + 1; at != tokens.end() && !at->is(";") && !at->is("}") && !at->is("{"); ++at) {
-      if (at == brace + 1) section.module = at->text;
-      if (at->is("=") && at + 1 != tokens.end()) section.options[(at - 1)->text] = (at + 1)->text;
+  for (auto at = tokens.begin(); at != tokens.end(); ++at) {
+    if (at->is(";")) continue;
+    if (at + 1 == tokens.end() || !(at + 1)->is("{")) return malformed(*at);
+    Section& section = sections.emplace_back(Section{at->text, at->line});
+    const auto body = at + 2;
+    at = std::find_if(body, tokens.end(), [](const Token& token) { return token.is("{") || token.is("}"); });
+    for (auto word = body; word != at && !word->is(";"); ++word) {
+      if (word == body) section.module = word->text;
+      if (word->is("=") && word + 1 != at) section.options[(word - 1)->text] = (word + 1)->text;
     }
+    if (at == tokens.end()) break;
+    if (at->is("{")) return malformed(*at);
   }
   return sections;
 }
@@ -123,7 +135,9 @@ Result<std::optional<Section>> choose_section(std::string_view text, const std::
                                               const std::string& named) {
   const Result<std::vector<Token>> tokens = tokenise(text, origin);
   if (!tokens) return tokens.error();
-  std::vector<Section> sections = to_sections(*tokens);
+  Result<std::vector<Section>> read = to_sections(*tokens, origin);
+  if (!read) return read.error();
+  std::vector<Section>& sections = *read;
   if (sections.empty())
     return Error(ErrorCode::kInvalidArgument, origin + " has no JAAS section at all",
                  "give the file that the broker gets as -Djava.security.auth.login.config");

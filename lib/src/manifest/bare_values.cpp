@@ -41,13 +41,14 @@ void Collection::type_bare_values(Node& node) {
   const KeySpec* key = find_key(node.key);
   const bool is_whole = key == nullptr ? node.key != "topicName"
                                        : key->type == ValueType::kInt || key->type == ValueType::kLong;
-  if (is_whole) node.text = to_whole_number(node.text).value_or(node.text);
+  const std::string written = node.text;
+  if (is_whole) node.text = to_whole_number(written).value_or(written);
   if (key != nullptr && key->type == ValueType::kBoolean)
     node.text = to_boolean(node.text).value_or(node.text);
   if (node.text.size() < 2 || !node.text.starts_with('0') || !all_digits(node.text)) return;
   attempt([&] {
     node.refuse(
-        quote(node.text) + " is ambiguous, as the tool that this file is for reads a leading zero as octal",
+        quote(written) + " is ambiguous, as the tool that this file is for reads a leading zero as octal",
         "drop the zero, or put a name in quotes");
   });
 }

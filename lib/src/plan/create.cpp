@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 #include <random>
 #include <utility>
 
@@ -13,27 +12,17 @@
 #include "model/image.h"
 #include "model/placement.h"
 #include "plan/config.h"
+#include "plan/new_names.h"
 #include "plan/plan.h"
 #include "znode/paths.h"
 
 namespace topicconf::plan {
 namespace {
 
-constexpr std::size_t kLongestNewName = 249;
-
-/// Kafka's metric names do not tell `.` from `_`.
-std::string metric_name(std::string topic) {
-  std::ranges::replace(topic, '.', '_');
-  return topic;
-}
-
 class CreatePlanner {
  public:
-  CreatePlanner(const ClusterView& view, const WriteOptions& options) : view_(view), options_(options) {
-    for (const std::string& name : view.all_topics) {
-      if (may_collide(name)) by_metric_name_.emplace(metric_name(name), name);
-    }
-  }
+  CreatePlanner(const ClusterView& view, const WriteOptions& options)
+      : view_(view), options_(options), names_(view.all_topics) {}
 
   Result<void> add(const NewTopic& topic) {
     const znode::Topic& stored = view_.topics.at(topic.name);
@@ -63,7 +52,7 @@ class CreatePlanner {
 
  private:
   Result<void> describe(const NewTopic& topic, TopicOutcome& outcome) {
-    if (Result<void> free = claim_name(topic.name); !free) return free;
+    if (Result<void> free = names_.claim(topic.name); !free) return free;
     const bool constrained = std::ranges::any_of(view_.info.defaults, [](const BrokerDefaults& broker) {
       return broker.traits && broker.traits->constrains_placement;
     });
@@ -115,22 +104,6 @@ class CreatePlanner {
     }
   }
 
-  Result<void> claim_name(const std::string& name) {
-    if (name.size() > kLongestNewName) {
-      return Error(ErrorCode::kInvalidArgument, "the name is too long",
-                   fmt::format("use at most {} characters", kLongestNewName));
-    }
-    if (name == "__cluster_metadata")
-      return Error(ErrorCode::kInvalidArgument, "KRaft reserves this name", "choose another");
-    const auto [holder, free] = by_metric_name_.emplace(metric_name(name), name);
-    if (free || holder->second == name) return {};
-    return Error(
-        ErrorCode::kAlreadyExists,
-        fmt::format("the name collides with the topic {}, as Kafka's metrics do not tell '.' from '_'",
-                    holder->second),
-        "choose another");
-  }
-
   Result<Assignment> assign(const NewTopic& topic, TopicOutcome& outcome) {
     if (topic.assignment.empty()) {
       const auto [partitions, replicas] = counts_of(view_, topic);
@@ -170,14 +143,12 @@ class CreatePlanner {
 
   const ClusterView& view_;
   const WriteOptions& options_;
-  std::map<std::string, std::string> by_metric_name_;
+  NewNames names_;
   std::mt19937_64 random_{view_.seed};
   Plan plan_;
 };
 
 }  // namespace
-
-bool may_collide(std::string_view topic) { return topic.find_first_of("._") != std::string_view::npos; }
 
 Result<Plan> plan_create(const ClusterView& view, const std::vector<NewTopic>& topics,
                          const WriteOptions& options, const OnFault& go_on) {
