@@ -11,6 +11,7 @@
 #include <array>
 
 #include "base/encoding.h"
+#include "zk/asio/byte_reader.h"
 
 namespace topicconf::zk {
 namespace {
@@ -38,41 +39,14 @@ std::string as_java_chars(const std::string& password) {
   return bytes;
 }
 
-/// Past the end, it gives nothing, and is no longer sound.
-class JksReader {
- public:
-  explicit JksReader(std::string_view bytes) : rest_(bytes) {}
-
-  std::string_view take(std::size_t size) {
-    is_sound_ = is_sound_ && size <= rest_.size();
-    const std::string_view taken = rest_.substr(0, is_sound_ ? size : 0);
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
-  std::uint32_t number(std::size_t size = 4) {
-    std::uint32_t value = 0;
-    for (const char byte : take(size)) value = value << 8U | static_cast<unsigned char>(byte);
-    return value;
-  }
-  std::string_view counted(std::size_t size_of_length = 4) { return take(number(size_of_length)); }
-
-  std::shared_ptr<X509> certificate(bool has_type) {
-    if (has_type) counted(2);
-    const std::string_view der = counted();
-    const unsigned char* at = octets(der);
-    std::shared_ptr<X509> read(d2i_X509(nullptr, &at, std::ssize(der)), X509_free);
-    require(read != nullptr);
-    return read;
-  }
-
-  void require(bool holds) { is_sound_ = is_sound_ && holds; }
-  [[nodiscard]] bool is_sound() const { return is_sound_; }
-  [[nodiscard]] std::size_t left() const { return rest_.size(); }
-
- private:
-  std::string_view rest_;
-  bool is_sound_ = true;
-};
+std::shared_ptr<X509> take_certificate(ByteReader& in, bool has_type) {
+  if (has_type) in.take(in.get<std::uint16_t>());
+  const std::string_view der = in.take(in.get<std::uint32_t>());
+  const unsigned char* at = octets(der);
+  std::shared_ptr<X509> read(d2i_X509(nullptr, &at, std::ssize(der)), X509_free);
+  in.require(read != nullptr);
+  return read;
+}
 
 Error damaged_jks() {
   return {ErrorCode::kInvalidArgument, "it is a JKS store that is damaged or cut short",
@@ -112,30 +86,30 @@ Result<std::shared_ptr<EVP_PKEY>> open_key(std::string_view der, const std::stri
 }  // namespace
 
 Result<Store> read_jks(std::string_view bytes, const std::string& password, StoreUse use) {
-  JksReader in(bytes);
-  in.number();
-  const std::uint32_t version = in.number();
+  ByteReader in(bytes);
+  in.get<std::uint32_t>();
+  const auto version = in.get<std::uint32_t>();
   in.require(version == 1 || version == 2);
   Store store;
   std::string_view key;
-  for (std::uint32_t entries = in.number(); entries > 0 && in.is_sound(); --entries) {
-    const std::uint32_t kind = in.number();
+  for (auto entries = in.get<std::uint32_t>(); entries > 0 && in.sound(); --entries) {
+    const auto kind = in.get<std::uint32_t>();
     in.require(kind == kKeyEntry || kind == kTrustedEntry);
-    in.counted(2);  // Its alias.
-    in.take(8);     // Its date.
-    const std::string_view sealed = kind == kKeyEntry ? in.counted() : "";
+    in.take(in.get<std::uint16_t>());  // Its alias.
+    in.take(8);                        // Its date.
+    const std::string_view sealed = kind == kKeyEntry ? in.take(in.get<std::uint32_t>()) : "";
     const bool is_own = use == StoreUse::kIdentity && key.empty() && !sealed.empty();
     if (is_own) key = sealed;
-    const std::uint32_t chain = kind == kKeyEntry ? in.number() : 1;
-    for (std::uint32_t i = 0; i < chain && in.is_sound(); ++i) {
-      std::shared_ptr<X509> certificate = in.certificate(version == 2);
+    const std::uint32_t chain = kind == kKeyEntry ? in.get<std::uint32_t>() : 1;
+    for (std::uint32_t i = 0; i < chain && in.sound(); ++i) {
+      std::shared_ptr<X509> certificate = take_certificate(in, version == 2);
       // Java trusts a key's own certificate too, but not the rest of its chain.
       if (is_own || (use == StoreUse::kTrust && i == 0)) store.certificates.push_back(std::move(certificate));
     }
   }
-  const std::string_view contents = bytes.substr(0, bytes.size() - in.left());
+  const std::string_view contents = bytes.substr(0, bytes.size() - in.rest().size());
   const std::string_view digest = in.take(kDigestBytes);
-  if (!in.is_sound()) return damaged_jks();
+  if (!in.sound()) return damaged_jks();
   const std::string secret = as_java_chars(password);
   if (!password.empty() && digest != sha1(secret + std::string(kDigestPhrase) + std::string(contents)))
     return wrong_password();

@@ -4,6 +4,8 @@
 
 #include <boost/endian/conversion.hpp>
 
+#include "zk/asio/byte_reader.h"
+
 namespace topicconf::zk::packets {
 namespace {
 
@@ -73,17 +75,10 @@ class Out {
   std::string bytes_ = std::string(4, '\0');
 };
 
-/// After the first read past the end, every read gives zeros, and `result` nothing.
-class In {
+class In : public ByteReader {
  public:
-  explicit In(std::string_view bytes) : rest_(bytes) {}
+  using ByteReader::ByteReader;
 
-  std::string_view take(std::size_t size) {
-    sound_ = sound_ && size <= rest_.size();
-    const std::string_view taken = rest_.substr(0, sound_ ? size : 0);
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
   std::int32_t int32() { return get<std::int32_t>(); }
   std::int64_t int64() { return get<std::int64_t>(); }
   bool flag() { return get<std::int8_t>() != 0; }
@@ -92,9 +87,8 @@ class In {
   /// size. Null is -1.
   std::size_t count(std::size_t item_bytes) {
     const std::int32_t number = int32();
-    if (number < -1 || (number > 0 && static_cast<std::size_t>(number) > rest_.size() / item_bytes))
-      sound_ = false;
-    return sound_ && number > 0 ? static_cast<std::size_t>(number) : 0;
+    require(number == -1 || (number >= 0 && static_cast<std::size_t>(number) <= rest().size() / item_bytes));
+    return sound() && number > 0 ? static_cast<std::size_t>(number) : 0;
   }
   Stat stat() {
     Stat stat;
@@ -112,23 +106,10 @@ class In {
     return stat;
   }
 
-  [[nodiscard]] bool sound() const { return sound_; }
-  [[nodiscard]] std::string_view rest() const { return rest_; }
   template <class T>
   [[nodiscard]] std::optional<T> result(T value) const {
-    return sound_ ? std::optional(std::move(value)) : std::nullopt;
+    return sound() ? std::optional(std::move(value)) : std::nullopt;
   }
-
- private:
-  template <class T>
-  T get() {
-    T value = 0;
-    take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
-    return boost::endian::big_to_native(value);
-  }
-
-  std::string_view rest_;
-  bool sound_ = true;
 };
 
 Opcode opcode_of(const Request& request) { return kOpcodes.at(static_cast<std::size_t>(request.op)); }

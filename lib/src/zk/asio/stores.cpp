@@ -42,7 +42,6 @@ Result<Store> read_pem(const std::string& text, std::string password) {
                                                      : unusable("its key is damaged", "copy the file again");
 }
 
-// NOLINTBEGIN(clang-diagnostic-deprecated-declarations)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 /// Java 8 puts certificates under RC2. OpenSSL still has its code, but offers it only through a module, which
@@ -73,7 +72,6 @@ std::string decrypt_with_retired_cipher(const PKCS7_ENC_CONTENT& sealed, const s
   return plain.substr(0, static_cast<std::size_t>(done ? body + last : 0));
 }
 #pragma GCC diagnostic pop
-// NOLINTEND(clang-diagnostic-deprecated-declarations)
 
 /// Puts each such part of `whole` back in the clear.
 bool open_retired_parts(PKCS12& whole, const std::string& password) {
