@@ -140,6 +140,21 @@ TEST_F(TrashTest, RemembersARaiseOverARestart) {
   EXPECT_EQ(held(), 20);
 }
 
+TEST_F(TrashTest, GoesOnTryingToNoteARaise) {
+  options.longest_load = 10ms;  // It tries as often as that.
+  open();
+  logs.create(disk / "raised-0", {{20, 2h}}, {});
+  const fs::path obstacle = disk / "raised-0/topicconf.json.new";
+  fs::create_directory(obstacle);
+  logs.configure("raised", retention_of("-1"));
+  ASSERT_EVENTUALLY(log.count("the trash cannot note that raised-0 keeps more now") > 0);
+  fs::remove(obstacle);
+  open();
+  logs.load(disk / "raised-0", {});
+  logs.delete_segments("raised", 1);
+  EXPECT_EQ(held(), 20);
+}
+
 TEST_F(TrashTest, PutsBackOnlyWhatTheConfigKeeps) {
   cut();
   EXPECT_EQ(ask({{Kind::kPutBack, "orders"}}).logs.at(0).start, 500);

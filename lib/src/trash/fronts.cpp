@@ -1,5 +1,7 @@
 #include "trash/fronts.h"
 
+#include <algorithm>
+#include <fstream>
 #include <functional>
 #include <stdexcept>
 #include <utility>
@@ -11,6 +13,8 @@ namespace topicconf::trash {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::int64_t kBlockBytes = 1 << 20;
 
 void for_each_batch(const Segment& segment, const std::function<void(const usage::Batch&)>& take) {
   if (const Result<void> read = usage::read_batches(segment.stem(), segment.bytes, take); !read)
@@ -57,8 +61,17 @@ Segment front_of(Segment segment, std::int64_t end) {
 void write_front(const Segment& front, const std::string& ending, const fs::path& file) {
   if (ending == ".index") return replace_file(file, make_indexes(front).offsets);
   if (ending == ".timeindex") return replace_file(file, make_indexes(front).times);
-  fs::copy_file(front.stem() + ending, file);
-  if (ending == ".log") fs::resize_file(file, static_cast<std::uintmax_t>(front.bytes));
+  if (ending != ".log") return void(fs::copy_file(front.stem() + ending, file));
+  // The disk may have room for the front alone, so the rest is never copied.
+  std::ifstream whole(front.stem() + ending, std::ios::binary);
+  std::ofstream out(file, std::ios::binary);
+  std::string block(kBlockBytes, '\0');
+  for (std::int64_t left = front.bytes; left > 0 && whole && out; left -= kBlockBytes)
+    out.write(block.data(), whole.read(block.data(), std::min(left, kBlockBytes)).gcount());
+  out.close();
+  if (!whole || !out)
+    throw fs::filesystem_error("cannot copy", front.stem() + ending, file,
+                               std::error_code(errno, std::generic_category()));
 }
 
 }  // namespace topicconf::trash

@@ -86,13 +86,21 @@ Holds::Holds(const Options& options, Disks& disks, Logger log)
       holds_(load_holds(options.directories, log_)) {}
 
 void Holds::save_raises() {
-  while (true) {
-    const std::lock_guard lock(mutex_);
-    if (raised_.empty()) return;
-    const auto known = logs_.find(raised_.extract(raised_.begin()).value());
-    // Kafka may just have renamed its folder.
-    if (known != logs_.end())
-      std::ignore = try_to([&] { write_identity(known->second.folder, known->second.identity); });
+  std::unique_lock lock(mutex_);
+  const std::map<LogKey, int> due = std::exchange(raised_, {});
+  lock.unlock();
+  for (const auto& [key, failures] : due) {
+    const std::lock_guard for_one_log(mutex_);
+    const auto known = logs_.find(key);
+    if (known == logs_.end()) continue;
+    const KnownLog& log = known->second;
+    const Result<void> saved = try_to([&] { write_identity(log.folder, log.identity); });
+    if (saved) continue;
+    raised_[key] = failures + 1;
+    // At the first failure, Kafka may just have renamed the folder.
+    if (failures == 1)
+      log_.warn("the trash cannot note that {}-{} keeps more now, and will go on trying: {}", key.first,
+                key.second, saved.error().cause());
   }
 }
 
@@ -124,7 +132,7 @@ void Holds::see(const LogFacts& log) {
   }
   if (stored == known.identity) return;
   // Most changes keep as much as before, and a log must not wait for a disk over those.
-  if (stored && !is_cut && !before.empty()) return void(raised_.insert(entry->first));
+  if (stored && !is_cut && !before.empty()) return void(raised_.try_emplace(entry->first));
   write_identity(log.folder, known.identity);
 }
 

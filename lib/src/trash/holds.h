@@ -88,7 +88,7 @@ class Holds {
   std::map<LogKey, KnownLog> logs_;
   std::map<std::string, Hold> holds_;  ///< By log id.
   std::set<std::string> unsaved_;      ///< Holds that have missed a segment since their note was written.
-  std::set<LogKey> raised_;            ///< Logs whose files have earlier limits.
+  std::map<LogKey, int> raised_;       ///< Logs whose files have earlier limits, and the failures to save.
   std::set<std::string> to_watch_;
   std::map<LogKey, std::int64_t> to_erase_;
 };
