@@ -16,6 +16,20 @@ namespace {
 
 constexpr std::size_t kMostThroughZooKeeper = 10'000;
 
+/// Its effective values are given only where the entry's own do not show them.
+std::string describe_loss(const HistoryEntry& entry) {
+  const bool keeps_less = entry.keeps_less == true && entry.kind != ChangeKind::kDeleted;
+  if (!entry.cut) return keeps_less ? "keeps less" : "";
+  Cut cut = *entry.cut;
+  const std::vector<Difference> shown = differences(entry.before, entry.after);
+  for (const Difference& step : differences(cut.before, cut.after)) {
+    if (!entry.problem.empty() || std::ranges::count(shown, step) == 0) continue;
+    cut.before.erase(step.key);
+    cut.after.erase(step.key);
+  }
+  return (keeps_less ? "keeps less: " : "") + to_text(cut);
+}
+
 std::string describe(const HistoryEntry& entry) {
   std::string text = entry.problem.empty() ? to_text(differences(entry.before, entry.after)) : entry.problem;
   if (entry.skipped > 0 && entry.subject != HistorySubject::kGap)
@@ -26,8 +40,7 @@ std::string describe(const HistoryEntry& entry) {
   if (entry.broker) text += fmt::format(" [on broker {}]", *entry.broker);
   if (!entry.shadowed.empty())
     text += fmt::format(" [a higher layer hides {}]", fmt::join(entry.shadowed, ", "));
-  if (entry.keeps_less == true && entry.kind != ChangeKind::kDeleted) text += " [keeps less]";
-  if (entry.cut) text += fmt::format(" [{}]", to_text(*entry.cut));
+  if (const std::string loss = describe_loss(entry); !loss.empty()) text += fmt::format(" [{}]", loss);
   if (const std::optional<Requester>& asker = entry.origin.requester; asker && !asker->principal.empty())
     text += fmt::format(" [from {}, with client {}]", asker->address, quote(asker->client_id));
   if (!entry.origin.reason.empty()) text += fmt::format(" ({})", entry.origin.reason);

@@ -152,8 +152,11 @@ class UsageCommand {
     for (const std::string& sentence : cut.forecast.sentences) print("  " + printable(sentence));
     for (const std::string& caution : cut.cautions) print("  CAUTION: " + caution);
     print("  " + cut_command(topic, cut));
-    if (std::ranges::any_of(cut.forecast.brokers, [](const auto& part) { return part.held_for.has_value(); }))
+    if (std::ranges::any_of(cut.forecast.brokers,
+                            [](const auto& part) { return part.held_for.has_value(); })) {
+      print("  Then, to have that space at once and give up the undo:");
       print("  " + call_.here(ShellCommand("topicconf trash --empty").option("--topic", topic)).text());
+    }
   }
 
   Result<Exit> advise(Admin& admin) const {

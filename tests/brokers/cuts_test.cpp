@@ -59,7 +59,7 @@ void Cuts::undo_a_clients_cut() {
   ASSERT_EVENTUALLY(has(cli({"status"}).out, "a trash holds records of it for another 24 hours"));
   EXPECT_TRUE(
       has(cli({"doctor"}).out, "by User:ANONYMOUS from 127.0.0.1 with client 'peer', through broker"));
-  EXPECT_TRUE(has(cli({"history", "--all-agents"}).out, "[keeps less] [retention.ms from 7d to 1h; "));
+  EXPECT_TRUE(has(cli({"history", "--all-agents"}).out, "[keeps less: retention.ms from 7d to 1h; "));
   ASSERT_EVENTUALLY(has(broker(1).log(),
                         "for another 24 hours, while the disk has room; to undo it, run `topicconf rollback "
                         "orders --before kafka-1:"));

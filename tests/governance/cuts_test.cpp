@@ -38,7 +38,7 @@ TEST_F(OpenCuts, AreMarkedByEffectiveValuesWithTheirBytesAndStayUntilUndone) {
       has(status, "(retention.ms from 7d to 2d; 4 MB on broker 0), and nobody is known to have consented"));
   EXPECT_TRUE(has(status, "no guard's trash is known to hold the records"));
   EXPECT_TRUE(has(expect(2, {"doctor"}), "[recent-cut]"));
-  EXPECT_TRUE(has(expect(0, {"history"}), "[retention.ms from 7d to 2d; 4 MB on broker 0]"));
+  EXPECT_TRUE(has(expect(0, {"history"}), "[keeps less: retention.ms from 7d to 2d; 4 MB on broker 0]"));
   ASSERT_EVENTUALLY(has(read_file(dir / "audit"), R"("shares":[{"broker_id":0,"bytes":4000000}])"));
   EXPECT_TRUE(service->logs("to undo it, run `topicconf rollback orders --before agent-0:"));
 

@@ -43,10 +43,8 @@ std::vector<std::string> describe_trash(const DeletionForecast& forecast) {
   std::vector<std::string> sentences;
   if (holders.empty() && others.size() == 1 && others.contains(kNoGuard)) return sentences;
   for (const auto& [keep, names] : holders) {
-    sentences.push_back(
-        fmt::format("the trash on {} holds what goes for {}, while the disk has room; to have that space at "
-                    "once, empty it with the command `trash`",
-                    fmt::join(names, ", "), format_duration(keep)));
+    sentences.push_back(fmt::format("the trash on {} holds what goes for {}, while the disk has room",
+                                    fmt::join(names, ", "), format_duration(keep)));
   }
   for (const auto& [obstacle, names] : others)
     sentences.push_back(fmt::format("this cannot be undone on {}: {}", fmt::join(names, ", "), obstacle));
