@@ -220,7 +220,8 @@ std::vector<Measure> cut(Brokers& brokers, const Scale& scale) {
     site.broker.create("long",
                        {{"retention.ms", "-1"}, {"segment.bytes", "200"}, {"segment.index.bytes", "1024"}});
     site.broker.ask({"number", "long", "0", std::to_string(scale.small), "1"});
-    site.tree.alter("long", testing::retention_of("1000"));
+    // Kafka closes the segments after the pass, and long before the undo, which may need those descriptors.
+    site.tree.alter("long", {{"retention.ms", "1000"}, {"file.delete.delay.ms", "10000"}});
     site.catch_up();
     passes[i] = while_producing(site, [&] { site.broker.ask({"clean"}); });
   }

@@ -1,10 +1,13 @@
 // What the trash holds, and for how long, on real directories.
+#include <unistd.h>
+
 #include <fstream>
 
 #include <gtest/gtest.h>
 
 #include "guard/fake_logs.h"
 #include "support/cluster_test.h"
+#include "support/file_limit.h"
 #include "trash/limits.h"
 
 namespace topicconf::testing {
@@ -187,6 +190,85 @@ TEST_F(TrashTest, AFailureWhilePuttingBackLeavesTheLogAsItWas) {
   EXPECT_FALSE(fs::exists(trash::live_stem(folder, 400) + ".log"));
   logs.before_put_back = {};
   EXPECT_EQ(put_back().logs.at(0).start, 100);
+}
+
+TEST_F(TrashTest, PutsNothingBackThatWouldUseUpTheOpenFiles) {
+  cut();
+  {
+    const FileLimit limit(getpid(), 50);
+    const model::BrokerTrash refused = put_back();
+    EXPECT_TRUE(has(refused.failures.at(0).cause, "it could run out of open files"));
+    EXPECT_FALSE(refused.failures.at(0).may_pass);
+    EXPECT_EQ(refused.logs.at(0).start, 500);
+    EXPECT_FALSE(fs::exists(trash::live_stem(folder, 400) + ".log"));
+  }
+  EXPECT_EQ(put_back().logs.at(0).start, 100);
+}
+
+TEST_F(TrashTest, PutsNothingBackThatWouldUseUpTheMemoryMaps) {
+  const TempDir system;
+  options.map_limit_file = system.write("max_map_count", "100\n");
+  open();
+  logs.load(folder, retention_of("-1"));
+  cut();
+  EXPECT_TRUE(has(put_back().failures.at(0).cause, "raise vm.max_map_count on its host from 100 to"));
+  EXPECT_EQ(logs.start("orders"), 500);
+  fs::remove(options.map_limit_file);
+  EXPECT_EQ(put_back().logs.at(0).start, 100);
+}
+
+TEST_F(TrashTest, CountsTheIndexesOfWhatItPutBackBeforeKafkaMapsThem) {
+  const TempDir system;
+  options.map_limit_file = system / "max_map_count";
+  open();
+  logs.load(folder, retention_of("-1"));
+  cut();
+  ASSERT_EQ(put_back().logs.at(0).start, 100);
+  const auto needed = [&] {
+    const std::string cause = put_back().failures.at(0).cause;
+    return std::stoi(cause.substr(cause.rfind(' ')));
+  };
+  cut();
+  std::ignore = system.write("max_map_count", "1");
+  const int before = needed();
+  std::vector<std::ifstream> unread;
+  unread.reserve(300);
+  for (int i = 0; i < 300; ++i) unread.emplace_back(trash::live_stem(folder, 500) + ".log");
+  ASSERT_EVENTUALLY(needed() > before + 500);
+}
+
+TEST_F(TrashTest, WaitsUntilKafkaHasClosedWhatItDeleted) {
+  cut();
+  const FileLimit limit(getpid(), 190);  // Too few if either kind were there to stay.
+  const TempDir deleted;
+  fs::create_directory(deleted / "gone-0.1f-delete");
+  std::vector<std::ofstream> still_open;
+  for (int i = 0; i < 90; ++i) {
+    still_open.emplace_back(deleted / "0.log.deleted");
+    still_open.emplace_back(deleted / "gone-0.1f-delete/0.log");
+  }
+  fs::remove(deleted / "0.log.deleted");  // As a put-back does.
+  EXPECT_TRUE(put_back().failures.at(0).may_pass);
+  EXPECT_EQ(logs.start("orders"), 500);
+  still_open.clear();
+  ASSERT_EVENTUALLY(put_back().logs.at(0).start == 100);
+}
+
+TEST_F(TrashTest, CountsTheFilesOfLogsThatItHasStagedUntilTheyAreLoadedOrGone) {
+  logs.create(disk / "long-0", std::vector<FakeSegment>(100, {1, 1min}), {});
+  logs.delete_log("long");
+  const std::string id = trash.value().answer({"long"}, {}).held.at(0).note.log_id;
+  const auto stage = [&](const char* topic) {
+    return ask({{.kind = Kind::kStage, .topic = topic, .log_id = id}}).failures.empty();
+  };
+  const FileLimit limit(getpid(), 250);
+  EXPECT_TRUE(stage("first"));
+  EXPECT_FALSE(stage("second"));
+  EXPECT_FALSE(fs::exists(disk / "second-0"));
+  ask({{.kind = Kind::kUnstage, .topic = "first", .log_id = id}});
+  ASSERT_EVENTUALLY(stage("second"));
+  logs.load(disk / "second-0", {});  // These logs open no files.
+  EXPECT_TRUE(stage("third"));
 }
 
 TEST_F(TrashTest, ACrashWhilePuttingBackShowsNothingBeforeTheStartAndCanBeFinished) {

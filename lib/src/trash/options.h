@@ -20,6 +20,7 @@ struct Options {
   std::optional<std::int64_t> min_free_bytes{};  ///< In place of that.
   /// A folder that was made for a new topic is abandoned if there is no such topic after this long.
   std::chrono::milliseconds longest_load = std::chrono::minutes(30);
+  std::filesystem::path map_limit_file = "/proc/sys/vm/max_map_count";
 };
 
 /// Those that a user can set.

@@ -134,6 +134,15 @@ Result<void> Returning::check_room(const Segments& segments, const fs::path& dir
                                                 directory.string(), approximate_size(copied)));
 }
 
+Handles Returning::count_unloaded() {
+  std::erase_if(unloaded_, [this](const auto& staged) {
+    return holds_.find_log(staged.first) || !fs::exists(staged.second.first);
+  });
+  Handles all;
+  for (const auto& [key, staged] : unloaded_) all += staged.second;
+  return all;
+}
+
 Result<void> Returning::put_back(const Order& order) {
   std::optional<Whole> whole = look_at({order.topic, order.partition});
   if (!whole) return changed_meanwhile();
@@ -148,6 +157,7 @@ Result<void> Returning::put_back(const Order& order) {
   }
   cut_front(whole->held, start);
   if (Result<void> fits = check_room(whole->held, whole->known.directory); !fits) return fits;
+  if (Result<void> fits = open_files_.take(log.folder, count_handles(whole->held)); !fits) return fits;
 
   const auto suffix = [&](std::int64_t base) { return base < start ? kProvisional : ""; };
   std::vector<std::int64_t> bases;
@@ -216,6 +226,10 @@ Result<void> Returning::stage(const Order& order) {
   // A new log begins with its first segment, so one that begins too early is put back once the log is live.
   run.erase(run.begin(), run.lower_bound(order.offset));
   if (Result<void> fits = check_room(run, folder.parent_path()); !fits) return fits;
+  Handles handles = count_handles(run);
+  // For write_last_segments: an empty one, and perhaps one of markers, with its index of aborts.
+  handles += transactions.empty() ? kSegmentHandles : Handles{.files = 3, .maps = 4};
+  if (Result<void> fits = open_files_.take(folder, handles); !fits) return fits;
 
   // If a crash leaves this, Kafka takes it for a log that was deleted, and removes it.
   const fs::path draft = folder.parent_path() / fmt::format("topicconf-draft-0.{}-delete", make_log_id());
@@ -229,6 +243,7 @@ Result<void> Returning::stage(const Order& order) {
     write_identity(draft, {make_log_id(), order.log_id});
     broker_.prefer_directory(order.topic, order.partition, fs::absolute(folder.parent_path()));
     fs::rename(draft, folder);
+    unloaded_[{order.topic, order.partition}] = {folder, handles};
   });
   if (!made) fs::remove_all(draft);
   return made;

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <string>
 
 #include <topicconf/result.h>
 
 #include "trash/holds.h"
+#include "trash/open_files.h"
 #include "trash/transactions.h"
 
 namespace topicconf::trash {
@@ -15,8 +17,12 @@ namespace topicconf::trash {
 /// For one thread; but any may call `unstage`.
 class Returning {
  public:
-  Returning(Holds& holds, const Disks& disks, LiveLogs& broker, std::chrono::milliseconds longest_load)
-      : holds_(holds), disks_(disks), broker_(broker), longest_load_(longest_load) {}
+  Returning(Holds& holds, const Disks& disks, LiveLogs& broker, const Options& options)
+      : holds_(holds),
+        disks_(disks),
+        broker_(broker),
+        longest_load_(options.longest_load),
+        open_files_(options.map_limit_file, [this] { return count_unloaded(); }) {}
 
   /// How far back the log could begin. Nothing if the broker has no such log.
   std::optional<model::GuardedLog> survey(const LogKey& key);
@@ -40,11 +46,15 @@ class Returning {
   std::optional<Whole> look_at(const LogKey& key);
   [[nodiscard]] Result<void> check_room(const Segments& segments,
                                         const std::filesystem::path& directory) const;
+  Handles count_unloaded();
 
   Holds& holds_;
   const Disks& disks_;
   LiveLogs& broker_;
   const std::chrono::milliseconds longest_load_;
+  OpenFiles open_files_;
+  /// The folders that `stage` has made, until the broker has loaded them or they are gone.
+  std::map<LogKey, std::pair<std::filesystem::path, Handles>> unloaded_;
 };
 
 /// The newest of `segments` that follow each other with no gap, and end at `end`. Of one that reaches into

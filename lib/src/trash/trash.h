@@ -68,7 +68,7 @@ class Trash {
   const Logger log_;
   Disks disks_{options_};
   Holds holds_{options_, disks_, log_};
-  Returning returning_{holds_, disks_, broker_, options_.longest_load};
+  Returning returning_{holds_, disks_, broker_, options_};
 
   std::mutex fate_mutex_;  ///< For the next two.
   Clock::time_point next_read_{};

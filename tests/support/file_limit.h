@@ -1,0 +1,37 @@
+// A low limit on the open files of a running process.
+#pragma once
+
+#include <sys/resource.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <iterator>
+#include <string>
+#include <system_error>
+
+namespace topicconf::testing {
+
+inline rlim_t count_open_files(pid_t process) {
+  const std::filesystem::directory_iterator files("/proc/" + std::to_string(process) + "/fd");
+  return static_cast<rlim_t>(std::distance(begin(files), end(files)));
+}
+
+/// While it lives, the process may open `more` files than it had at first.
+class FileLimit {
+ public:
+  FileLimit(pid_t process, rlim_t more) : process_(process) {
+    prlimit(process, RLIMIT_NOFILE, nullptr, &before_);
+    const rlimit low{count_open_files(process) + more, before_.rlim_max};
+    if (prlimit(process, RLIMIT_NOFILE, &low, nullptr) != 0)
+      throw std::system_error(errno, std::generic_category(), "prlimit");
+  }
+  ~FileLimit() { prlimit(process_, RLIMIT_NOFILE, &before_, nullptr); }
+  FileLimit(const FileLimit&) = delete;
+  FileLimit& operator=(const FileLimit&) = delete;
+
+ private:
+  const pid_t process_;
+  rlimit before_{};
+};
+
+}  // namespace topicconf::testing
