@@ -1,5 +1,6 @@
 // Each way of losing records, undone on three replicas of each release. A cluster takes long to start, so one
 // serves for all of them.
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
@@ -34,12 +35,17 @@ class Undo : public Replicated, public ::testing::WithParamInterface<std::string
   }
 
   void dropped_key() {
-    // The same change has Kafka remove the files at once.
+    // The same change has Kafka remove the files within moments. With no delay, it may close one that it is
+    // still flushing, which takes the disk offline.
     fill("dropped", {"retention.ms=-1"});
-    replace("dropped", {"retention.ms=1000", "file.delete.delay.ms=0"});
+    replace("dropped", {"retention.ms=1000", "file.delete.delay.ms=1500"});
     await_deletion("dropped", kMany);
     produce("dropped", 10);
     await_deletion("dropped", kMany + 10);
+    const auto is_deleted = [](const auto& file) { return file.path().extension() == ".deleted"; };
+    for (int id = 0; id < 3; ++id)
+      ASSERT_EVENTUALLY(
+          std::ranges::none_of(std::filesystem::directory_iterator(span(id, "dropped").folder), is_deleted));
     EXPECT_TRUE(has(cli({"trash"}).out, "dropped"));
     EXPECT_TRUE(has(restore("dropped").err, "its config would delete offsets 0 to 69 again"));
     EXPECT_TRUE(has(cli({"rollback", "dropped", "--dry-run"}).out,
