@@ -13,6 +13,8 @@ function(topicconf_install_library PC_NAME component PC_REQUIRES PC_DESCRIPTION)
           ARCHIVE COMPONENT development
           INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
   get_target_property(links ${PC_NAME} TOPICCONF_INSTALLED_LINKS)
+  # A path is needed only where the linker would not look.
+  list(TRANSFORM links REPLACE "^/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lib([^/]+)\\.so$" "\\1")
   list(TRANSFORM links PREPEND -l REGEX "^[^-/]")
   list(JOIN links " " PC_PRIVATE)
   configure_file(topicconf.pc.in ${PC_NAME}.pc @ONLY)
