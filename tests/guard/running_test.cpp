@@ -229,7 +229,8 @@ TEST_F(Running, DefaultsThatGoWithNoEntryAreBackBeforeAWriterCanTakeThemForNone)
   EXPECT_TRUE(has(cli(removal).err, "falls from 1m to 1s"));
 
   tree.apply(zk::multi({zk::set(kDefaults, brief), zk::set(kDefaults, "")}));
-  ASSERT_EVENTUALLY(!problem("damaged-defaults").empty());
+  // The roster may still tell of the deletion above.
+  ASSERT_EVENTUALLY(has(problem("damaged-defaults"), "emptied"));
   EXPECT_EQ(cli(removal).exit, 1);
   EXPECT_TRUE(has(cli({"doctor"}).out, "<default>: it is no sound JSON config"));
 
