@@ -17,7 +17,7 @@ TEST(OpenFiles, ABrokerTakesBackNoMoreSegmentsThanItCanOpen) {
   broker.ask(fill);
   site.catch_up();
 
-  const rlim_t open_before = count_open_files(broker.pid());
+  const std::int64_t open_before = count_open_files(broker.pid());
   ASSERT_EQ(site.alter("long", "retention.ms=1h", {"--allow-data-loss", "--wait"}).exit, 0);
   ASSERT_EQ(broker.records_after_retention("long"), 0);
   ASSERT_EVENTUALLY(count_open_files(broker.pid()) < open_before - kSegments + 20);

@@ -166,7 +166,7 @@ class Chaos : public ::testing::Test {
 
   [[nodiscard]] Usage usage() const {
     const Daemon& daemon = *members.front().daemon;
-    return {daemon.usage("VmRSS"), daemon.usage("Threads"), daemon.descriptors()};
+    return {daemon.usage("VmRSS"), daemon.usage("Threads"), count_open_files(daemon.pid())};
   }
 
   static constexpr std::array kFaults = {

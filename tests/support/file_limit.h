@@ -4,24 +4,18 @@
 #include <sys/resource.h>
 
 #include <cerrno>
-#include <filesystem>
-#include <iterator>
-#include <string>
 #include <system_error>
 
-namespace topicconf::testing {
+#include "support/process.h"
 
-inline rlim_t count_open_files(pid_t process) {
-  const std::filesystem::directory_iterator files("/proc/" + std::to_string(process) + "/fd");
-  return static_cast<rlim_t>(std::distance(begin(files), end(files)));
-}
+namespace topicconf::testing {
 
 /// While it lives, the process may open `more` files than it had at first.
 class FileLimit {
  public:
   FileLimit(pid_t process, rlim_t more) : process_(process) {
     prlimit(process, RLIMIT_NOFILE, nullptr, &before_);
-    const rlimit low{count_open_files(process) + more, before_.rlim_max};
+    const rlimit low{static_cast<rlim_t>(count_open_files(process)) + more, before_.rlim_max};
     if (prlimit(process, RLIMIT_NOFILE, &low, nullptr) != 0)
       throw std::system_error(errno, std::generic_category(), "prlimit");
   }

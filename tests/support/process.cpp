@@ -80,8 +80,8 @@ std::int64_t Process::usage(const std::string& field) const {
   return std::stoll(status.substr(status.find(field + ":") + field.size() + 1));
 }
 
-std::int64_t Process::descriptors() const {
-  return std::distance(std::filesystem::directory_iterator("/proc/" + std::to_string(pid_) + "/fd"), {});
+std::int64_t count_open_files(pid_t process) {
+  return std::distance(std::filesystem::directory_iterator("/proc/" + std::to_string(process) + "/fd"), {});
 }
 
 void Process::signal(int number) const {

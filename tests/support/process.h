@@ -23,6 +23,8 @@ std::string source_file(std::string_view path);
 /// A number from the environment, with which a run is made longer or repeated.
 std::uint64_t knob(const char* name, std::uint64_t fallback);
 
+std::int64_t count_open_files(pid_t process);
+
 class Process {
  public:
   /// `environment` holds NAME=VALUE additions. No child finds a ZooKeeper or a service of this host.
@@ -39,7 +41,6 @@ class Process {
 
   /// A figure of /proc/PID/status, such as Threads, or VmRSS in KiB.
   [[nodiscard]] std::int64_t usage(const std::string& field) const;
-  [[nodiscard]] std::int64_t descriptors() const;
 
   void signal(int number) const;
   bool running();
